@@ -1,0 +1,63 @@
+"""The command line. Each command lives in a module that is imported only when it runs.
+
+A command module has `configure(command, parser)`, which adds the arguments and sets `run`,
+a function of the parsed arguments that returns an exit status or None.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from edge_agent import __version__, notices
+from edge_agent.errors import EdgeAgentError
+
+COMMANDS = {
+    "ask": ("ask", "Answer a question, or a file of questions"),
+    "chat": ("ask", "Talk, with follow-ups"),
+    "level": ("level", "Show or set the highest rung of the ladder"),
+    "config": ("config", "Show and change settings"),
+    "weather": ("weather", "Keep, sync, import and draw forecasts"),
+    "model": ("model", "Download, build and locate models"),
+    "memory": ("memory", "Show and remove what is remembered"),
+    "tools": ("tools", "List the tools and skills that load"),
+    "cache": ("cache", "Show or clear the caches"),
+    "serve": ("serve", "Run the daemon: HTTP, the page and background sync"),
+    "service": ("service", "Install the daemon as a systemd unit"),
+    "trace": ("traces", "Show what happened for one question"),
+    "stats": ("traces", "Sum up the traces"),
+    "doctor": ("doctor", "Check the board, clock, model and forecasts"),
+    "bench": ("bench", "Measure this board"),
+    "eval": ("tune", "Score a model and level on your own questions"),
+    "tune": ("tune", "Teach the model your own tools"),
+    "completion": ("completion", "Print a shell completion script"),
+}
+
+
+def build_parser(commands: Sequence[str] = tuple(COMMANDS)) -> argparse.ArgumentParser:
+    """A parser that lists every command and knows the arguments of `commands`."""
+    parser = argparse.ArgumentParser(prog="edge-agent", description="An offline agent for small boards.")
+    parser.add_argument("--version", action="version", version=f"edge-agent {__version__}")
+    subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, (module, summary) in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=f"{summary}.")
+        if name in commands:
+            import_module(f"edge_agent.cli.{module}").configure(name, subparser)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    try:
+        arguments = build_parser(words[:1]).parse_args(words)
+        return int(arguments.run(arguments) or 0)
+    except EdgeAgentError as error:
+        print(f"edge-agent: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 141
+    finally:
+        for notice in notices.drain():
+            print(f"note: {notice}", file=sys.stderr)

@@ -1,0 +1,45 @@
+"""Where settings, data, caches and models live."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+CHECKOUT = PACKAGE.parent if (PACKAGE.parent / "models" / "catalogue.toml").exists() else None
+SHIPPED_MODELS = CHECKOUT / "models" if CHECKOUT else PACKAGE / "models"
+"""The catalogue and the adapter. A wheel carries them inside the package."""
+
+
+@dataclass(frozen=True)
+class Paths:
+    config: Path
+    """Settings, and the owner's rules, FAQ and skills."""
+    data: Path
+    """Forecasts, memory, the level and traces: kept."""
+    cache: Path
+    """Safe to delete."""
+    models: Path
+    """Built models and the place index, shared between homes."""
+
+    @classmethod
+    def from_environment(cls, home: Path | None = None) -> "Paths":
+        models = _named("EDGE_AGENT_MODELS") or (CHECKOUT or _platform_folder("data")) / "models"
+        if home := home or _named("EDGE_AGENT_HOME"):
+            return cls(home, home / "data", home / "cache", models)
+        cache = CHECKOUT / "cache" if CHECKOUT else _platform_folder("cache")
+        return cls(_platform_folder("config"), _platform_folder("data"), cache, models)
+
+
+def offline() -> bool:
+    """Whether the owner has forbidden contact with weather services."""
+    return os.environ.get("EDGE_AGENT_OFFLINE", "").strip().lower() not in ("", "0", "false", "no")
+
+
+def _named(variable: str) -> Path | None:
+    return Path(value).expanduser().absolute() if (value := os.environ.get(variable)) else None
+
+
+def _platform_folder(kind: str) -> Path:
+    import platformdirs
+
+    return Path(getattr(platformdirs, f"user_{kind}_dir")("edge-agent"))
