@@ -1,0 +1,72 @@
+"""A place, and what looking one up can give."""
+
+import math
+from dataclasses import asdict, dataclass, fields
+from typing import Literal
+
+from edge_agent.types import JsonObject, Language
+
+EARTH_RADIUS_KM = 6371.0
+
+Via = Literal["name", "own", "typo", "region", "country", "coordinates"]
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str
+    country: str
+    """ISO 3166 two-letter code; empty if unknown."""
+    lat: float
+    lon: float
+    timezone: str
+    region: str | None = None
+    """State or province."""
+    name_zh: str | None = None
+    population: int = 0
+    qualifier: str | None = None
+    """The region or country to say with the name, where the name alone would leave doubt."""
+    qualifier_zh: str | None = None
+
+    @property
+    def key(self) -> str:
+        """Identifies the place to about a kilometre, whichever index it came from."""
+        return (
+            f"{round(self.lat, 2) + 0.0:.2f},{round(self.lon, 2) + 0.0:.2f}"  # Adding 0.0 turns -0.0 to 0.0.
+        )
+
+    def label(self, language: Language) -> str:
+        if language == "zh":
+            name = self.name_zh or self.name
+            return f"{name}({self.qualifier_zh})" if self.qualifier_zh else name
+        return f"{self.name}, {self.qualifier}" if self.qualifier else self.name
+
+    def distance_km(self, lat: float, lon: float) -> float:
+        north, east = math.radians(lat - self.lat), math.radians(lon - self.lon)
+        shrink = math.cos(math.radians(lat)) * math.cos(math.radians(self.lat))
+        haversine = math.sin(north / 2) ** 2 + shrink * math.sin(east / 2) ** 2
+        return 2 * EARTH_RADIUS_KM * math.asin(min(1.0, math.sqrt(haversine)))
+
+    def to_json(self) -> JsonObject:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: JsonObject) -> "Place":
+        return cls(**{field.name: stored[field.name] for field in fields(cls) if field.name in stored})
+
+
+@dataclass(frozen=True)
+class Found:
+    place: Place
+    via: Via = "name"
+    asked: str | None = None
+    """With `region` or `country`: the area that `place` stands in for. With `own`: the owner's name for it."""
+    asked_zh: str | None = None
+
+    def asked_name(self, language: Language) -> str | None:
+        return (self.asked_zh or self.asked) if language == "zh" else self.asked
+
+
+@dataclass(frozen=True)
+class Unknown:
+    text: str
+    suggestions: tuple[Place, ...] = ()
