@@ -30,9 +30,8 @@ class Place:
     @property
     def key(self) -> str:
         """Identifies the place to about a kilometre, whichever index it came from."""
-        return (
-            f"{round(self.lat, 2) + 0.0:.2f},{round(self.lon, 2) + 0.0:.2f}"  # Adding 0.0 turns -0.0 to 0.0.
-        )
+        lat, lon = round(self.lat, 2) + 0.0, round(self.lon, 2) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
+        return f"{lat:.2f},{lon:.2f}"
 
     def label(self, language: Language) -> str:
         if language == "zh":
@@ -41,10 +40,7 @@ class Place:
         return f"{self.name}, {self.qualifier}" if self.qualifier else self.name
 
     def distance_km(self, lat: float, lon: float) -> float:
-        north, east = math.radians(lat - self.lat), math.radians(lon - self.lon)
-        shrink = math.cos(math.radians(lat)) * math.cos(math.radians(self.lat))
-        haversine = math.sin(north / 2) ** 2 + shrink * math.sin(east / 2) ** 2
-        return 2 * EARTH_RADIUS_KM * math.asin(min(1.0, math.sqrt(haversine)))
+        return distance_km(self.lat, self.lon, lat, lon)
 
     def to_json(self) -> JsonObject:
         return asdict(self)
@@ -70,3 +66,10 @@ class Found:
 class Unknown:
     text: str
     suggestions: tuple[Place, ...] = ()
+
+
+def distance_km(lat: float, lon: float, other_lat: float, other_lon: float) -> float:
+    north, east = math.radians(other_lat - lat), math.radians(other_lon - lon)
+    shrink = math.cos(math.radians(lat)) * math.cos(math.radians(other_lat))
+    haversine = math.sin(north / 2) ** 2 + shrink * math.sin(east / 2) ** 2
+    return 2 * EARTH_RADIUS_KM * math.asin(min(1.0, math.sqrt(max(0.0, haversine))))

@@ -1,0 +1,98 @@
+"""The public face of the place index."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from edge_agent.errors import EdgeAgentError
+from edge_agent.paths import Paths
+from edge_agent.text import MAX_QUESTION_CHARS, clean, shorten
+from edge_agent.weather.places import coordinates
+from edge_agent.weather.places.index import Index
+from edge_agent.weather.places.place import Found, Place, Unknown
+from edge_agent.weather.places.resolver import Resolver
+from edge_agent.weather.places.spelling import has_han, simplified
+from edge_agent.weather.places.spot_chinese import spot_chinese
+from edge_agent.weather.places.spot_english import spot_english
+from edge_agent.weather.places.vocabulary import MAX_NAME_CHARS
+
+Span = tuple[int, int]
+
+_IN_TOWN_KM, _ON_LAND_KM = 5, 400
+
+
+def build_index(paths: Paths, progress: Callable[[str], None] | None = None) -> Path:
+    """Build the index unless a sound and current one is there, and return its path."""
+    from edge_agent.weather.places.build import build
+
+    return build(paths, progress)
+
+
+class Places:
+    """Place lookup. It is safe to share between threads, and opens or builds its index at first use."""
+
+    def __init__(self, paths: Paths) -> None:
+        self._index = Index(paths)
+        self._resolved = lru_cache(512)(self._resolve)
+
+    def close(self) -> None:
+        self._index.close()
+
+    def resolve(
+        self, text: str, *, near: Place | None = None, saved: Mapping[str, Place] = {}
+    ) -> Found | Unknown:
+        """The place that `text` means. Among namesakes, saved, near and large places are preferred."""
+        if len(text) > MAX_NAME_CHARS:
+            return Unknown(shorten(text, MAX_NAME_CHARS))
+        return self._resolved(text, near, tuple(saved.items()))
+
+    def nearest(self, lat: float, lon: float) -> Place:
+        """The closest town, however far that is."""
+        if not (abs(lat) <= 90 and abs(lon) <= 180):
+            raise EdgeAgentError(f"{lat}, {lon} is not on the globe. Give a latitude, then a longitude.")
+        return self._index.nearest(lat, lon)
+
+    def spot(self, question: str, *, skip: Sequence[Span] = (), own: Collection[str] = ()) -> list[Span]:
+        """Where a weather question mentions places, known or not, in order.
+
+        `skip` holds spans that are something else, such as time words; `own` the owner's names for places.
+        """
+        question = question[:MAX_QUESTION_CHARS]
+        resolver = Resolver(self._index, None, {})
+        found = coordinates.spans(question)
+        if has_han(question):
+            found += spot_chinese(resolver, question, [*skip, *found])
+        found += spot_english(resolver, question, [*skip, *found])
+        for start, end in _own_spans(question, own):
+            if not any(a <= start and end <= b for a, b in [*found, *skip]):
+                found = [(a, b) for a, b in found if b <= start or end <= a] + [(start, end)]
+        return sorted(found)
+
+    def _resolve(self, text: str, near: Place | None, saved: tuple[tuple[str, Place], ...]) -> Found | Unknown:
+        text = clean(text)
+        if position := coordinates.parse(re.sub(r"(?i)^(?:at|in|for|near) ", "", text)):
+            return Found(self._at(*position), "coordinates")
+        return Resolver(self._index, near, dict(saved)).resolve(text)
+
+    def _at(self, lat: float, lon: float) -> Place:
+        """The exact spot, named after the town it is in or else by its coordinates."""
+        town = self.nearest(lat, lon)
+        away_km = town.distance_km(lat, lon)
+        if away_km <= _IN_TOWN_KM:
+            return replace(town, lat=lat, lon=lon)
+        name = f"{abs(lat):.2f}°{'S' if lat < 0 else 'N'} {abs(lon):.2f}°{'W' if lon < 0 else 'E'}"
+        if away_km <= _ON_LAND_KM:
+            return Place(name, town.country, lat, lon, town.timezone, town.region)
+        return Place(name, "", lat, lon, f"Etc/GMT{-round(lon / 15):+d}")  # These zones' signs are reversed.
+
+
+def _own_spans(question: str, own: Collection[str]) -> list[Span]:
+    text, spans = simplified(question), []
+    for name in sorted(filter(str.strip, own), key=len, reverse=True):
+        bare = re.sub(r"(?i)^(?:the|my|our) (?=\S)", "", simplified(name).strip())
+        pattern = rf"(?i)(?<![a-z])(?:(?:the|my|our) )?{re.escape(bare)}(?![a-z])"
+        if bare.lower() in text.lower():
+            spans += [match.span() for match in re.finditer(pattern, text)]
+    return spans

@@ -1,0 +1,215 @@
+"""From the words for a place to the place."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from edge_agent.weather.places.index import MAJOR_WEIGHT, Entry, Index
+from edge_agent.weather.places.place import Found, Place, Unknown, Via, distance_km
+from edge_agent.weather.places.spelling import has_han, key_of, simplified, slips
+from edge_agent.weather.places.vocabulary import words
+
+_MAX_WORDS, _MAX_CHARACTERS, _MAX_QUALIFIERS = 12, 30, 3
+_MIN_TYPO_LETTERS, _MAX_TYPO_LETTERS = 5, 24
+_CLEAR_LEAD = 8
+"""How much likelier than the next one a correction must be to be used."""
+_SUBURB_KM, _PREFECTURE_KM = 60, 250
+_SAVED_BOOST, _COUNTRY_BOOST, _NEARNESS_BOOST, _NEARBY_KM = 1e5, 5, 60, 80
+_SUGGESTIONS = 3
+
+_LEAD = re.compile(
+    r"(?i)^(?:(?:in|at|for|near|around|to|of|on|over|from|about|outside|the|my|our|downtown|central|greater"
+    r"|metro|city of|town of|state of|village of|north|south|east|west|(?:north|south|east|west)ern|upstate) "
+    r"|[在去到那])"
+)
+_TAIL = re.compile(
+    r"(?i)(?:'s?| (?:area|region|city|town|downtown|metro|cent(?:re|er)|district|province|prefecture|state|shi|weather)"
+    r"|市中心|市区|城区|地区|附近|周边|那边|这边|那里|一带|天气|街道|[东南西北中]部|(?<=..)[的呢市县区镇乡省州城])$"
+)
+
+
+def variants(text: str) -> Iterator[str]:
+    """The text, then what is left as the words around a name are peeled off, least peeled first."""
+    text = simplified(text).strip(" ?!.,;:\"“”。、")
+    leads = [text]
+    while len(leads) < 5 and (shorter := _LEAD.sub("", leads[-1])) not in (leads[-1], ""):
+        leads.append(shorter)
+    for _ in range(4):
+        yield from leads
+        leads = [shorter.rstrip(" ,") for lead in leads if (shorter := _TAIL.sub("", lead)) not in (lead, "")]
+
+
+def lies_in(entry: Entry, scope: Entry) -> bool:
+    if entry.kind == "country" or (entry.kind == "region" and scope.kind != "country"):
+        return entry.kind == "country" and scope.area == "CN" and entry.country in ("HK", "MO", "TW")
+    if scope.kind == "country":
+        return entry.country == scope.country or (scope.area == "CN" and entry.country in ("HK", "MO", "TW"))
+    if (entry.country, entry.admin) != (scope.country, scope.admin) and entry.country != "HK":
+        return False
+    if scope.kind == "region":
+        return entry.country == scope.country
+    reach_km = _PREFECTURE_KM if scope.country == "CN" else _SUBURB_KM
+    is_close = distance_km(entry.lat, entry.lon, scope.lat, scope.lon) <= reach_km
+    return is_close and scope.weight >= max(MAJOR_WEIGHT, entry.weight / 2)
+
+
+@dataclass(frozen=True)
+class Resolver:
+    index: Index
+    near: Place | None
+    saved: Mapping[str, Place]
+
+    def resolve(self, text: str) -> Found | Unknown:
+        forms = list(variants(text))
+        own = {key_of(form): name for name in self.saved for form in variants(name) if _is_article(name, form)}
+        for form in forms:
+            if name := own.get(key_of(form)):
+                return Found(self.saved[name], "own", name, name)
+            if entries := [entry for entry in self.meanings(form) if entry.weight]:
+                return self._found(self._ranked(entries)[0], "name")
+        for form in forms:
+            if found := self._qualified_loosely(form):
+                return found
+        return self._guess(text, forms[-1])
+
+    def meanings(self, text: str, depth: int = _MAX_QUALIFIERS) -> Sequence[Entry]:
+        """What a name can mean, narrowed by the regions, countries or cities given with it."""
+        if entries := self.index.named(key_of(text)):
+            # "La, Paz" is no reason to lose "Kansas, City"; but "Bethel, Park" as one name is rare either way.
+            if "," not in text or not depth:
+                return entries
+        for name, scope in _splits(text) if depth else ():
+            if named := self._named_loosely(name):
+                scopes = self.meanings(scope, depth - 1) or self._named_loosely(scope)
+                if inside := _inside(named, scopes):
+                    return inside
+        return entries
+
+    def _named_loosely(self, name: str) -> Sequence[Entry]:
+        forms = list(variants(name))[:2] if has_han(name) and name[0] not in "在去到那" else [name]
+        return next(filter(None, (self.index.named(key_of(form)) for form in forms)), ())
+
+    def _qualified_loosely(self, text: str) -> Found | None:
+        """A region given first ("Maine, Portland"), or a city's neighbourhood that has no entry (北京中关村)."""
+        for name, scope in _splits(text):
+            if not has_han(text):
+                areas = [entry for entry in self.index.named(key_of(name)) if entry.kind != "town"]
+                if areas and (inside := _inside(self.index.named(key_of(scope)), areas)):
+                    return self._found(self._ranked(inside)[0], "name")
+            elif any(entry.weight >= MAJOR_WEIGHT for entry in self._named_loosely(name)):
+                if self.meanings(scope):
+                    return None
+        for name, scope in reversed(list(_splits(text))) if has_han(text) else ():
+            parent = next(iter(self._ranked(self.meanings(scope))), None)
+            if parent and parent.kind == "town" and parent.country == "CN" and parent.weight >= MAJOR_WEIGHT:
+                return Found(self.index.place(parent.town), "region", text, text) if name else None
+        return None
+
+    def _guess(self, text: str, bare: str) -> Found | Unknown:
+        close = self._ranked(self._misspelt(bare))
+        for name, scope in () if close else _splits(bare):
+            named, scopes = self._named_loosely(name), self.meanings(scope)
+            areas = [entry for entry in scopes if entry.kind != "town" or entry.weight >= MAJOR_WEIGHT]
+            if named and areas:
+                return self._unknown(text, [*self._ranked(named)[:2], *areas])
+            if areas and not (close := self._ranked(_inside(self._misspelt(name), areas))):
+                return self._unknown(text, [*_inside(self._resembling(name), areas), *areas[:1]])
+            if close or (close := self._ranked(_inside(named, self._misspelt(scope) if named else ()))):
+                break
+        if close and self._is_clear(bare, close):
+            return self._found(close[0], "typo")
+        similar = [] if close else self._resembling(bare)
+        if similar and _is_near_miss(key_of(bare), similar[0].key):
+            return self._found(similar[0], "typo")
+        first = [entry for entry in self.index.named(key_of(bare.partition(",")[0])) if entry.weight]
+        return self._unknown(text, [*close, *first, *similar])
+
+    def _misspelt(self, name: str) -> list[Entry]:
+        key = key_of(name)
+        if not (key.isascii() and _MIN_TYPO_LETTERS - 1 <= len(key) <= _MAX_TYPO_LETTERS):
+            return []
+        weights = self.index.weights(slips(key))
+        likeliest = sorted(weights, key=lambda slip: (-weights[slip], slip))[:8]
+        return [entry for slip in likeliest for entry in self.index.named(slip) if entry.weight]
+
+    def _is_clear(self, name: str, close: Sequence[Entry]) -> bool:
+        """A real word or a short name is one slip from some town or other, and so is an unlisted hamlet."""
+        key, best = key_of(name), close[0]
+        if len(key) < _MIN_TYPO_LETTERS or key in words("en", "grammar") or self.index.words([key]):
+            return False
+        rival = next((e for e in close if e.key != best.key and e.town != best.town), None)
+        is_qualified = len(key) > len(best.key) + 1
+        floor = 0 if is_qualified else 1000 if len(key) >= 10 else 20_000 if len(key) >= 7 else MAJOR_WEIGHT
+        lead = self._likelihood(best) / self._likelihood(rival) if rival else _CLEAR_LEAD
+        return self._likelihood(best) >= floor * (_COUNTRY_BOOST if self.near else 1) / 2 and lead >= _CLEAR_LEAD
+
+    def _resembling(self, name: str) -> list[Entry]:
+        from difflib import get_close_matches
+
+        key = key_of(name)
+        keys = self.index.major_keys(key[: 2 if key.isascii() else 1]) if len(key) > 1 else []
+        alike = get_close_matches(key, keys, _SUGGESTIONS, 0.7 if key.isascii() else 0.5)
+        return [self.index.named(other)[0] for other in alike]
+
+    def _ranked(self, entries: Sequence[Entry]) -> list[Entry]:
+        return sorted(entries, key=self._likelihood, reverse=True)
+
+    def _likelihood(self, entry: Entry) -> float:
+        weight = entry.weight + 1
+        if entry.kind == "town" and any(_is_same_spot(entry, place) for place in self.saved.values()):
+            weight *= _SAVED_BOOST if weight > 400 else 1
+        if self.near:
+            away = self.near.distance_km(entry.lat, entry.lon) / _NEARBY_KM
+            weight *= 1 + _NEARNESS_BOOST / (1 + away**2)
+            weight *= _COUNTRY_BOOST if entry.country == self.near.country else 1
+        return weight
+
+    def _found(self, entry: Entry, via: Via) -> Found:
+        place = self.index.place(entry.town)
+        if entry.kind == "town":
+            return Found(place, via)
+        asked, asked_zh = self.index.area_names(entry.area)
+        is_city_state = asked == place.name or (asked_zh and asked_zh == place.name_zh)
+        return Found(place, via) if is_city_state else Found(place, entry.kind, asked, asked_zh)
+
+    def _unknown(self, text: str, entries: Sequence[Entry]) -> Unknown:
+        towns = list(dict.fromkeys(entry.town for entry in entries if entry.weight))[:_SUGGESTIONS]
+        return Unknown(text, tuple(map(self.index.place, towns)))
+
+
+def _splits(text: str) -> Iterator[tuple[str, str]]:
+    """Each way to read the text as a name and its scope, longest name first. Chinese puts the scope first."""
+    if has_han(text):
+        text = key_of(text)
+        for cut in range(2, len(text) - 1) if len(text) <= _MAX_CHARACTERS else ():
+            yield text[cut:], text[:cut]
+        return
+    gaps = list(re.finditer(r" ?[,(] ?| in | ", text))
+    at_commas = [gap for gap in gaps if "," in gap.group()]
+    for gap in reversed(at_commas or gaps) if len(gaps) < _MAX_WORDS else ():
+        yield text[: gap.start()], text[gap.end() :]
+
+
+def _inside(entries: Sequence[Entry], scopes: Sequence[Entry]) -> list[Entry]:
+    """The entries that lie in one of the scopes. "CA" is California before it is Canada."""
+    areas = [scope for scope in scopes if scope.kind != "town"]
+    cities = [scope for scope in scopes if scope.kind == "town" and scope.weight >= MAJOR_WEIGHT]
+    for tier in ([a for a in areas if a.weight], areas, cities):
+        if inside := [entry for entry in entries if any(lies_in(entry, scope) for scope in tier)]:
+            return inside
+    return []
+
+
+def _is_article(name: str, form: str) -> bool:
+    """Whether `form` is the owner's name, whole or without its article."""
+    return simplified(name).lower().removesuffix(form.lower()).strip() in ("", "the", "my", "our")
+
+
+def _is_same_spot(entry: Entry, place: Place) -> bool:
+    return abs(entry.lat - place.lat) < 0.01 and abs(entry.lon - place.lon) < 0.01
+
+
+def _is_near_miss(key: str, other: str) -> bool:
+    """Whether a long name differs only in its vowels and doubled letters, as "Cincinatti" does."""
+    first, second = (re.sub(r"(.)\1+", r"\1", re.sub("[aeiouy]", "a", name)) for name in (key, other))
+    return len(key) >= 8 and key.isascii() and first == second

@@ -1,0 +1,129 @@
+"""Finding the places in a Chinese question, which has no spaces to go by."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from edge_agent.weather.places.index import MAJOR_WEIGHT, Index
+from edge_agent.weather.places.resolver import Resolver
+from edge_agent.weather.places.spelling import simplified
+from edge_agent.weather.places.vocabulary import is_here, listed, words
+
+Span = tuple[int, int]
+
+_RUN = re.compile("[\u3400-\u9fff][\u3400-\u9fff·]*")
+_MAX_NAME_CHARS = 15
+_CORPUS_WORDS = 60_000_000
+"""The size of the corpus that the counts of ordinary words come from. Other pieces get counts on its scale."""
+_WEATHER_WORD_USES = 200_000
+_PEOPLE_PER_USE = 300
+_PARTICLES = "的了吗呢吧啊呀嘛么和与跟比或还在去到是有会要我你他她们这那请查问看说下不很太多好都也就能该想给把从对个今明后昨天号日月周点啥几冷热雨雪风晴"
+
+
+class _Piece(NamedTuple):
+    start: int
+    end: int
+    kind: Literal["place", "doubtful", "word", "weather", "stray"]
+    """`doubtful` is both a place and an ordinary word; `stray` is a character that belongs to neither."""
+
+
+def spot_chinese(resolver: Resolver, question: str, skip: Sequence[Span]) -> list[Span]:
+    text = simplified(question)
+    for start, end in skip:
+        text = text[:start] + " " * len(text[start:end]) + text[end:]
+    found = []
+    for run in _RUN.finditer(text):
+        found += _places(resolver, text, _segment(resolver.index, text, *run.span()))
+    return found
+
+
+def _segment(index: Index, text: str, start: int, end: int) -> list[_Piece]:
+    """The likeliest division into words and names, so that 今天水温 does not yield the city of 天水."""
+    cuts = [(a, b) for a in range(start, end) for b in range(a + 1, min(a + _MAX_NAME_CHARS, end) + 1)]
+    weights = index.weights({text[a:b].replace("·", "") for a, b in cuts if b > a + 1})
+    uses = index.words({text[a:b] for a, b in cuts if b <= a + 4})
+    best: dict[int, tuple[float, _Piece | None]] = {start: (0.0, None)}
+    for a, b in cuts:
+        word = text[a:b]
+        if reading := _reading(word, weights.get(word.replace("·", "")), uses.get(word)):
+            score = best[a][0] + math.log(reading[0] / _CORPUS_WORDS)
+            if b not in best or score > best[b][0]:
+                best[b] = score, _Piece(a, b, reading[1])
+    pieces = []
+    while piece := best[end][1]:
+        pieces.append(piece)
+        end = piece.start
+    return pieces[::-1]
+
+
+def _reading(word: str, weight: float | None, uses: int | None) -> tuple[float, Literal["place", "doubtful", "word", "weather", "stray"]] | None:
+    if word in words("zh", "ordinary"):
+        return _WEATHER_WORD_USES, "weather"
+    if len(word) == 1:
+        return (max(uses or 0, 20_000), "word") if word in _PARTICLES else (min(uses or 20, 20_000), "stray")
+    if weight is None:
+        return (uses, "word") if uses else None
+    is_obscure = len(word) == 2 and weight < MAJOR_WEIGHT / 5
+    is_doubtful = is_obscure or (uses is not None and weight < 10 * MAJOR_WEIGHT)
+    return max(uses or 0, weight / _PEOPLE_PER_USE, 30), "doubtful" if is_doubtful else "place"
+
+
+def _places(resolver: Resolver, text: str, pieces: list[_Piece]) -> list[Span]:
+    found: list[Span] = []
+    group: list[_Piece] = []
+    for piece in [*pieces, None]:
+        if piece and (piece.kind in ("place", "doubtful", "stray") or _completes_name(text, group, piece)):
+            group.append(piece)
+        elif group:
+            found += _names(resolver, text, group)
+            group = []
+    return found
+
+
+def _completes_name(text: str, group: list[_Piece], piece: _Piece) -> bool:
+    """Whether an ordinary word is part of a name: 某某 in 某某镇, or 新区 in 雄安新区."""
+    word, features = text[piece.start : piece.end], listed("zh", "features")
+    if piece.kind != "word" or len(word) == 1 or is_here(word):
+        return False
+    following = text[piece.end : piece.end + 2]
+    ends_name = following[:1] in tuple("镇乡村县") and not group
+    return ends_name or (word[-1] in features and any(p.kind == "place" for p in group))
+
+
+def _names(resolver: Resolver, text: str, group: list[_Piece]) -> list[Span]:
+    """The places in a stretch of names and stray characters."""
+    start, end = group[0].start, group[-1].end
+    has_feature = text[end - 1] in listed("zh", "features")
+    has_topic = text[end:].lstrip(" 的").startswith(tuple(words("zh", "topics")))
+    is_placed = has_topic or text[start - 1 : start] in words("zh", "cues")
+    named = [piece for piece in group if piece.kind == "place"]
+    if not named:
+        if len(group) == 1 and group[0].kind == "doubtful":
+            opens = not text[:start].strip(" 那") and text[end : end + 1] in ("", " ", "呢", "今", "明", "后", "现")
+            weight = resolver.index.named(text[start:end].replace("·", ""))[0].weight
+            return [(start, end)] if is_placed or has_feature or (opens and weight >= MAJOR_WEIGHT) else []
+        is_name = end - start >= 3 and has_feature and (is_placed or text[end - 1] in "市县区镇乡村")
+        return [(start, end)] if is_name or (end - start >= 2 and has_topic) or (end - start >= 4 and is_placed) else []
+    # One stray character beside a name is a verb or a particle; more, before a topic, are the rest of the name.
+    first, last = named[0], named[-1]
+    if first.start - start < 2 or not (is_placed or group[0].kind == "doubtful"):
+        start = first.start
+    if not has_feature and (end - last.end < 2 or not (is_placed or group[-1].kind == "doubtful")):
+        end = last.end
+    spans = []
+    for before, after in zip(named, named[1:], strict=False):
+        if _are_separate(resolver, text, before, after):
+            spans.append((start, before.end))
+            start = after.start
+    return [*spans, (start, end)]
+
+
+def _are_separate(resolver: Resolver, text: str, before: _Piece, after: _Piece) -> bool:
+    """北京上海 is two places; 北京海淀 is one, and so is 广东北京, if a wrong one."""
+    if text[before.end : after.start] not in ("", *listed("zh", "features")):
+        return text[before.end : after.start] in ("及", "同", "至", "较")
+    first, second = (resolver.index.named(text[p.start : p.end].replace("·", ""))[0] for p in (before, after))
+    is_peer = first.kind == second.kind and second.weight >= 10 * MAJOR_WEIGHT
+    inner = [] if is_peer and first.kind == "town" and first.admin != second.admin else resolver.meanings(text[before.start : after.end])
+    return is_peer and not any(entry.weight < first.weight / 2 and entry.weight < 10 * MAJOR_WEIGHT for entry in inner)
