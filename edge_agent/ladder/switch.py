@@ -1,0 +1,162 @@
+"""The level that the owner has set, for this box or for the whole fleet."""
+
+import fcntl
+import json
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from edge_agent import notices
+from edge_agent.errors import EdgeAgentError
+from edge_agent.files import decode, json_object, private_folder, read_bytes, set_aside, write_atomically
+from edge_agent.settings import Settings, check_version
+
+if TYPE_CHECKING:
+    from edge_agent.ladder.fleet_switch import FleetSetting, FleetSwitch
+
+FORMAT_VERSION = 1
+LEVELS = (0, 1, 2, 3)
+
+
+@dataclass(frozen=True)
+class _Choice:
+    level: int | None = None
+    by: str | None = None
+    """Either "this box" or "the fleet"; None if nobody has chosen."""
+    fleet_id: str | None = None
+    """The last fleet setting that was weighed against this choice."""
+    boot_id: str | None = None
+    uptime_s: float = 0.0
+    """When it was made, on a clock that cannot be set and that means something only during `boot_id`."""
+
+
+class LevelSwitch:
+    def __init__(self, settings: Settings) -> None:
+        self._file = settings.paths.data / "level.json"
+        self._lock = threading.RLock()
+        self._stamp: tuple[int, ...] | None = None
+        self._choice = _Choice()
+        self._fleet: FleetSwitch | None = None
+        if url := settings.general.fleet_url:
+            from edge_agent.ladder import fleet_switch
+
+            self._fleet = fleet_switch.FleetSwitch(url, self._weigh)
+
+    def get(self) -> int | None:
+        """The highest rung to try; None is auto."""
+        return self._current().level
+
+    def set(self, level: int | None, *, fleet: bool = False) -> None:
+        if not _is_level(level):
+            raise EdgeAgentError(f"There is no level {level!r}. Choose 0, 1, 2, 3 or auto.")
+        if fleet:
+            if self._fleet is None:
+                raise EdgeAgentError("This box is in no fleet. Set fleet_url to a Redis or Valkey URL.")
+            self._fleet.publish(level)
+            return
+        if self._fleet:
+            self._fleet.poll()
+        with self._changing() as old:
+            self._save(_Choice(level, "this box", old.fleet_id, *_moment()))
+
+    def describe(self) -> str:
+        """Such as "2 (set by the fleet)"."""
+        choice = self._current()
+        origin = f"set by {choice.by}" if choice.by else "the default"
+        return f"{'auto' if choice.level is None else choice.level} ({origin})"
+
+    def close(self) -> None:
+        if self._fleet:
+            self._fleet.close()
+
+    def _current(self) -> _Choice:
+        if self._fleet:
+            self._fleet.watch()
+        try:
+            return self._load()
+        except EdgeAgentError as error:
+            notices.report(str(error))
+            return self._choice
+
+    def _weigh(self, setting: "FleetSetting") -> None:
+        """Adopt a fleet setting unless this box's is newer. Ages are compared, never clock readings."""
+        if setting.id == self._choice.fleet_id or not _is_level(setting.level):
+            return
+        boot_id, uptime_s = _moment()
+        chosen = _Choice(setting.level, "the fleet", setting.id, boot_id, uptime_s - setting.age_s)
+        try:
+            with self._changing() as old:
+                is_older = boot_id is not None and old.boot_id == boot_id and old.uptime_s > chosen.uptime_s
+                if is_older or old.fleet_id == setting.id:
+                    chosen = replace(old, fleet_id=setting.id)
+                self._save(chosen)
+        except EdgeAgentError as error:
+            notices.report(str(error))
+            self._choice = chosen
+
+    @contextmanager
+    def _changing(self) -> Iterator[_Choice]:
+        """Hold off other threads and processes between reading the choice and replacing it."""
+        try:
+            folder = os.open(private_folder(self._file.parent), os.O_RDONLY)
+        except OSError as error:
+            raise EdgeAgentError(f"Cannot write {self._file}: {error.strerror}. Check the disk.") from error
+        try:
+            with suppress(OSError):
+                fcntl.flock(folder, fcntl.LOCK_EX)
+            yield self._load()
+        finally:
+            os.close(folder)
+
+    def _save(self, choice: _Choice) -> None:
+        write_atomically(self._file, json.dumps({"version": FORMAT_VERSION} | asdict(choice)))
+        with self._lock:
+            self._stamp = ()
+
+    def _load(self) -> _Choice:
+        with self._lock:
+            try:
+                status = self._file.stat()
+                stamp = (status.st_ino, status.st_mtime_ns, status.st_size)
+            except OSError:
+                stamp = None
+            if stamp != self._stamp:
+                self._choice = _Choice()
+                if stamp:
+                    self._choice = self._read()
+                self._stamp = stamp
+            return self._choice
+
+    def _read(self) -> _Choice:
+        raw = read_bytes(self._file)
+        try:
+            fields = json_object(decode(raw, "level"), "level")
+        except EdgeAgentError:
+            fields = {}
+        if isinstance(version := fields.pop("version", None), int):
+            check_version(version, FORMAT_VERSION, self._file)
+            with suppress(TypeError):
+                choice = _Choice(**fields)
+                if _is_level(choice.level) and isinstance(choice.uptime_s, int | float):
+                    return choice
+        kept = self._file
+        with suppress(OSError):
+            kept = set_aside(self._file)
+        notices.report(f"The stored level was damaged and is kept as {kept}. The level is auto again.")
+        return _Choice()
+
+
+def _is_level(value: object) -> bool:
+    return value is None or (type(value) is int and value in LEVELS)
+
+
+def _moment() -> tuple[str | None, float]:
+    try:
+        return Path("/proc/sys/kernel/random/boot_id").read_text().strip(), time.monotonic()
+    except OSError:
+        return None, 0.0

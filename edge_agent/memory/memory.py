@@ -1,0 +1,163 @@
+"""One box's memory of its users."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Annotated, Literal, TypeVar
+
+from edge_agent import notices
+from edge_agent.errors import EdgeAgentError
+from edge_agent.memory import forgetting, profile, search, sentences, sessions, store
+from edge_agent.memory.entries import Entry, Kind, Shelf
+from edge_agent.memory.search import Hit
+from edge_agent.memory.sessions import Session, Strategy, Turn
+from edge_agent.memory.store import Connection, FileStore, ProcessStore, Store
+from edge_agent.schema import InvalidValue
+from edge_agent.settings import Settings
+from edge_agent.text import MAX_QUESTION_CHARS, clean, shorten
+from edge_agent.types import JsonObject
+
+MAX_FACT_CHARS = 1000
+MAX_ANSWER_CHARS = 4000
+_PROCESS_STORE_BYTES = 4 << 20
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class MemorySettings:
+    """The `[memory]` table."""
+
+    strategy: Annotated[Strategy, "How much of a session the model sees"] = "window+summary"
+    window: Annotated[int, "Turns shown in full"] = 4
+    summary_chars: Annotated[int, "The length of the summary of earlier turns"] = 200
+    store: Annotated[Literal["sqlite", "in-process"], "Where sessions are kept"] = "sqlite"
+    url: Annotated[str | None, "PostgreSQL with pgvector, to share memory between boxes"] = None
+    embeddings: Annotated[str | None, "minilm, a folder with its files or an OpenAI-compatible URL"] = None
+    embeddings_model: Annotated[str, "The model to ask an embeddings URL for"] = "all-minilm"
+    embeddings_api_key: Annotated[str | None, "The key for an embeddings URL"] = None
+
+    def __post_init__(self) -> None:
+        for name in ("window", "summary_chars"):
+            if not 0 < getattr(self, name) <= 10_000:
+                raise InvalidValue(f"{name} must be from 1 to 10000")
+
+
+class Memory:
+    """Safe to share between threads. A read that fails is reported and finds nothing; a write raises."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._options = settings.table("memory", MemorySettings)
+        self._file = FileStore(settings.paths.data / "memory.db")
+        in_process = self._options.store == "in-process"
+        self._sessions: Store = ProcessStore(_PROCESS_STORE_BYTES) if in_process else self._file
+        self._stores = list(dict.fromkeys([self._file, self._sessions]))
+
+    def session(self, user: str, id: str) -> Session:
+        options = self._options
+        view = options.strategy, options.window, options.summary_chars
+        return self._read(
+            user, lambda db, user: sessions.load(db, user, _storable(id), *view), Session(id), self._sessions
+        )
+
+    def record(self, user: str, id: str, turn: Turn, state: JsonObject) -> None:
+        """Add a turn. `state` replaces the session's dialogue state."""
+        question = _storable(shorten(turn.question, MAX_QUESTION_CHARS))
+        turn = replace(turn, question=question, answer=shorten(turn.answer, MAX_ANSWER_CHARS))
+        self._write(
+            user, lambda db, user: sessions.append(db, user, _storable(id), turn, state), self._sessions
+        )
+
+    def profile(self, user: str) -> dict[str, str]:
+        entries = self._read(user, lambda db, user: store.select(db, user, "AND kind = 'profile'"), [])
+        return {entry.key: entry.text for entry in entries}
+
+    def learn(self, user: str, text: str) -> dict[str, str]:
+        """Store and return what `text` states about its writer."""
+        if learned := profile.find(text[:MAX_QUESTION_CHARS]):
+            self._put(user, [Entry.named("profile", key, value) for key, value in learned.items()])
+        return learned
+
+    def remember(self, user: str, text: str) -> Entry:
+        """Keep a note or, if `text` gives the value of something, a fact that replaces the older value."""
+        if not 0 < len(text := clean(text)) <= MAX_FACT_CHARS:
+            raise EdgeAgentError(f"Give something to remember, in at most {MAX_FACT_CHARS} characters.")
+        key = sentences.key_of(text)
+        entry = Entry.named("fact" if key else "note", key, text)
+        self._put(user, [entry])
+        return entry
+
+    def revision(self, user: str) -> str:
+        """A stamp of everything that the user has told us; empty when that is nothing."""
+        return "".join(self._read(user, store.revision, "", where) for where in self._stores)
+
+    def relevant(self, user: str, question: str, limit: int = 3) -> list[str]:
+        return [hit.text for hit in self.search(user, question, limit)]
+
+    def search(self, user: str, question: str, limit: int = 3) -> list[Hit]:
+        """Facts, notes and statements from any of the user's sessions, best first."""
+        if not self.revision(user) and "ask" not in question and "问" not in question:
+            return []
+        wanted = sentences.words(question := clean(question[:MAX_QUESTION_CHARS]))
+        shelves: list[Shelf] = ["kept", "said"]
+        if re.search(r"(?i)\bi (?:\w+ )?ask|我.{0,3}问[过了]", question):
+            shelves = ["asked"]
+        hits: list[Hit] = []
+        for where in self._stores:
+            hits += self._read(user, partial(search.by_words, shelves=shelves, wanted=wanted), [], where)
+        return search.best(hits, wanted, limit)
+
+    def entries(self, user: str) -> list[Entry]:
+        """Everything kept about a user, oldest first."""
+        self._sync(user)
+        return [entry for where in self._stores for entry in where.read(partial(_everything, user=user), [])]
+
+    def forget(
+        self, user: str, about: str | None = None, *, kind: Kind | None = None, session: str | None = None
+    ) -> list[Entry]:
+        """Remove what matches, or everything, along with the turns that repeat it. Returns what went."""
+        doomed = forgetting.doomed(self.entries(user), about, kind, session)
+        for where in self._stores if doomed else ():
+            self._write(user, partial(store.remove, ids=[entry.id for entry in doomed]), where)
+        return doomed
+
+    def close(self) -> None:
+        for where in self._stores:
+            where.close()
+
+    def _put(self, user: str, entries: list[Entry]) -> None:
+        def put_all(connection: Connection, user: str) -> None:
+            for entry in entries:
+                store.put(connection, user, entry)
+
+        self._write(user, put_all, self._file)
+
+    def _read(
+        self, user: str, work: Callable[[Connection, str], T], empty: T, where: Store | None = None
+    ) -> T:
+        try:
+            if where in (None, self._file):
+                self._sync(user)
+            return (where or self._file).read(lambda connection: work(connection, _storable(user)), empty)
+        except EdgeAgentError as error:
+            notices.report(str(error))
+            return empty
+
+    def _write(self, user: str, work: Callable[[Connection, str], None], where: Store) -> None:
+        where.write(lambda connection: work(connection, _storable(user)))
+        if where is self._file:
+            self._sync(user)
+
+    def _sync(self, user: str) -> None:
+        pass
+
+
+def _everything(connection: Connection, user: str) -> list[Entry]:
+    return store.select(connection, _storable(user), "ORDER BY number")
+
+
+def _storable(text: str) -> str:
+    """Databases refuse NUL and lone surrogates. Escaping them keeps different names different."""
+    return (
+        text if text.isprintable() else text.replace("\0", "\\0").encode(errors="backslashreplace").decode()
+    )
