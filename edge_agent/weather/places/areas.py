@@ -65,7 +65,8 @@ def _regions(names: JsonObject) -> Iterator[tuple[str, list[str]]]:
 def _add_region(draft: Draft, code: str, called: list[str], town: int, population: int) -> None:
     country, admin = code.split(".")
     draft.add_area(code, called[0], next(filter(has_han, called), None))
-    weight = max(population, _MIN_WEIGHT) if country in _KNOWN_BY_REGION else population / 10
+    is_known = country in _KNOWN_BY_REGION or any(map(has_han, called))
+    weight = max(population, _MIN_WEIGHT) if is_known else population / 10
     for name in called:
         # "Madrid" means the city, though it is also the region around it.
         namesake = draft.largest_named(name, country, admin)

@@ -111,4 +111,5 @@ def _add_famous_city(draft: Draft, country: str, name: str, others: str) -> None
     for alias in aliases:
         draft.add_names({key_of(alias): _OUTRANKING_WEIGHT if alias[0] == "!" else weight}, town.number)
     if name_zh := next(filter(has_han, aliases), None):
+        draft.add_names({f"{name_zh}市": weight}, town.number)
         draft.set_chinese_name(town.number, name_zh)

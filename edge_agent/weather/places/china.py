@@ -33,7 +33,10 @@ class _Division(NamedTuple):
 
 def add_divisions(draft: Draft, provinces: Mapping[str, str]) -> dict[str, int]:
     """Name each division's town, adding it if need be, and return the provinces' capitals by region code."""
-    divisions = [_Division(*row[:4], float(row[4]), float(row[5])) for row in sources.table("china.tsv")]  # type: ignore[call-arg, arg-type]
+    divisions = [
+        _Division(code, full, short, pinyin, float(lat), float(lon))
+        for code, full, short, pinyin, lat, lon in sources.table("china.tsv")
+    ]
     taken: set[int] = set()
     capitals = {}
     for division in sorted(divisions, key=lambda division: -division.weight):
@@ -41,7 +44,9 @@ def add_divisions(draft: Draft, provinces: Mapping[str, str]) -> dict[str, int]:
         around = [town for town in _namesakes(draft, division, admin) if _is_at(town, division)]
         free = next((town for town in around if town.number not in taken), None)
         # 长沙县 lies beside 长沙市, so it keeps its suffix and leaves the short name to the city.
-        is_second = any(town.number in taken and key_of(town.name) == key_of(division.pinyin) for town in around)
+        is_second = any(
+            town.number in taken and key_of(town.name) == key_of(division.pinyin) for town in around
+        )
         number = free.number if free and not is_second else _add(draft, division, admin, is_second)
         taken.add(number)
         draft.set_chinese_name(number, division.full if is_second else division.short)
@@ -52,7 +57,12 @@ def add_divisions(draft: Draft, provinces: Mapping[str, str]) -> dict[str, int]:
 
 
 def _namesakes(draft: Draft, division: _Division, admin: str) -> list[Town]:
-    return [town for name in (division.pinyin, division.short) for town in draft.towns_named(name, "CN", admin)]
+    """A county may be listed under the name of its seat, but a district is not one of its streets."""
+    towns = [
+        town for name in (division.pinyin, division.short) for town in draft.towns_named(name, "CN", admin)
+    ]
+    is_district = division.full.endswith("区") and not division.code.endswith("00")
+    return [town for town in towns if not is_district or key_of(town.name) == key_of(division.pinyin)]
 
 
 def _is_at(town: Town, division: _Division) -> bool:

@@ -53,7 +53,17 @@ class Draft:
         lon: float,
         timezone: str,
     ) -> int:
-        row = name, name_zh, population, country, admin, lat, lon, timezone, int((lat + 90) * BANDS_PER_DEGREE)
+        row = (
+            name,
+            name_zh,
+            population,
+            country,
+            admin,
+            lat,
+            lon,
+            timezone,
+            int((lat + 90) * BANDS_PER_DEGREE),
+        )
         cursor = self._connection.execute("INSERT INTO place VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         return cursor.lastrowid or 0
 
@@ -74,7 +84,9 @@ class Draft:
 
     def towns_named(self, name: str, country: str, admin: str = "") -> list[Town]:
         """Likeliest first."""
-        query = f"{_TOWN} WHERE key = ? AND area = '' AND country = ? AND ?3 IN ('', admin) ORDER BY weight DESC"
+        query = (
+            f"{_TOWN} WHERE key = ? AND area = '' AND country = ? AND ?3 IN ('', admin) ORDER BY weight DESC"
+        )
         return [Town(*row) for row in self._connection.execute(query, (key_of(name), country, admin))]
 
     def largest_named(self, name: str, country: str, admin: str = "") -> Town | None:

@@ -11,14 +11,12 @@ from edge_agent.paths import Paths
 from edge_agent.text import MAX_QUESTION_CHARS, clean, shorten
 from edge_agent.weather.places import coordinates
 from edge_agent.weather.places.index import Index
-from edge_agent.weather.places.place import Found, Place, Unknown
+from edge_agent.weather.places.place import Found, Place, Span, Unknown
 from edge_agent.weather.places.resolver import Resolver
 from edge_agent.weather.places.spelling import has_han, simplified
 from edge_agent.weather.places.spot_chinese import spot_chinese
 from edge_agent.weather.places.spot_english import spot_english
 from edge_agent.weather.places.vocabulary import MAX_NAME_CHARS
-
-Span = tuple[int, int]
 
 _IN_TOWN_KM, _ON_LAND_KM = 5, 400
 
@@ -70,7 +68,9 @@ class Places:
                 found = [(a, b) for a, b in found if b <= start or end <= a] + [(start, end)]
         return sorted(found)
 
-    def _resolve(self, text: str, near: Place | None, saved: tuple[tuple[str, Place], ...]) -> Found | Unknown:
+    def _resolve(
+        self, text: str, near: Place | None, saved: tuple[tuple[str, Place], ...]
+    ) -> Found | Unknown:
         text = clean(text)
         if position := coordinates.parse(re.sub(r"(?i)^(?:at|in|for|near) ", "", text)):
             return Found(self._at(*position), "coordinates")
@@ -81,7 +81,7 @@ class Places:
         town = self.nearest(lat, lon)
         away_km = town.distance_km(lat, lon)
         if away_km <= _IN_TOWN_KM:
-            return replace(town, lat=lat, lon=lon)
+            return replace(self._index.city_around(town), lat=lat, lon=lon)
         name = f"{abs(lat):.2f}°{'S' if lat < 0 else 'N'} {abs(lon):.2f}°{'W' if lon < 0 else 'E'}"
         if away_km <= _ON_LAND_KM:
             return Place(name, town.country, lat, lon, town.timezone, town.region)

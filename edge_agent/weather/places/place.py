@@ -8,6 +8,7 @@ from edge_agent.types import JsonObject, Language
 
 EARTH_RADIUS_KM = 6371.0
 
+Span = tuple[int, int]
 Via = Literal["name", "own", "typo", "region", "country", "coordinates"]
 
 

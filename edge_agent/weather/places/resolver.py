@@ -6,16 +6,18 @@ from dataclasses import dataclass
 
 from edge_agent.weather.places.index import MAJOR_WEIGHT, Entry, Index
 from edge_agent.weather.places.place import Found, Place, Unknown, Via, distance_km
-from edge_agent.weather.places.spelling import has_han, key_of, simplified, slips
+from edge_agent.weather.places.spelling import has_han, key_of, outline, simplified, slips
 from edge_agent.weather.places.vocabulary import words
 
 _MAX_WORDS, _MAX_CHARACTERS, _MAX_QUALIFIERS = 12, 30, 3
-_MIN_TYPO_LETTERS, _MAX_TYPO_LETTERS = 5, 24
+_MIN_TYPO_LETTERS, _LONG_NAME_LETTERS, _MAX_TYPO_LETTERS = 5, 8, 24
 _CLEAR_LEAD = 8
 """How much likelier than the next one a correction must be to be used."""
 _SUBURB_KM, _PREFECTURE_KM = 60, 250
 _SAVED_BOOST, _COUNTRY_BOOST, _NEARNESS_BOOST, _NEARBY_KM = 1e5, 5, 60, 80
 _SUGGESTIONS = 3
+_SAID_WITH = {"CN": ("HK", "MO", "TW"), "US": ("PR", "GU", "VI")}
+"""Places with a country code of their own that people also qualify with another country."""
 
 _LEAD = re.compile(
     r"(?i)^(?:(?:in|at|for|near|around|to|of|on|over|from|about|outside|the|my|our|downtown|central|greater"
@@ -23,14 +25,14 @@ _LEAD = re.compile(
     r"|[在去到那])"
 )
 _TAIL = re.compile(
-    r"(?i)(?:'s?| (?:area|region|city|town|downtown|metro|cent(?:re|er)|district|province|prefecture|state|shi|weather)"
+    r"(?i)(?:'s?| (?:area|airport|region|city|town|downtown|metro|cent(?:re|er)|district|province|prefecture|state|shi|weather)"
     r"|市中心|市区|城区|地区|附近|周边|那边|这边|那里|一带|天气|街道|[东南西北中]部|(?<=..)[的呢市县区镇乡省州城])$"
 )
 
 
 def variants(text: str) -> Iterator[str]:
     """The text, then what is left as the words around a name are peeled off, least peeled first."""
-    text = simplified(text).strip(" ?!.,;:\"“”。、")
+    text = simplified(text).strip(' ?!.,;:"“”。、')
     leads = [text]
     while len(leads) < 5 and (shorter := _LEAD.sub("", leads[-1])) not in (leads[-1], ""):
         leads.append(shorter)
@@ -40,14 +42,13 @@ def variants(text: str) -> Iterator[str]:
 
 
 def lies_in(entry: Entry, scope: Entry) -> bool:
-    if entry.kind == "country" or (entry.kind == "region" and scope.kind != "country"):
-        return entry.kind == "country" and scope.area == "CN" and entry.country in ("HK", "MO", "TW")
     if scope.kind == "country":
-        return entry.country == scope.country or (scope.area == "CN" and entry.country in ("HK", "MO", "TW"))
-    if (entry.country, entry.admin) != (scope.country, scope.admin) and entry.country != "HK":
+        is_territory = entry.country in _SAID_WITH.get(scope.country, ())
+        return is_territory or (entry.country == scope.country and entry.kind != "country")
+    if entry.kind != "town" or (entry.country, entry.admin) != (scope.country, scope.admin):
         return False
     if scope.kind == "region":
-        return entry.country == scope.country
+        return True
     reach_km = _PREFECTURE_KM if scope.country == "CN" else _SUBURB_KM
     is_close = distance_km(entry.lat, entry.lon, scope.lat, scope.lon) <= reach_km
     return is_close and scope.weight >= max(MAJOR_WEIGHT, entry.weight / 2)
@@ -61,23 +62,24 @@ class Resolver:
 
     def resolve(self, text: str) -> Found | Unknown:
         forms = list(variants(text))
-        own = {key_of(form): name for name in self.saved for form in variants(name) if _is_article(name, form)}
+        own = {
+            key_of(form): name for name in self.saved for form in variants(name) if _is_article(name, form)
+        }
         for form in forms:
             if name := own.get(key_of(form)):
                 return Found(self.saved[name], "own", name, name)
             if entries := [entry for entry in self.meanings(form) if entry.weight]:
                 return self._found(self._ranked(entries)[0], "name")
         for form in forms:
-            if found := self._qualified_loosely(form):
+            if found := self._parent_city(form) if has_han(form) else self._scope_first(form):
                 return found
         return self._guess(text, forms[-1])
 
     def meanings(self, text: str, depth: int = _MAX_QUALIFIERS) -> Sequence[Entry]:
         """What a name can mean, narrowed by the regions, countries or cities given with it."""
-        if entries := self.index.named(key_of(text)):
-            # "La, Paz" is no reason to lose "Kansas, City"; but "Bethel, Park" as one name is rare either way.
-            if "," not in text or not depth:
-                return entries
+        entries = self.index.named(key_of(text))
+        if entries and "," not in text:
+            return entries
         for name, scope in _splits(text) if depth else ():
             if named := self._named_loosely(name):
                 scopes = self.meanings(scope, depth - 1) or self._named_loosely(scope)
@@ -89,23 +91,28 @@ class Resolver:
         forms = list(variants(name))[:2] if has_han(name) and name[0] not in "在去到那" else [name]
         return next(filter(None, (self.index.named(key_of(form)) for form in forms)), ())
 
-    def _qualified_loosely(self, text: str) -> Found | None:
-        """A region given first ("Maine, Portland"), or a city's neighbourhood that has no entry (北京中关村)."""
+    def _scope_first(self, text: str) -> Found | None:
+        """An English name given after its region: "Maine, Portland"."""
+        for scope, name in _splits(text):
+            areas = [entry for entry in self.index.named(key_of(scope)) if entry.kind != "town"]
+            if areas and (inside := _inside(self.index.named(key_of(name)), areas)):
+                return self._found(self._ranked(inside)[0], "name")
+        return None
+
+    def _parent_city(self, text: str) -> Found | None:
+        """The Chinese city named before a neighbourhood that has no entry: 北京 for 北京中关村."""
+        parent = None
         for name, scope in _splits(text):
-            if not has_han(text):
-                areas = [entry for entry in self.index.named(key_of(name)) if entry.kind != "town"]
-                if areas and (inside := _inside(self.index.named(key_of(scope)), areas)):
-                    return self._found(self._ranked(inside)[0], "name")
-            elif any(entry.weight >= MAJOR_WEIGHT for entry in self._named_loosely(name)):
-                if self.meanings(scope):
-                    return None
-        for name, scope in reversed(list(_splits(text))) if has_han(text) else ():
-            parent = next(iter(self._ranked(self.meanings(scope))), None)
-            if parent and parent.kind == "town" and parent.country == "CN" and parent.weight >= MAJOR_WEIGHT:
-                return Found(self.index.place(parent.town), "region", text, text) if name else None
+            if scopes := self._ranked(self.meanings(scope)):
+                if any(entry.weight >= 2 * MAJOR_WEIGHT for entry in self._named_loosely(name)):
+                    return None  # A known place that lies elsewhere.
+                parent = scopes[0]
+        if parent and parent.kind == "town" and parent.country == "CN" and parent.weight >= MAJOR_WEIGHT:
+            return Found(self.index.place(parent.town), "region", text, text)
         return None
 
     def _guess(self, text: str, bare: str) -> Found | Unknown:
+        """Correct a misspelling in the name or its scope, or else make suggestions."""
         close = self._ranked(self._misspelt(bare))
         for name, scope in () if close else _splits(bare):
             named, scopes = self._named_loosely(name), self.meanings(scope)
@@ -119,7 +126,7 @@ class Resolver:
         if close and self._is_clear(bare, close):
             return self._found(close[0], "typo")
         similar = [] if close else self._resembling(bare)
-        if similar and _is_near_miss(key_of(bare), similar[0].key):
+        if similar and len(bare) >= _LONG_NAME_LETTERS and outline(key_of(bare)) == outline(similar[0].key):
             return self._found(similar[0], "typo")
         first = [entry for entry in self.index.named(key_of(bare.partition(",")[0])) if entry.weight]
         return self._unknown(text, [*close, *first, *similar])
@@ -141,7 +148,9 @@ class Resolver:
         is_qualified = len(key) > len(best.key) + 1
         floor = 0 if is_qualified else 1000 if len(key) >= 10 else 20_000 if len(key) >= 7 else MAJOR_WEIGHT
         lead = self._likelihood(best) / self._likelihood(rival) if rival else _CLEAR_LEAD
-        return self._likelihood(best) >= floor * (_COUNTRY_BOOST if self.near else 1) / 2 and lead >= _CLEAR_LEAD
+        return (
+            self._likelihood(best) >= floor * (_COUNTRY_BOOST if self.near else 1) / 2 and lead >= _CLEAR_LEAD
+        )
 
     def _resembling(self, name: str) -> list[Entry]:
         from difflib import get_close_matches
@@ -156,8 +165,10 @@ class Resolver:
 
     def _likelihood(self, entry: Entry) -> float:
         weight = entry.weight + 1
-        if entry.kind == "town" and any(_is_same_spot(entry, place) for place in self.saved.values()):
-            weight *= _SAVED_BOOST if weight > 400 else 1
+        if entry.kind == "town" and any(
+            _is_named(place, entry) for place in (self.near, *self.saved.values())
+        ):
+            weight *= _SAVED_BOOST
         if self.near:
             away = self.near.distance_km(entry.lat, entry.lon) / _NEARBY_KM
             weight *= 1 + _NEARNESS_BOOST / (1 + away**2)
@@ -205,11 +216,8 @@ def _is_article(name: str, form: str) -> bool:
     return simplified(name).lower().removesuffix(form.lower()).strip() in ("", "the", "my", "our")
 
 
-def _is_same_spot(entry: Entry, place: Place) -> bool:
-    return abs(entry.lat - place.lat) < 0.01 and abs(entry.lon - place.lon) < 0.01
-
-
-def _is_near_miss(key: str, other: str) -> bool:
-    """Whether a long name differs only in its vowels and doubled letters, as "Cincinatti" does."""
-    first, second = (re.sub(r"(.)\1+", r"\1", re.sub("[aeiouy]", "a", name)) for name in (key, other))
-    return len(key) >= 8 and key.isascii() and first == second
+def _is_named(place: Place | None, entry: Entry) -> bool:
+    """Whether the entry is this very place, under its usual name."""
+    if place is None or max(abs(entry.lat - place.lat), abs(entry.lon - place.lon)) > 0.05:
+        return False
+    return entry.key in (key_of(place.name), place.name_zh)

@@ -44,6 +44,11 @@ def slips(key: str) -> set[str]:
     return found - {key}
 
 
+def outline(key: str) -> str:
+    """The key with its vowels and doubled letters blurred, which is where long names get misspelt."""
+    return re.sub(r"(.)\1+", r"\1", re.sub("[aeiouy]", "a", key))
+
+
 @cache
 def _simplifications() -> dict[int, int]:
     old, new = (DATA / "traditional.txt").read_text(encoding="utf-8").split()

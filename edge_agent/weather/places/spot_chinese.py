@@ -3,33 +3,35 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from edge_agent.weather.places.index import MAJOR_WEIGHT, Index
+from edge_agent.weather.places.place import Span
 from edge_agent.weather.places.resolver import Resolver
-from edge_agent.weather.places.spelling import simplified
+from edge_agent.weather.places.spelling import key_of, simplified
 from edge_agent.weather.places.vocabulary import is_here, listed, words
 
-Span = tuple[int, int]
+_Kind = Literal["place", "doubtful", "word", "weather", "stray"]
+"""`doubtful` is both a place and an ordinary word; `stray` is a character that belongs to neither."""
 
 _RUN = re.compile("[\u3400-\u9fff][\u3400-\u9fff·]*")
+_WAKE_WORD = re.compile(r"(?:你好|嗨|嘿),?小\w|(小\w),?\1|小\w同学")
 _MAX_NAME_CHARS = 15
 _CORPUS_WORDS = 60_000_000
 """The size of the corpus that the counts of ordinary words come from. Other pieces get counts on its scale."""
 _WEATHER_WORD_USES = 200_000
 _PEOPLE_PER_USE = 300
-_PARTICLES = "的了吗呢吧啊呀嘛么和与跟比或还在去到是有会要我你他她们这那请查问看说下不很太多好都也就能该想给把从对个今明后昨天号日月周点啥几冷热雨雪风晴"
 
 
 class _Piece(NamedTuple):
     start: int
     end: int
-    kind: Literal["place", "doubtful", "word", "weather", "stray"]
-    """`doubtful` is both a place and an ordinary word; `stray` is a character that belongs to neither."""
+    kind: _Kind
 
 
 def spot_chinese(resolver: Resolver, question: str, skip: Sequence[Span]) -> list[Span]:
-    text = simplified(question)
+    text = _WAKE_WORD.sub(lambda match: " " * len(match[0]), simplified(question))
     for start, end in skip:
         text = text[:start] + " " * len(text[start:end]) + text[end:]
     found = []
@@ -57,11 +59,18 @@ def _segment(index: Index, text: str, start: int, end: int) -> list[_Piece]:
     return pieces[::-1]
 
 
-def _reading(word: str, weight: float | None, uses: int | None) -> tuple[float, Literal["place", "doubtful", "word", "weather", "stray"]] | None:
+def _reading(word: str, weight: float | None, uses: int | None) -> tuple[float, _Kind] | None:
+    """How often these characters are used as one piece, and as what."""
     if word in words("zh", "ordinary"):
         return _WEATHER_WORD_USES, "weather"
+    if word in words("zh", "wilds"):
+        return _WEATHER_WORD_USES, "place"
     if len(word) == 1:
-        return (max(uses or 0, 20_000), "word") if word in _PARTICLES else (min(uses or 20, 20_000), "stray")
+        return (
+            (max(uses or 0, 20_000), "word")
+            if word in listed("zh", "particles")
+            else (min(uses or 20, 20_000), "stray")
+        )
     if weight is None:
         return (uses, "word") if uses else None
     is_obscure = len(word) == 2 and weight < MAJOR_WEIGHT / 5
@@ -91,20 +100,40 @@ def _completes_name(text: str, group: list[_Piece], piece: _Piece) -> bool:
     return ends_name or (word[-1] in features and any(p.kind == "place" for p in group))
 
 
+def _is_placed(text: str, start: int, end: int) -> bool:
+    return _has_topic(text, end) or text[start - 1 : start] in words("zh", "cues")
+
+
+def _has_topic(text: str, end: int) -> bool:
+    return text[end : end + 20].lstrip(" 的").startswith(tuple(words("zh", "topics")))
+
+
+def _is_subject(text: str, start: int, end: int) -> bool:
+    """Whether only times and weather words stand on either side, as in 明天大兴冷不冷."""
+    plain, before, after = tuple(words("zh", "ordinary")), text[:start], text[end:]
+    opens = before[-1:] in " ,那" or before.endswith(plain)
+    return opens and (after[:1] in " ,?呢冷热会" or after.startswith(plain))
+
+
+def _is_used_as_place(index: Index, text: str, group: list[_Piece]) -> bool:
+    """For a stretch with no sure name in it."""
+    start, end = group[0].start, group[-1].end
+    is_placed, has_feature = _is_placed(text, start, end), text[end - 1] in listed("zh", "features")
+    if len(group) == 1 and group[0].kind == "doubtful":
+        is_county = index.named(key_of(text[start:end]))[0].weight >= 3 * MAJOR_WEIGHT
+        return is_placed or (is_county and _is_subject(text, start, end))
+    if end - start >= 3 and has_feature:
+        return is_placed or text[end - 1] in "市县区镇乡村"
+    return (end - start >= 2 and _has_topic(text, end)) or (end - start >= 4 and is_placed)
+
+
 def _names(resolver: Resolver, text: str, group: list[_Piece]) -> list[Span]:
     """The places in a stretch of names and stray characters."""
     start, end = group[0].start, group[-1].end
-    has_feature = text[end - 1] in listed("zh", "features")
-    has_topic = text[end:].lstrip(" 的").startswith(tuple(words("zh", "topics")))
-    is_placed = has_topic or text[start - 1 : start] in words("zh", "cues")
     named = [piece for piece in group if piece.kind == "place"]
     if not named:
-        if len(group) == 1 and group[0].kind == "doubtful":
-            opens = not text[:start].strip(" 那") and text[end : end + 1] in ("", " ", "呢", "今", "明", "后", "现")
-            weight = resolver.index.named(text[start:end].replace("·", ""))[0].weight
-            return [(start, end)] if is_placed or has_feature or (opens and weight >= MAJOR_WEIGHT) else []
-        is_name = end - start >= 3 and has_feature and (is_placed or text[end - 1] in "市县区镇乡村")
-        return [(start, end)] if is_name or (end - start >= 2 and has_topic) or (end - start >= 4 and is_placed) else []
+        return [(start, end)] if _is_used_as_place(resolver.index, text, group) else []
+    is_placed, has_feature = _is_placed(text, start, end), text[end - 1] in listed("zh", "features")
     # One stray character beside a name is a verb or a particle; more, before a topic, are the rest of the name.
     first, last = named[0], named[-1]
     if first.start - start < 2 or not (is_placed or group[0].kind == "doubtful"):
@@ -112,7 +141,7 @@ def _names(resolver: Resolver, text: str, group: list[_Piece]) -> list[Span]:
     if not has_feature and (end - last.end < 2 or not (is_placed or group[-1].kind == "doubtful")):
         end = last.end
     spans = []
-    for before, after in zip(named, named[1:], strict=False):
+    for before, after in pairwise(named):
         if _are_separate(resolver, text, before, after):
             spans.append((start, before.end))
             start = after.start
@@ -123,7 +152,9 @@ def _are_separate(resolver: Resolver, text: str, before: _Piece, after: _Piece) 
     """北京上海 is two places; 北京海淀 is one, and so is 广东北京, if a wrong one."""
     if text[before.end : after.start] not in ("", *listed("zh", "features")):
         return text[before.end : after.start] in ("及", "同", "至", "较")
-    first, second = (resolver.index.named(text[p.start : p.end].replace("·", ""))[0] for p in (before, after))
-    is_peer = first.kind == second.kind and second.weight >= 10 * MAJOR_WEIGHT
-    inner = [] if is_peer and first.kind == "town" and first.admin != second.admin else resolver.meanings(text[before.start : after.end])
-    return is_peer and not any(entry.weight < first.weight / 2 and entry.weight < 10 * MAJOR_WEIGHT for entry in inner)
+    first, second = (resolver.index.named(key_of(text[p.start : p.end])) for p in (before, after))
+    if not (first and second) or first[0].kind != second[0].kind or second[0].weight < 10 * MAJOR_WEIGHT:
+        return False
+    # 北京朝阳 is a district, though 朝阳 alone is a city of the same rank.
+    inner = resolver.meanings(text[before.start : after.end])
+    return not any(entry.weight < 10 * MAJOR_WEIGHT for entry in inner)

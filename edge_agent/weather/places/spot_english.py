@@ -1,77 +1,39 @@
 """Finding the places in an English question."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
 
 from edge_agent.weather.places.index import MAJOR_WEIGHT
+from edge_agent.weather.places.place import Span
 from edge_agent.weather.places.resolver import Resolver
-from edge_agent.weather.places.spelling import key_of, slips
-from edge_agent.weather.places.vocabulary import words
+from edge_agent.weather.places.spelling import key_of, outline, slips
+from edge_agent.weather.places.tokens import EDGE, Token, tokenize
+from edge_agent.weather.places.vocabulary import is_here, words
 
-Span = tuple[int, int]
-
-_TOKEN = re.compile(r"(?:[A-Za-z]\.){2,}|[^\W_\u3400-\u9fff]+(?:['’](?![sS]\b)[^\W\d_\u3400-\u9fff]+)*")
-_MAX_NAME_WORDS = 6
+_MAX_NAME_WORDS = 8
+_MAX_QUALIFIERS = 3
 _WORLD_WEIGHT = 1_000_000
 
 
-@dataclass
-class _Token:
-    start: int
-    end: int
-    key: str
-    gap: str
-    """What lies between the word before and this one, spaces aside."""
-    is_capitalised: bool
-    """Has a capital that the start of a sentence, or the style of the whole question, does not explain."""
-    is_upper: bool
-    is_blocked: bool
-    is_word: bool = True
+class _Cue(IntEnum):
+    """How strongly the words before say that a place comes."""
 
-    @property
-    def is_attached(self) -> bool:
-        return self.gap in ("", "-", ".", "&")
-
-    def among(self, *lists: str) -> bool:
-        return any(self.key in words("en", name) for name in lists)
-
-
-_EDGE = _Token(0, 0, "", "?", is_capitalised=False, is_upper=False, is_blocked=True)
+    NONE = 0
+    WEAK = 1
+    STRONG = 2
 
 
 def spot_english(resolver: Resolver, question: str, skip: Sequence[Span]) -> list[Span]:
-    return _Sentence(resolver, question, _tokens(question, skip)).spans()
-
-
-def _tokens(question: str, skip: Sequence[Span]) -> list[_Token]:
-    matches = list(_TOKEN.finditer(question))
-    small_words = [m.group() for m in matches[1:] if m.group().lower() in words("en", "grammar")]
-    is_cased = not question.isupper() and (len(small_words) < 2 or any(map(str.islower, small_words)))
-    tokens, last_end = [], 0
-    for match in matches:
-        word, (start, end) = match.group(), match.span()
-        gap = question[last_end:start].strip()
-        if gap.lower() in ("'", "’") and word in "sS":
-            continue
-        opens = last_end == 0 or gap in ("?", "!") or (gap == "." and len(tokens[-1:] and tokens[-1].key) > 3)
-        is_blocked = any(a < end and start < b for a, b in skip) or any(map(str.isdigit, word))
-        is_capitalised = is_cased and word[0].isupper() and not opens
-        is_upper = is_cased and word.isupper() and len(word) > 1
-        tokens.append(_Token(start, end, key_of(word), gap, is_capitalised, is_upper, is_blocked))
-        last_end = end
-    return tokens
+    return _Sentence(resolver, question, tokenize(resolver.index, question, skip)).spans()
 
 
 class _Sentence:
     """Positions are those of tokens, and a stretch of them runs from `first` up to `stop`."""
 
-    def __init__(self, resolver: Resolver, question: str, tokens: list[_Token]) -> None:
+    def __init__(self, resolver: Resolver, question: str, tokens: list[Token]) -> None:
         self._resolver, self._question, self._tokens = resolver, question, tokens
-        self._last_stop = -1
-        ordinary = resolver.index.words({token.key for token in tokens})
-        for token in tokens:
-            token.is_word = token.key in ordinary or token.among("grammar", "ordinary", "features") or len(token.key) < 2
+        self._last_stop: int | None = None
         keys = {(i, stop): self._key(i, stop) for i in range(len(tokens)) for stop in self._stops(i)}
         weights = resolver.index.weights(set(keys.values()))
         self._weights = {stretch: weights[key] for stretch, key in keys.items() if key in weights}
@@ -79,15 +41,25 @@ class _Sentence:
     def spans(self) -> list[Span]:
         found, first = [], 0
         while first < len(self._tokens):
-            stop = max(self._known_stop(first), self._unknown_stop(first))
+            known = self._known_stop(first)
+            stop = max(known, self._unknown_stop(first, known), self._landmark_stop(first))
             if stop > first:
                 stop = self._last_stop = self._with_qualifiers(first, stop)
-                found.append((self._at(first).start, self._at(stop - 1).end))
+                found.append(self._span(first, stop))
             first = max(stop, first + 1)
         return found
 
-    def _at(self, position: int) -> _Token:
-        return self._tokens[position] if 0 <= position < len(self._tokens) else _EDGE
+    def _span(self, first: int, stop: int) -> Span:
+        start, end = self._at(first).start, self._at(stop - 1).end
+        has_s = stop > first + 1 and self._question[end : end + 2].lower() in ("'s", "’s")
+        if has_s and (owned := self._resolver.index.named(self._key(first, stop) + "s")):  # St. John's
+            end += 2 * (owned[0].weight > self._weights.get((first, stop), 0))
+        return start, end
+
+    # What surrounds a stretch.
+
+    def _at(self, position: int) -> Token:
+        return self._tokens[position] if 0 <= position < len(self._tokens) else EDGE
 
     def _key(self, first: int, stop: int) -> str:
         return key_of(self._text(first, stop)) if stop > first + 1 else self._at(first).key
@@ -98,163 +70,253 @@ class _Sentence:
     def _stops(self, first: int) -> list[int]:
         """Where a name that starts here could end, farthest first."""
         stops: list[int] = []
-        head = self._at(first)
         for position in range(first, first + _MAX_NAME_WORDS):
             token = self._at(position)
             if token.is_blocked or (position > first and not token.is_attached):
                 break
-            has_small_edge = any(t.among("grammar") and not t.is_capitalised for t in (head, token))
-            if position == first or not has_small_edge:
+            edges = self._at(first), token
+            if position == first or not any(t.among("grammar") and not t.is_capitalised for t in edges):
                 stops.insert(0, position + 1)
         return stops
 
-    def _cue(self, first: int) -> int:
-        """How strongly the words before say that a place comes: 2, 1 or 0."""
-        before = self._at(first - 1)
-        if before.key in ("downtown", "central", "greater", "upstate", "sunny"):
-            return max(1, self._cue(first - 1))
+    def _cue(self, first: int) -> _Cue:
+        before, gap = self._at(first - 1), self._at(first).gap
         if before.key == "the":
-            return min(1, self._cue(first - 1))
-        if before.among("strong_cues") and not self._at(first).gap:
-            return 2
-        continues_list = self._last_stop == first - 1 and before.among("joiners")
-        return int(before.among("weak_cues") or continues_list or (self._last_stop == first and bool(self._at(first).gap)))
+            return min(_Cue.WEAK, self._cue(first - 1)) if self._at(first - 2).key != "the" else _Cue.NONE
+        if before.among("strong_cues") and not gap:
+            return _Cue.STRONG
+        is_weak = before.among("weak_cues") or self._continues_list(first) or gap == ":"
+        return _Cue.WEAK if is_weak else _Cue.NONE
+
+    def _continues_list(self, first: int) -> bool:
+        is_joined = self._last_stop == first - 1 and self._at(first - 1).among("joiners")
+        return is_joined or (self._last_stop == first and self._at(first).gap in (",", "/", "&"))
+
+    def _is_placed(self, first: int, stop: int) -> bool:
+        return bool(self._cue(first)) or self._at(stop).among("topics") or self._is_alone(first, stop)
+
+    def _is_alone(self, first: int, stop: int) -> bool:
+        """Whether the rest is only times and topics, as in "weather mobile tomorrow"."""
+        rest = self._tokens[:first] + self._tokens[stop:]
+        return all(token.is_blocked or token.among("topics") for token in rest)
 
     def _ends_phrase(self, stop: int) -> bool:
-        after = self._at(stop)
-        return after.is_blocked or bool(after.gap) or after.among("grammar") or after.key in ("right", "later", "today", "currently", "last")
+        return self._at(stop).is_break or self._at(stop).among("grammar")
+
+    # Names that the index has.
 
     def _known_stop(self, first: int) -> int:
-        stops = (stop for stop in self._stops(first) if (first, stop) in self._weights)
+        stops = (stop for stop in self._stops(first) if self._weights.get((first, stop)))
         return next((stop for stop in stops if self._is_used_as_place(first, stop)), first)
 
     def _is_used_as_place(self, first: int, stop: int) -> bool:
-        tokens, weight, cue = self._tokens[first:stop], self._weights[first, stop], self._cue(first)
-        head, is_single = tokens[0], stop == first + 1
-        has_topic = self._at(stop).among("topics")
+        head, is_single = self._at(first), stop == first + 1
+        if is_single and len(head.key) == 2 and head.is_word and head.key != "la":
+            is_clear = head.is_upper or (
+                self._cue(first) == _Cue.STRONG and not head.among("grammar", "features")
+            )
+            return is_clear and self._is_placed(first, stop) and head.key not in ("uv", "pm", "am")
         if is_single and head.among("grammar"):
-            is_state = len(head.key) == 2 and head.is_upper and weight > 0
-            return is_state and (cue > 0 or has_topic) and head.key not in ("uv", "pm", "am")
-        if not weight:
             return False
         if self._is_qualified(first, stop):
             return True
-        is_capitalised = all(token.is_capitalised for token in (head, tokens[-1]))
         if is_single and head.among("ordinary", "features"):
             return False
         if is_single and head.among("doubtful"):
-            in_list = cue and self._last_stop >= first - 1 >= 0 and is_capitalised
-            named = is_capitalised and head.key in ("nice", "aurora") and (cue > 0 or has_topic)
-            return bool(in_list or named or (cue == 2 and self._at(first - 1).key == "in" and not has_topic and (is_capitalised or self._ends_phrase(stop))))
-        is_alone = all(t.is_blocked or t.among("topics") for t in self._tokens[:first] + self._tokens[stop:])
-        if not all(token.is_word for token in tokens):
-            is_short = is_single and len(head.key) <= 3 and not head.is_upper
-            return cue > 0 or has_topic or is_alone or (not is_short and (is_capitalised or not is_single or weight >= MAJOR_WEIGHT / 5))
-        if self._at(first - 1).among("determiners") and not self._at(first - 1).is_blocked:
-            return is_capitalised and weight >= MAJOR_WEIGHT
-        if is_capitalised:
-            return cue > 0 or has_topic or weight >= MAJOR_WEIGHT
-        if cue == 2:
-            return self._ends_phrase(stop) or weight >= MAJOR_WEIGHT
-        if weight >= (_WORLD_WEIGHT if is_single else MAJOR_WEIGHT):
+            return self._is_weather_word_a_place(first)
+        if all(token.is_word for token in self._tokens[first:stop]):
+            return self._are_words_a_place(first, stop)
+        if self._is_placed(first, stop):
             return True
-        after_topic = self._at(first - 1).among("topics") or self._at(first - 2).among("topics")
-        is_activity = head.key.endswith("ing") and not (is_alone or self._at(first - 2).key == "forecast")
-        is_placed = has_topic or is_alone or (self._ends_phrase(stop) and (after_topic or self._last_stop == first - 1 >= 0 or self._at(first - 1).key == "about"))
-        return is_placed and not is_activity and self._at(first - 1).key != "the" and weight >= MAJOR_WEIGHT / (2 if is_single else 20)
+        is_subject = self._at(first - 1).among("verbs")
+        is_notable = head.is_capitalised or not is_single or self._weights[first, stop] >= MAJOR_WEIGHT / 5
+        return (is_subject or is_notable) and (head.is_upper or len(self._key(first, stop)) > 3 or is_subject)
+
+    def _is_weather_word_a_place(self, first: int) -> bool:
+        """Tells "in Nice" from "in nice weather", and "in Sunrise" from "at sunrise"."""
+        token, is_after_in = self._at(first), self._at(first - 1).key == "in"
+        if token.is_capitalised:
+            is_city = self._weights[first, first + 1] >= 2 * MAJOR_WEIGHT
+            return (
+                is_after_in or self._continues_list(first) or (is_city and self._is_placed(first, first + 1))
+            )
+        return is_after_in and self._ends_phrase(first + 1) and not self._at(first + 1).among("topics")
+
+    def _are_words_a_place(self, first: int, stop: int) -> bool:
+        """For names that are also dictionary words: Reading, Mobile, Long Beach."""
+        head, before, weight = self._at(first), self._at(first - 1), self._weights[first, stop]
+        is_major, is_single = weight >= MAJOR_WEIGHT, stop == first + 1
+        is_capitalised = head.is_capitalised and self._at(stop - 1).is_capitalised
+        if before.among("determiners") and not before.is_blocked:
+            return is_capitalised and is_major
+        if is_capitalised:
+            return is_major or self._is_placed(first, stop)
+        if self._cue(first) == _Cue.STRONG:
+            return is_major or self._ends_phrase(stop)
+        if not is_single:
+            return is_major or (self._is_placed(first, stop) and before.key != "the")
+        if before.key == "the" or weight < MAJOR_WEIGHT / 2:
+            return False
+        follows_topic = before.among("topics") or self._at(first - 2).among("topics")
+        if head.key.endswith("ing"):  # "Good weather for reading" is about books.
+            return self._is_alone(first, stop) or self._at(first - 2).key == "forecast"
+        is_expected = follows_topic or before.key == "about" or self._continues_list(first)
+        has_topic = self._at(stop).among("topics") or self._is_alone(first, stop)
+        return weight >= _WORLD_WEIGHT or has_topic or (is_expected and self._ends_phrase(stop))
 
     def _is_qualified(self, first: int, stop: int) -> bool:
-        """Whether a state or country that holds such a town comes next."""
-        end = self._area_stop(stop)
-        return end > stop and bool(self._resolver.meanings(self._text(first, end))) and (
-            len(self._at(stop).key) > 2 or self._cue(first) > 0 or self._at(stop).is_upper
-        )
+        """Whether a state or country comes next, and makes this a town."""
+        end, area, cue = self._area_stop(stop), self._at(stop), self._cue(first)
+        if end == stop or (len(area.key) <= 2 and not (cue or area.is_upper)):
+            return False
+        if self._resolver.meanings(self._text(first, end)):
+            return True
+        is_adjective = self._at(first).among("ordinary", "doubtful", "features") and not area.gap
+        return cue == _Cue.STRONG and not is_adjective
 
-    def _unknown_stop(self, first: int) -> int:
+    # Names that it lacks.
+
+    def _unknown_stop(self, first: int, known: int) -> int:
         """The end of a run of words that can only be a name, where a place is expected."""
-        stop = first
-        while self._is_name_word(stop, first) and (stop == first or self._at(stop).is_attached):
-            stop += 1
-            links = 0
-            while self._at(stop + links).among("links") and not self._at(stop + links).gap and links < 2:
-                links += 1
-            after = self._at(stop + links)
-            if links and self._at(stop).key != "on" and after.is_capitalised and self._is_name_word(stop + links, first):
-                stop += links
-        run, cue = self._tokens[first:stop], self._cue(first)
-        if all(token.among("features", "ordinary", "doubtful") for token in run) and not (len(run) > 1 and run[0].is_capitalised):
-            return first
-        is_foreign = any(not token.is_word for token in run)
-        is_proper = is_foreign or len(run) > 1 or self._at(first - 1).key != "the"
-        if cue == 2 or (cue and is_proper and self._may_be_place(first, is_foreign)):
+        stop = self._run_stop(first, known)
+        run, head = self._tokens[first:stop], self._at(first)
+        if known > first:
             return stop
-        return stop if self._at(stop).among("topics") and (is_foreign or len(run) > 1) else first
+        if all(token.among("features", "ordinary", "doubtful", "links") for token in run):
+            return stop if len(run) > 1 and run[-1].is_capitalised and self._cue(first) else first
+        is_foreign = not all(token.is_word for token in run)
+        if self._cue(first) == _Cue.STRONG or (
+            len(run) > 1 and any(token.among("features") for token in run)
+        ):
+            return stop
+        if self._at(stop).among("topics") and (is_foreign or len(run) > 1):
+            return stop
+        # After "for" or "on", a name may as well be an activity's or a holiday's.
+        cue = self._at(first - 1 - (self._at(first - 1).key == "the")).key
+        if head.is_capitalised:
+            is_subject = is_foreign and self._at(first - 1).among("verbs")
+            return stop if is_subject or (self._cue(first) and (is_foreign or cue != "on")) else first
+        is_placed = cue in ("at", "for", "about") or self._continues_list(first)
+        return stop if is_placed and not head.key.endswith("ing") else first
 
-    def _may_be_place(self, first: int, is_foreign: bool) -> bool:
-        """After "for" or "to", a name may as well be a person's or an activity's."""
-        before = self._at(first - 1 - (self._at(first - 1).key == "the"))
-        if self._at(first).is_capitalised:
-            return before.key != "on" or is_foreign
-        return before.key in ("at", "for", "of", "about", "and", "or", "than") and not self._at(first).key.endswith("ing")
+    def _run_stop(self, first: int, known: int) -> int:
+        """How far the words of a name go on, from the end of its known part if it has one."""
+        stop = known
+        while stop - first < _MAX_NAME_WORDS:
+            links = 0
+            while stop > first and links < 2 and self._at(stop + links).among("links"):
+                links += 1
+            position, token = stop + links, self._at(stop + links)
+            if stop > first and not (self._at(stop).is_attached and token.is_attached):
+                break
+            if not self._is_name_word(position, first) or (
+                links and token.is_word and not token.is_capitalised
+            ):
+                break
+            is_next_place = self._weights.get((position, position + 1), 0) >= MAJOR_WEIGHT
+            if stop == known > first and (is_next_place or self._area_stop(position) > position):
+                break
+            stop = position + 1
+        return stop
 
     def _is_name_word(self, position: int, first: int) -> bool:
-        token = self._at(position)
-        if token.is_blocked or (token.among("grammar") and not (len(token.key) == 1 and self._at(position + 1).gap == ".")):
+        token, after = self._at(position), self._at(position + 1)
+        is_initial = len(token.key) == 1 and after.gap == "." and position > first
+        if token.is_blocked or (token.among("grammar") and not is_initial):
             return False
         if token.among("features"):
-            return True
+            if token.among("directions") and not token.is_capitalised:
+                return position == first and after.key != "of"
+            return token.is_capitalised or after.key != "of" or position > first
         if token.is_capitalised:
-            return position > first or not token.among("ordinary", "doubtful") or self._at(position + 1).is_capitalised
-        if token.is_word or (position == first and len(token.key) < 4):
-            return False
-        return len(token.key) < 5 or len(token.key) > 20 or (position, position + 1) in self._weights or slips(token.key).isdisjoint(words("en", "grammar"))
+            return position > first or after.is_capitalised or not token.among("ordinary", "doubtful")
+        if token.is_word:
+            return is_initial or token.among("wilds")
+        is_known = (position, position + 1) in self._weights
+        return (position > first or len(token.key) > 3) and (is_known or not _is_misspelt_grammar(token.key))
+
+    def _landmark_stop(self, first: int) -> int:
+        """The end of a name that only its last word gives away: "salmon lake state park"."""
+        if not self._cue(first) or self._at(first - 1).key in ("for", "to", "on", "of"):
+            return first
+        stop = found = first
+        while stop - first < _MAX_NAME_WORDS and not self._at(stop).is_blocked:
+            token = self._at(stop)
+            if token.among("grammar", "determiners", "weak_cues") or (stop > first and not token.is_attached):
+                break
+            stop += 1
+            found = stop if token.among("landmarks") else found
+        run = self._tokens[first:found]
+        is_generic = self._at(first - 1).key == "the" and len(run) < 3 and all(token.is_word for token in run)
+        is_named = any(not token.among("features", "ordinary") for token in run)
+        return found if is_named and not is_generic and not is_here(self._text(first, found)) else first
+
+    # The state, country or city said after a name.
 
     def _with_qualifiers(self, first: int, stop: int) -> int:
-        while True:
-            skips_in = self._at(stop).key == "in" and not self._at(stop).is_upper and not self._at(stop).gap
-            end = self._area_stop(stop + skips_in)
-            if end > stop + skips_in and self._may_qualify(first, stop, end):
-                stop = end
-            elif (end := self._city_stop(first, stop)) > stop:
-                stop = end
-            else:
-                return stop
+        for _ in range(_MAX_QUALIFIERS):
+            token = self._at(stop)
+            start = stop + (token.key == "in" and not token.is_upper and not token.gap)
+            end = self._area_stop(start)
+            if end == start or not self._may_qualify(first, stop, end):
+                end = self._city_stop(first, stop)
+            if end == stop:
+                break
+            stop = end
+        return stop
 
     def _may_qualify(self, first: int, stop: int, end: int) -> bool:
         if self._resolver.meanings(self._text(first, end)):
             return True
-        token = self._at(stop)
-        if end == stop + 1 and len(token.key) <= 3 and token.is_word and not token.is_upper:
+        token, after = self._at(stop), self._at(end)
+        if (
+            end == stop + 1
+            and len(token.key) <= 3
+            and token.among("grammar", "ordinary")
+            and not token.is_upper
+        ):
             return False
         # "France, Spain and Italy" is a list; "Paris, Japan" is one place, if a wrong one.
-        likeliest = self._resolver.index.named(self._key(first, stop))[:1]
-        is_area = bool(likeliest) and likeliest[0].kind != "town"
-        return not (is_area and token.gap == "," and (self._at(end).among("joiners") or self._at(end).gap == ","))
+        is_area = any(
+            entry.kind != "town" for entry in self._resolver.index.named(self._key(first, stop))[:1]
+        )
+        is_list = token.gap == "," and (after.among("joiners") or (is_area and after.gap == ","))
+        return not is_list
 
     def _area_stop(self, first: int) -> int:
         """The end of the state or country that starts here."""
-        token = self._at(first)
-        if token.gap not in ("", ",", "("):
-            return first
-        for stop in self._stops(first):
-            if (first, stop) not in self._weights:
-                continue
-            is_last = self._at(stop).is_blocked or bool(self._at(stop).gap)
-            if stop == first + 1 and token.among("grammar", "ordinary", "features") and not token.is_upper:
-                is_code = len(token.key) == 2 and (self._at(stop) is _EDGE or (is_last and token.gap == "," and token.key not in ("in", "or")))
-                if not is_code:
-                    continue
-            entries = self._resolver.index.named(self._key(first, stop))
-            is_major_city = entries[0].kind == "town" and entries[0].weight >= MAJOR_WEIGHT
-            areas = [entry for entry in entries if entry.kind != "town"]
-            if any((entry.weight >= MAJOR_WEIGHT or not is_major_city) for entry in areas) or (areas and token.is_upper):
-                if any(entry.weight for entry in areas) or token.is_upper or (token.gap == "," and is_last):
-                    return stop
-        return first
+        stops = self._stops(first) if self._at(first).gap in ("", ",", "(") else []
+        return next(
+            (stop for stop in stops if (first, stop) in self._weights and self._is_area(first, stop)), first
+        )
+
+    def _is_area(self, first: int, stop: int) -> bool:
+        token, after = self._at(first), self._at(stop)
+        entries = self._resolver.index.named(self._key(first, stop))
+        weights = [entry.weight for entry in entries if entry.kind != "town"]
+        if not weights or token.is_upper:
+            return bool(weights)
+        is_set_off = token.gap == "," and after.is_break
+        if stop == first + 1 and token.among("grammar", "ordinary", "features"):  # "portland, or"
+            return len(token.key) == 2 and (after is EDGE or (is_set_off and token.key not in ("in", "or")))
+        is_city = entries[0].kind == "town" and entries[0].weight >= MAJOR_WEIGHT
+        return max(weights) >= MAJOR_WEIGHT or (not is_city and (max(weights) > 0 or is_set_off))
 
     def _city_stop(self, first: int, stop: int) -> int:
-        """The end of a city that comes next and holds the place: "Brooklyn, New York"."""
+        """The end of a city that comes next and holds the place: "Soho, London"."""
         if self._at(stop).gap not in ("", ",") or self._at(stop).among("grammar"):
             return stop
         ends = (end for end in self._stops(stop) if self._weights.get((stop, end), 0) >= MAJOR_WEIGHT)
         return next((end for end in ends if self._resolver.meanings(self._text(first, end))), stop)
+
+
+def _is_misspelt_grammar(key: str) -> bool:
+    """Whether this is more likely "tommorow" or "celsuis" than a name."""
+    if not 5 <= len(key) <= 14:
+        return False
+    return outline(key) in _grammar_outlines() or not slips(key).isdisjoint(words("en", "grammar"))
+
+
+@cache
+def _grammar_outlines() -> frozenset[str]:
+    return frozenset(outline(word) for word in words("en", "grammar") if len(word) > 6)

@@ -1,0 +1,71 @@
+"""The words of an English question, with what their capitals and punctuation say."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from edge_agent.weather.places.index import Index
+from edge_agent.weather.places.place import Span
+from edge_agent.weather.places.spelling import key_of
+from edge_agent.weather.places.vocabulary import words
+
+_LETTER = r"[^\W_\u3400-\u9fff]"
+_TOKEN = re.compile(rf"(?:[A-Za-z]\.){{2,}}|(?!(?<=\w['’])[sS]\b){_LETTER}+(?:['’](?![sS]\b){_LETTER}+)*")
+
+
+@dataclass(frozen=True)
+class Token:
+    start: int
+    end: int
+    key: str
+    gap: str
+    """What lies between the word before and this one, spaces aside."""
+    is_capitalised: bool = False
+    """Has a capital that neither the start of a sentence nor the style of the whole question explains."""
+    is_upper: bool = False
+    is_blocked: bool = False
+    """A number, or part of something else, such as a time."""
+    is_word: bool = True
+    """In the dictionary."""
+
+    @property
+    def is_attached(self) -> bool:
+        is_possessed_name = self.gap in ("'s", "’s") and (
+            self.is_capitalised or not self.is_word
+        )  # King's Lynn
+        return self.gap in ("", "-", ".", "&") or is_possessed_name
+
+    @property
+    def is_break(self) -> bool:
+        return self.is_blocked or bool(self.gap)
+
+    def among(self, *lists: str) -> bool:
+        return any(self.key in words("en", name) for name in lists)
+
+
+EDGE = Token(0, 0, "", "?", is_blocked=True)
+"""Stands before the first word and after the last."""
+
+
+def tokenize(index: Index, question: str, skip: Sequence[Span]) -> list[Token]:
+    matches = list(_TOKEN.finditer(question))
+    small_words = [match[0] for match in matches[1:] if match[0].lower() in words("en", "grammar")]
+    is_cased = not question.isupper() and (len(small_words) < 2 or any(map(str.islower, small_words)))
+    tokens: list[Token] = []
+    for match in matches:
+        word, (start, end), last = match[0], match.span(), tokens[-1] if tokens else EDGE
+        gap = question[last.end : start].strip()
+        opens = last is EDGE or gap in ("?", "!") or (gap == "." and len(last.key) > 3)
+        is_blocked = any(a < end and start < b for a, b in skip) or any(map(str.isdigit, word))
+        is_capitalised = is_cased and word[0].isupper() and not opens and word.partition("'")[0] != "I"
+        is_upper = is_cased and word.isupper() and len(word) > 1
+        tokens.append(Token(start, end, key_of(word), gap, is_capitalised, is_upper, is_blocked))
+    listed = index.words({token.key for token in tokens})
+    return [
+        token if token.key in listed or _is_plain(token) else replace(token, is_word=False)
+        for token in tokens
+    ]
+
+
+def _is_plain(token: Token) -> bool:
+    return len(token.key) < 2 or token.among("grammar", "ordinary", "features")
