@@ -98,6 +98,16 @@ def weekdays(first: int, last: int) -> Days:
     return lambda c: nearest(c, lambda n: in_week(monday_of(c.since.date()) + 7 * n * DAY), (0, 1))
 
 
+def unless_nearly_over(days: Days) -> Days:
+    """On Sunday evening, "this weekend" is the one to come."""
+
+    def find(c: Context) -> Span:
+        is_last_evening = not c.past and days(c)[1] == c.today and c.now.hour >= 18
+        return days(c.onward_from(c.today + DAY) if is_last_evening else c)
+
+    return find
+
+
 def day_of_month(day: int) -> Days | None:
     def find(c: Context) -> Span:
         month = c.since.year, c.since.month

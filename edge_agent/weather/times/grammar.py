@@ -1,7 +1,8 @@
 """How time words combine, in both languages. The words themselves are in words.toml.
 
 DOW (a weekday), DOM (a day of the month), DATE and SEASONAL recur, so a larger period can hold them.
-DAY, WEEK, MONTH and YEAR all end up as DAYS. HOURS is a time of day. TIME is a whole expression, and so
+DAY, WEEK, MONTH and YEAR all end up as DAYS. HOURS is a time of day. TIMED is one with a clock time in it.
+TIME is a whole expression, and so
 is RANGE, which gives way to it: in "10am to noon on Monday" both ends are on Monday.
 A TIME that touches a VETO is thrown out, unless it is longer and holds all of it.
 """
@@ -131,7 +132,7 @@ def _dates(g: Grammar) -> None:
     g.add("FULL_DATE", days.numeric_date, *(f"DIGITS {mark} DIGITS {mark} DIGITS" for mark in "/-."))
     g.add("FULL_DATE", _flipped(days.within), "DATE ,|-? YEAR_NUMBER")
     g.add("FULL_DATE", days.within, "YEAR|YEAR_NUMBER DATE")
-    g.add("DAY", _same, "FULL_DATE")
+    g.add("DAY", _same, "at? FULL_DATE", "at DATE")
     g.add("NEAR", days.from_today, "NEAR_DAY")
     g.add("DAY", days.within, "NEAR ,? DOM|DATE")
     g.add("DATE", holidays.holiday, "HOLIDAY day|节?")
@@ -154,7 +155,12 @@ def _dates(g: Grammar) -> None:
 def _longer(g: Grammar) -> None:
     g.add("WEEKEND", lambda: days.weekdays(5, 6), "WEEKEND_WORD")
     g.add("WEEKEND", lambda: days.weekdays(0, 4), "WORKING_WEEK")
-    g.add("STRETCH", _same, "the|this|COMING? WEEKEND")
+    g.add("STRETCH", days.unless_nearly_over, "the|this|这|COMING? 个? WEEKEND")
+    g.add(
+        "STRETCH",
+        lambda offset: days.through(days.from_today(offset), days.from_today(offset + 1)),
+        "TWO_DAYS",
+    )
     g.add("STRETCH", days.in_week, "SHIFT WEEKEND")
     g.add("STRETCH", lambda weekend: days.shifted(-1, weekend), "JUST_GONE WEEKEND")
     g.add("STRETCH", lambda weekend: days.in_week(2, weekend), "the? WEEKEND after next")
@@ -198,7 +204,7 @@ def _longer(g: Grammar) -> None:
     g.add("STRETCH", _flipped(days.half), "YEAR HAN_HALF 年", "MONTH HAN_HALF 个? 月")
     g.add("DAYS", _same, "DAY")
     g.add("DAYS", days.remaining, "WEEK|MONTH|YEAR|STRETCH", "the? REST the? WEEK|MONTH|YEAR|THE_PERIOD")
-    g.add("DAYS", _same, "all|整 DAYS", "DAYS ALL_DAY|PERIOD_WORD", "ALL_DAY on? DAYS")
+    g.add("DAYS", _same, "all|整 DAYS", "DAYS 的? ALL_DAY|PERIOD_WORD", "DAYS 这? 两 天", "ALL_DAY on? DAYS")
 
 
 def _clocks(g: Grammar) -> None:
@@ -206,7 +212,9 @@ def _clocks(g: Grammar) -> None:
     g.add("BARE_CLOCK", lambda h, m: hours.bare(h, m) if m >= 10 else None, "ONES|TEEN NUMBER")
     g.add("BARE_CLOCK", hours.bare, "ONES|TEEN oh|o ONES")
     g.add("BARE_CLOCK", hours.digital, "DIGITS .? DIGITS")
-    g.add("CLOCK", hours.digital, "DIGITS : DIGITS", "DIGITS : DIGITS : DIGITS")
+    g.add("CLOCK", hours.digital, "DIGITS : DIGITS", "DIGITS : DIGITS : DIGITS", "DIGITS h DIGITS")
+    g.add("CLOCK", hours.bare, "TEEN hundred hour")
+    g.add("CLOCK", lambda text: hours.compact(text) if len(text) == 4 else None, "at DIGITS hour|hrs")
     g.add("CLOCK", hours.clock, "NUMBER OCLOCK", "NUMBER 点|时 钟|整?", "NUMBER 点|时 NUMBER 分?")
     g.add("CLOCK", lambda hour: hours.clock(hour, 30), "NUMBER 点 半", "half past? ONES|TEEN")
     g.add("CLOCK", lambda hour, quarters: hours.clock(hour, 15 * quarters), "NUMBER 点 NUMBER 刻")
@@ -230,14 +238,15 @@ def _parts(g: Grammar) -> None:
     g.add("PART", _same, "in|during the PART", "PART PERIOD_WORD")
     g.add("PART", hours.edge, "EDGE -|at|of? the? PART")
     g.add("PART", lambda which: hours.edge(which, hours.part("6-24")), "EDGE in the day")
-    g.add("HOURS", _same, "CLOCK|PART")
-    g.add("HOURS", hours.narrowed, "PART AT? HOURS", "PART around|about BARE_CLOCK")
-    g.add("HOURS", _flipped(hours.narrowed), "HOURS at? PART")
-    g.add("HOURS", _flipped(hours.narrowed), "BARE_CLOCK in the PART", "BARE_CLOCK at PART")
-    g.add("HOURS", hours.between, "FROM HOURS|BARE_CLOCK TO HOURS|BARE_CLOCK")
-    g.add("HOURS", hours.between, "between HOURS|BARE_CLOCK and|TO HOURS|BARE_CLOCK")
-    g.add("HOURS", hours.between, "HOURS|BARE_CLOCK TO HOURS 之? 间?", "CLOCK TO BARE_CLOCK")
-    g.add("HOURS", hours.between, "HOURS 和 HOURS 之 间")
+    g.add("HOURS", _same, "TIMED|PART")
+    g.add("TIMED", _same, "CLOCK")
+    g.add("TIMED", hours.narrowed, "PART AT? TIMED", "PART around|about BARE_CLOCK")
+    g.add("TIMED", _flipped(hours.narrowed), "TIMED at? PART")
+    g.add("TIMED", _flipped(hours.narrowed), "BARE_CLOCK in the PART", "BARE_CLOCK at PART")
+    g.add("TIMED", hours.between, "FROM HOURS|BARE_CLOCK TO HOURS|BARE_CLOCK")
+    g.add("TIMED", hours.between, "between HOURS|BARE_CLOCK and|TO HOURS|BARE_CLOCK")
+    g.add("TIMED", hours.between, "HOURS|BARE_CLOCK TO HOURS 之? 间?", "CLOCK TO BARE_CLOCK")
+    g.add("TIMED", hours.between, "HOURS 和 HOURS 之 间")
     g.add(
         "OPEN_HOURS", hours.after, "after HOURS|BARE_CLOCK", "HOURS AFTERWARDS", "from? HOURS onward|onwards"
     )
@@ -247,10 +256,10 @@ def _parts(g: Grammar) -> None:
     g.add("DAY_PART", lambda part: (0, part), "this|今 PART")
     g.add("DAY_PART", lambda words: (int(words.split()[0]), hours.part(words.split()[1])), "NEAR_PART")
     g.add("DAY_PART", lambda which, p: (p[0], hours.edge(which, p[1])), "EARLY_LATE DAY_PART")
-    g.add("DAY_PART", _at_clock, "DAY_PART AT? HOURS", "DAY_PART around|about|by BARE_CLOCK")
-    g.add("DAY_PART", _flipped(_at_clock), "HOURS|BARE_CLOCK DAY_PART")
-    g.add("DAY_PART", _open_part, "DAY_PART OPEN_HOURS")
-    g.add("DAY_PART", _flipped(_open_part), "OPEN_HOURS DAY_PART")
+    g.add("DAY_PART", _at_clock, "DAY_PART AT? TIMED", "DAY_PART around|about|by BARE_CLOCK")
+    g.add("DAY_PART", _flipped(_at_clock), "TIMED|BARE_CLOCK DAY_PART")
+    g.add("DAY_PART", _open_part, "DAY_PART AT? OPEN_HOURS|PART")
+    g.add("DAY_PART", _flipped(_open_part), "OPEN_HOURS|PART DAY_PART")
 
 
 def _at_clock(day_part: tuple[int, hours.Hours], clock: hours.Hours) -> tuple[int, hours.Hours]:
@@ -274,7 +283,7 @@ def _times(g: Grammar) -> None:
     g.add("POINT", meanings.on_days, "FULL_DATE t CLOCK")
     g.add("POINT", _flipped(meanings.on_days), "the? HOURS|OPEN_HOURS on|of|,? DAYS")
     g.add("POINT", _flipped(meanings.on_days), "around|about BARE_CLOCK on? DAY")
-    g.add("POINT", lambda c, day, part: meanings.on_days(day, hours.narrowed(part, c)), "HOURS on? DAY PART")
+    g.add("POINT", lambda c, day, part: meanings.on_days(day, hours.narrowed(part, c)), "TIMED on? DAY PART")
     g.add("POINT", lambda n, day, part: meanings.on_days(day, hours.edge(n, part)), "EARLY_LATE on? DAY PART")
     g.add(
         "POINT", lambda n, day: meanings.on_days(day, hours.edge(n, hours.part("0-24"))), "EARLY_LATE on? DAY"
@@ -283,14 +292,17 @@ def _times(g: Grammar) -> None:
         "POINT", lambda dow, at, week: meanings.on_days(days.within(week, dow), at), "DOW at? HOURS OF? WEEK"
     )
     g.add("TIME", meanings.until, "UNTIL POINT")
-    g.add("TIME", lambda clock: meanings.until(meanings.undated(clock)), "until|till BARE_CLOCK")
+    g.add("TIME", lambda clock: meanings.until(meanings.undated(clock)), "UNTIL BARE_CLOCK")
+    g.add("POINT", lambda day, name: meanings.on_days(day, hours.part(name)), "SHY_DOW PART_NAME")
+    g.add("POINT", meanings.same_time, "SAME_TIME on? DAY", "DAY at|的? SAME_TIME")
+    g.add("POINT", lambda shift: meanings.same_time(days.from_today(7 * shift)), "SAME_TIME SHIFT week")
+    g.add("TIME", meanings.undated, "around BARE_CLOCK")
     g.add("TIME", meanings.rest_of_today, "LATER")
     g.add("TIME", meanings.earlier_today, "EARLIER")
     g.add("TIME", meanings.rest_of, "the? REST the? POINT", "later on? POINT", "POINT 剩 下|余 的? 时 间")
-    g.add("TIME", meanings.before, "before POINT", "POINT BEFOREHAND")
-    g.add("TIME", lambda clock: meanings.before(meanings.undated(clock)), "before BARE_CLOCK")
+    g.add("RANGE", meanings.before, "before POINT", "POINT BEFOREHAND")
     g.add("TIME", _same, "POINT")
-    g.add("TIME", meanings.undated, "OPEN_HOURS")
+    g.add("TIME", lambda limit: meanings.rest_of(meanings.undated(limit)), "OPEN_HOURS")
     g.add("TIME", meanings.following, "after DAYS", "DAYS AFTERWARDS")
     g.add("TIME", meanings.since, "since|自 POINT", "自|从? POINT 以 来")
 
@@ -318,8 +330,8 @@ def _ranges(g: Grammar) -> None:
     g.add("TIME", lambda: meanings.coming(UNITS["hour"]), "next hour")
     g.add("TIME", meanings.gone, "the? BYGONE LENGTH|HAN_DAYS INSIDE?", "in the BYGONE LENGTH")
     g.add("TIME", lambda unit: meanings.gone(UNITS[unit]), "the BYGONE UNIT", "this? past UNIT")
-    g.add("TIME", meanings.inside, "within the? UPCOMING? LENGTH", "LENGTH|HAN_DAYS INSIDE")
-    g.add("TIME", lambda unit: meanings.inside(UNITS[unit]), "within the UPCOMING? UNIT")
+    g.add("TIME", meanings.from_now, "within the? UPCOMING? LENGTH", "LENGTH|HAN_DAYS INSIDE")
+    g.add("TIME", lambda unit: meanings.from_now(UNITS[unit]), "within the UPCOMING? UNIT")
     g.add("TIME", meanings.from_now, "LENGTH", "THESE LENGTH|HAN_DAYS INSIDE?")
     g.add("TIME", lambda count: meanings.from_now(UNITS["day"] * count), "SOME_DAYS")
     g.add("TIME", lambda: meanings.from_now(UNITS["hour"] * 2), "SOON")
@@ -343,6 +355,7 @@ def _month_days(month: int, first: int, last: int) -> days.Days | None:
 
 def _vetoes(g: Grammar) -> None:
     g.add("VETO", lambda *_: True, "NUMBER|COUNT|ORDINAL -? MEASURE", "COMPARED 一 点", "the NTH NOUN")
+    g.add("VETO", lambda *_: True, "MONTH_NAME|SHY_SEASON ,? REGION")
     g.add(
         "VETO", lambda *_: True, "SEASON|SHY_SEASON|WEEKDAY|MONTH_NAME|HOLIDAY|PART_NAME|SHY_PART PLACE_WORD"
     )
@@ -350,6 +363,7 @@ def _vetoes(g: Grammar) -> None:
 
 
 def _loose(g: Grammar) -> None:
+    g.add("OR", lambda: True, ",|/|;")
     g.add("DOW", _same, "SHY_DOW")
     g.add("DOM", days.day_of_month, "ORDINAL")
     g.add("SEASONAL", days.season, "the? SHY_SEASON")

@@ -11,9 +11,9 @@ from edge_agent.weather.times.chart import Node
 
 _SIMPLIFIED = str.maketrans(
     "個週這後來禮號點鐘時兩現當幾農曆歷節陽聖誕氣溫間裡裏內過從臘閏國慶勞動兒婦師親萬驚蟄穀滿種處陰"
-    "會飯貳參叄頭餘邊紀復馬剛纔較約際亞門臺盤長寧熱涼風沒麼樣壓發遊務愛緊職晝昬雲適夥團樹舊與還並於將啟給麗：／～–—’",
+    "會飯頭餘邊紀復馬剛纔較約際亞門臺盤長寧熱涼風沒麼樣壓發遊務愛緊職晝雲適夥團樹舊與還並於將啟給麗：／～–—’",
     "个周这后来礼号点钟时两现当几农历历节阳圣诞气温间里里内过从腊闰国庆劳动儿妇师亲万惊蛰谷满种处阴"
-    "会饭二三三头余边纪复马刚才较约际亚门台盘长宁热凉风没么样压发游务爱紧职昼昏云适伙团树旧与还并于将启给丽:/~--'",
+    "会饭头余边纪复马刚才较约际亚门台盘长宁热凉风没么样压发游务爱紧职昼云适伙团树旧与还并于将启给丽:/~--'",
 )
 # Chinese has no spaces, so words that would lend a character to a time word are kept in one piece:
 # 这周天气 has no 周天, 查一下周三 no 下周三, and 下周三亚 no 周三.
@@ -57,6 +57,8 @@ def respell(atom: Atom) -> Atom:
 
 def words_at(atoms: Sequence[Atom], start: int) -> Iterator[Node]:
     """Every word and number that starts at one atom, and the atom itself as a literal."""
+    text = atoms[start].text
+    yield Node(text, None, start, start + 1)  # first, so that a rule for one word beats a rule for its kind
     phrases = _lexicon().phrases
     key: tuple[str, ...] = ()
     for end in range(start + 1, len(atoms) + 1):
@@ -64,8 +66,6 @@ def words_at(atoms: Sequence[Atom], start: int) -> Iterator[Node]:
         if key not in phrases:
             break
         yield from (Node(kind, value, start, end) for kind, value in phrases[key])
-    text = atoms[start].text
-    yield Node(text, None, start, start + 1)
     if text.isdecimal() and len(text) <= _MAX_DIGITS:
         yield Node("DIGITS", text, start, start + 1)
     yield from _han_numbers(atoms, start)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from edge_agent.weather.times.days import Context, Days, Length
-from edge_agent.weather.times.hours import SHORT_RANGE_HOURS, Hours
+from edge_agent.weather.times.hours import SHORT_RANGE_HOURS, Hours, instants
 from edge_agent.weather.times.period import (
     DAY,
     HOUR,
@@ -80,8 +80,8 @@ def away(length: Length) -> Meaning:
 
 def coming(length: Length) -> Meaning:
     """The next three days begin tomorrow; the next three hours, now."""
-    if length.seconds or length == Length(days=1):
-        return from_now(length if length.seconds else Length(seconds=86400))
+    if length.seconds:
+        return lambda c: from_now(length)(replace(c, past=False))
     return lambda c: days_period(c.today + DAY, length.after(c.today), c.now)
 
 
@@ -110,11 +110,8 @@ def from_now(length: Length) -> Meaning:
     return find
 
 
-def inside(length: Length) -> Meaning:
-    """Within three days: from today until they are up."""
-    if length.seconds:
-        return from_now(length)
-    return lambda c: from_now(length + Length(days=1))(c)
+def same_time(days: Days) -> Meaning:
+    return lambda c: on_days(days, instants(c.now.hour))(c)
 
 
 def rest_of_today() -> Meaning:

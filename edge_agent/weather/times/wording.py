@@ -80,7 +80,7 @@ def _name_of_days(first: date, last: date, today: date, language: Language) -> s
     week = NEAR_WEEKS[language].get(_weeks_away(first, today))
     if week and last.weekday() == 6 and count == 2:
         if today.weekday() == 6 and first > today and not is_chinese:
-            week = "the coming"
+            week = "this"
         return f"{week}周末" if is_chinese else f"{week} weekend"
     if week and last.weekday() == 6 and count <= 7 and (count == 7 or first == today):
         return f"{week}周" if is_chinese else f"{week} week"
