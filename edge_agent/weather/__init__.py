@@ -1,0 +1,1 @@
+"""Weather in English and Chinese, plugged into the agent as a pack."""

@@ -1,0 +1,95 @@
+"""What an answer rests on, and why there is none."""
+
+from datetime import timedelta
+
+from edge_agent.weather.answers.scene import Scene
+from edge_agent.weather.places import Found
+from edge_agent.weather.station import Station
+
+OLD_AFTER = timedelta(hours=12)
+
+
+def about_place(scene: Scene, found: Found, text: str | None) -> str:
+    if found.via in ("region", "country"):
+        return scene.say("note.area", area=found.asked_name(scene.voice.language) or text)
+    return scene.say("note.typo", text=text) if found.via == "typo" else ""
+
+
+def age_of(scene: Scene) -> timedelta | None:
+    """None if unknown, as when the clock is earlier than the data."""
+    fetched_at = scene.summary.fetched_at
+    return scene.now - fetched_at if fetched_at and fetched_at <= scene.now else None
+
+
+def is_cut_short(scene: Scene) -> bool:
+    """Whether a good part of the period lies beyond the figures, so that it could still turn out otherwise."""
+    end, period = scene.summary.covered_end, scene.period
+    return scene.summary.partial and end is not None and period.end - end > (period.end - period.start) / 3
+
+
+def about_data(scene: Scene) -> list[str]:
+    summary, notes = scene.summary, []
+    if summary.sample:
+        notes.append(scene.say("note.sample"))
+    if summary.basis == "sensor":
+        notes += [scene.say("note.sensor"), _outlook(scene)]
+    elif summary.basis == "forecast":
+        age = age_of(scene)
+        if scene.is_past and not summary.archive:
+            notes.append(scene.say("note.was_forecast"))
+        elif age and age >= OLD_AFTER and not (summary.archive or summary.sample):
+            notes.append(scene.say("note.old", age=scene.voice.age(age)))
+        notes.append(_cover(scene))
+    if summary.clock_suspect and summary.gap != "clock":
+        notes.append(scene.say("note.clock", date=f"{scene.now:%Y-%m-%d}"))
+    return notes
+
+
+def _cover(scene: Scene) -> str:
+    summary, period = scene.summary, scene.period
+    if not summary.partial or summary.covered_start is None or summary.covered_end is None:
+        return ""
+    start, end = (
+        moment.astimezone(scene.now.tzinfo) for moment in (summary.covered_start, summary.covered_end)
+    )
+    if end < period.end:
+        last = scene.day_name((end - timedelta(seconds=1)).date()) if scene.spans_days else scene.moment(end)
+        return scene.say("note.until", end=last)
+    if start > period.start:
+        first = scene.day_name(start.date()) if scene.spans_days else scene.moment(start)
+        is_obvious = scene.spans_days and start.date() == scene.now.date()
+        return "" if is_obvious else scene.say("note.since", start=first)
+    return scene.say("note.holes")
+
+
+def _outlook(scene: Scene) -> str:
+    reading = Station.of(scene.context.settings).reading(scene.context.now)
+    if reading is None or reading.outlook is None:
+        return ""
+    return scene.say(
+        "note.outlook", trend=scene.say(f"trend.{reading.outlook.trend}"), percent=reading.outlook.rain_pct
+    )
+
+
+def no_data(scene: Scene) -> str:
+    """The reason and the remedy, without a figure."""
+    summary = scene.summary
+    gap = summary.gap or "hole"
+    end = summary.data_end and (summary.data_end - timedelta(seconds=1)).astimezone(scene.now.tzinfo)
+    if gap == "past_horizon" and scene.period.start - scene.now > timedelta(days=16):
+        return scene.say("gap.too_far")
+    last = scene.say("join.date", day=end.day, month=end.month, month_name=f"{end:%b}") if end else ""
+    key = "hole" if gap == "past_horizon" and not end else gap
+    text = scene.say(f"gap.{key}", end=last, date=f"{scene.now:%Y-%m-%d}")
+    return scene.voice.sentences([text, _outlook(scene) if _is_soon_at_home(scene) else ""])
+
+
+def _is_soon_at_home(scene: Scene) -> bool:
+    station = Station.of(scene.context.settings)
+    is_soon = scene.period.start < scene.now + timedelta(hours=6) and not scene.is_past
+    return (
+        bool(station.options.sensor)
+        and is_soon
+        and (home := station.home()) is not None
+        and home.key == scene.place.key
+    )

@@ -1,0 +1,162 @@
+"""Comparing places or days, and picking the best, hottest or wettest."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from edge_agent.weather.answers import advice, atmosphere
+from edge_agent.weather.answers.asked import ACTIVITIES, Asked
+from edge_agent.weather.answers.precipitation import prospect
+from edge_agent.weather.answers.scene import Finding, Scene
+from edge_agent.weather.answers.temperature import degrees
+from edge_agent.weather.times import day_period
+
+IDEAL_C = 22
+_SYNONYMS = {"warm": "hot", "cool": "cold", "frost": "cold", "general": "nice", "high": "hot", "low": "cold"}
+# The figure that ranks each topic, and whether more of it wins.
+_RANKED_BY = {
+    "hot": ("temp_max_c", 1),
+    "cold": ("temp_max_c", -1),
+    "rain": ("precip_mm", 1),
+    "dry": ("precip_mm", -1),
+    "snow": ("snow_cm", 1),
+    "wind": ("wind_kmh", 1),
+    "calm": ("wind_kmh", -1),
+    "humidity": ("humidity_pct", 1),
+    "arid": ("humidity_pct", -1),
+    "cloudy": ("cloud_pct", 1),
+    "sunny": ("cloud_pct", -1),
+    "uv": ("uv_index", 1),
+    "smog": ("us_aqi", 1),
+    "air": ("us_aqi", -1),
+}
+
+
+def compare(scenes: Sequence[Scene], asked: Asked) -> Finding | None:
+    """None where there is nothing to compare, so that each scene is answered by itself."""
+    topic = _SYNONYMS.get(asked.topic, asked.topic)
+    if topic not in _RANKED_BY and topic not in advice.NEEDS and topic != "bad":
+        return None
+    scene = scenes[0]
+    if len(scenes) > 1:
+        return _between(scenes, topic, asked)
+    if asked.rank == "most":
+        return _pick_day(scene, topic) if scene.spans_days else None
+    today = scene.over(day_period(scene.now))
+    if scene.spans_days:
+        return _change_within(scene, today, topic)
+    shift = timedelta(days=max(1, (scene.period.start.date() - scene.now.date()).days))
+    before = scene.period.__class__(
+        scene.period.start - shift, scene.period.end - shift, scene.period.kind, scene.period.valid_until
+    )
+    return _between([scene, scene.over(before)], topic, asked) if scene.period.kind != "now" else None
+
+
+def _score(scene: Scene, topic: str) -> float | None:
+    summary = scene.summary
+    if summary.basis == "none":
+        return None
+    if topic in _RANKED_BY:
+        field, sign = _RANKED_BY[topic]
+        figure: float | None = getattr(summary, field)
+        tie_break = (summary.precip_chance_pct or 0) / 1000 if field == "precip_mm" else 0
+        return None if figure is None else sign * (figure + tie_break)
+    activity = topic if topic in ACTIVITIES else "nice"
+    scene = advice.hours_for(scene, activity)
+    if (against := advice.obstacles(scene, activity)) is None:
+        return None
+    summary = scene.summary
+    discomfort = (
+        20 * len(against)
+        + abs((summary.temp_max_c or 0) - (28 if topic == "swim" else IDEAL_C))
+        + min(summary.precip_mm or 0, 15)
+        + ((summary.precip_chance_pct or 0) + (summary.cloud_pct or 0) + (summary.wind_kmh or 0)) / 15
+    )
+    return discomfort if topic == "bad" else -discomfort
+
+
+def _figure(scene: Scene, topic: str) -> str:
+    summary, voice = scene.summary, scene.voice
+    match _RANKED_BY.get(topic, ("", 0))[0]:
+        case "temp_max_c":
+            shown = voice.degrees(summary.temp_max_c or 0)
+            return shown if scene.is_moment else scene.say("compare.high", degrees=shown)
+        case "precip_mm":
+            return prospect(scene) or scene.say("compare.no_rain")
+        case "snow_cm":
+            return voice.depth((summary.snow_cm or 0) * 10, "cm")
+        case "wind_kmh":
+            return voice.speed(summary.wind_kmh or 0)
+        case "humidity_pct":
+            return f"{summary.humidity_pct}%"
+        case "cloud_pct":
+            return scene.say("sky.cover", cloud=summary.cloud_pct)
+        case "uv_index":
+            return f"UV {summary.uv_index:.0f}"
+        case "us_aqi":
+            return scene.say("air.us", figure=summary.us_aqi)
+    return voice.clauses(atmosphere.sky(scene), degrees(scene))
+
+
+def _quality(scene: Scene, topic: str, degree: str) -> str:
+    if topic in ACTIVITIES:
+        return scene.say(f"{degree}.activity", activity=scene.say(f"activity.{topic}"))
+    return scene.say(f"{degree}.{topic}")
+
+
+def _between(scenes: Sequence[Scene], topic: str, asked: Asked) -> Finding | None:
+    scores = [score for scene in scenes if (score := _score(scene, topic)) is not None]
+    if len(scores) < len(scenes):
+        return None
+    ranked = [scene for _, scene in sorted(zip(scores, scenes, strict=True), key=lambda pair: -pair[0])]
+    winner, rest = ranked[0], ranked[1:]
+    same_place = all(scene.place == winner.place for scene in rest)
+    same_time = all(scene.when == winner.when for scene in rest)
+    kind = "times" if same_place else "places" if same_time else "both"
+
+    def label(scene: Scene) -> str:
+        return scene.say(f"compare.label_{kind}")
+
+    is_tie = all(_figure(scene, topic) == _figure(winner, topic) for scene in rest)
+    text = winner.say(
+        f"compare.{'tie_' if is_tie else ''}{kind}",
+        quality=_quality(winner, topic, "more"),
+        others=winner.voice.listing([label(scene) for scene in rest]),
+        figure=_figure(winner, topic),
+        figures=winner.voice.listing([_figure(scene, topic) for scene in rest]),
+    )
+    is_typical = any(scene.summary.basis == "normals" for scene in scenes)
+    if is_typical:
+        return None
+    return Finding(text, None if asked.either else winner is scenes[0] and not is_tie, "comparison")
+
+
+def _best(days: Sequence[Scene], topic: str) -> Scene | None:
+    scored = [
+        (score, day)
+        for day in days
+        if day.summary.coverage >= 0.5 and (score := _score(day, topic)) is not None
+    ]
+    return max(scored, key=lambda pair: pair[0])[1] if scored else None
+
+
+def _pick_day(scene: Scene, topic: str) -> Finding | None:
+    if scene.summary.basis != "forecast" or (day := _best(scene.days, topic)) is None:
+        return None
+    if topic in ("rain", "snow") and not getattr(day.summary, _RANKED_BY[topic][0]):
+        return None
+    text = scene.say(
+        "compare.pick",
+        quality=_quality(scene, topic, "most"),
+        day=day.when.removeprefix("on "),
+        figure=_figure(day, topic),
+    )
+    against = advice.obstacles(advice.hours_for(day, topic), topic) if topic in advice.NEEDS else None
+    return Finding(
+        scene.voice.clauses(text, scene.say("compare.still", reason=against[0]) if against else None)
+    )
+
+
+def _change_within(scene: Scene, today: Scene, topic: str) -> Finding | None:
+    """ "Will it get warmer this week?": the period's most telling day against today."""
+    day = _best([day for day in scene.days if day.period.start > scene.now], topic)
+    return _between([day, today], topic, Asked()) if day else None

@@ -1,0 +1,191 @@
+"""Rain, snow and storms: whether, how much and when."""
+
+from datetime import timedelta
+
+from edge_agent.weather.answers.asked import Asked
+from edge_agent.weather.answers.scene import Finding, Scene
+from edge_agent.weather.conditions import RAINY, SNOWY, STORMY, WET
+
+SOAKING_MM = 10.0
+MAX_NAMED_DAYS = 4
+
+
+def is_wet(scene: Scene) -> bool | None:
+    summary, options = scene.summary, scene.options
+    if summary.precip_chance_pct is not None and not (scene.is_past and summary.archive):
+        return summary.precip_chance_pct > options.rain_chance_pct
+    if summary.precip_mm is not None:
+        return summary.precip_mm >= options.rain_mm
+    return not WET.isdisjoint(summary.conditions) if summary.conditions else None
+
+
+def is_snowy(scene: Scene) -> bool | None:
+    summary = scene.summary
+    if summary.snow_cm or not SNOWY.isdisjoint(summary.conditions):
+        return True
+    is_ruled_out = summary.precip_mm == 0 or (summary.temp_min_c is not None and summary.temp_min_c > 4)
+    return False if summary.snow_cm is not None or summary.conditions or is_ruled_out else None
+
+
+def what_falls(scene: Scene) -> str:
+    kind = "rain" if not is_snowy(scene) else "snow" if RAINY.isdisjoint(scene.summary.conditions) else "both"
+    return scene.say(f"falls.{kind}")
+
+
+def prospect(scene: Scene) -> str | None:
+    """ "a 94% chance of rain (25 mm)", or as much of that as is known."""
+    chance, mm = scene.summary.precip_chance_pct, scene.summary.precip_mm
+    figures = {"falls": what_falls(scene), "amount": scene.voice.depth(mm or 0), "chance": chance}
+    if chance:
+        article = "an" if chance in (8, 11, 18) or 80 <= chance <= 89 else "a"
+        return scene.say("rain.chance_and_amount" if mm else "rain.chance", a=article, **figures)
+    if mm:
+        return scene.say("rain.amount", **figures)
+    return scene.say("rain.some", **figures) if is_wet(scene) else None
+
+
+def rain(scene: Scene, asked: Asked) -> Finding | None:
+    if (wet := is_wet(scene)) is None:
+        return None
+    if asked.form == "when" or asked.stops:
+        return _timing(scene, asked, wet)
+    if (figures := prospect(scene)) is None:
+        return Finding(scene.say("rain.none"), False)
+    key = "rain.yes" if wet else "rain.unlikely" if scene.summary.precip_chance_pct else "rain.trace"
+    text = scene.say(key, prospect=figures)
+    as_snow = wet and what_falls(scene) == scene.say("falls.snow")
+    return Finding(
+        scene.voice.clauses(text, wet_times(scene) if wet else None), wet, "as_snow" if as_snow else None
+    )
+
+
+def dry(scene: Scene, asked: Asked) -> Finding | None:
+    found = rain(scene, asked)
+    return found and Finding(found.text, not found.holds)
+
+
+def umbrella(scene: Scene, asked: Asked) -> Finding | None:
+    if (found := rain(scene, Asked())) is None:
+        return None
+    chance, mm = scene.summary.precip_chance_pct, scene.summary.precip_mm
+    is_sure = chance > scene.options.rain_sure_pct if chance is not None else (mm or 0) >= SOAKING_MM
+    advice = "no" if not found.holds else "sure" if is_sure else "yes"
+    return Finding(scene.say(f"umbrella.{advice}", reason=found.text), found.holds, "plain")
+
+
+def wet_times(scene: Scene) -> str | None:
+    """The days or hours in which it falls."""
+    if scene.spans_days:
+        return on_days(scene, [day for day in scene.days if is_wet(day)])
+    spells = scene.summary.wet_spells
+    if scene.is_moment or not spells:
+        return None
+    start, end = spells[0][0], spells[-1][1]
+    if end <= scene.now < scene.period.end:
+        return scene.say("rain.over", end=scene.moment(end))
+    wet_time = sum((stop - begin for begin, stop in spells), timedelta())
+    if wet_time >= 0.8 * (scene.period.end - scene.period.start):
+        return scene.say("rain.throughout")
+    key = "rain.between" if len(spells) == 1 else "rain.at_times"
+    finish = scene.say("rain.midnight") if end.astimezone(scene.now.tzinfo).hour == 0 else scene.moment(end)
+    return scene.say(key, start=scene.moment(start), end=finish)
+
+
+def on_days(scene: Scene, days: list[Scene]) -> str | None:
+    if not days:
+        return None
+    if len(days) > MAX_NAMED_DAYS:
+        return scene.say("rain.many_days", count=len(days), total=len(scene.days))
+    names = [days[0].on_day()] + [
+        day.on_day() if days[0].day_name().islower() else day.day_name() for day in days[1:]
+    ]
+    return scene.say("rain.days", days=scene.voice.listing(names))
+
+
+def _timing(scene: Scene, asked: Asked, wet: bool) -> Finding:
+    spells = [spell for spell in scene.summary.wet_spells or () if scene.is_past or spell[1] > scene.now]
+    falls = what_falls(scene)
+    if not spells:
+        found = rain(scene, Asked())
+        assert found is not None
+        return Finding(found.text, None if asked.stops else wet)
+    start, end = spells[-1] if scene.is_past else spells[0]
+    has_begun = start <= scene.now < end
+    runs_on = end >= (scene.summary.covered_end or scene.period.end)
+    key = ("past" if scene.is_past else "falling" if has_begun else "starts") + ("_on" if runs_on else "")
+    same_day = start.astimezone(scene.now.tzinfo).date() == end.astimezone(scene.now.tzinfo).date()
+    finish = (
+        scene.voice.clock(end.astimezone(scene.now.tzinfo))
+        if same_day and not has_begun
+        else scene.moment(end)
+    )
+    text = scene.say(
+        f"timing.{key}",
+        falls=falls,
+        span=scene.when.removeprefix("on "),
+        start=scene.moment(start),
+        end=finish,
+    )
+    return Finding(text, not runs_on if asked.stops else True)
+
+
+def snow(scene: Scene, asked: Asked) -> Finding | None:
+    if (snowy := is_snowy(scene)) is None:
+        return None
+    if not snowy:
+        instead = prospect(scene) if is_wet(scene) else None
+        return Finding(scene.say("snow.rain_instead" if instead else "snow.none", prospect=instead), False)
+    if (asked.form == "when" or asked.stops) and RAINY.isdisjoint(scene.summary.conditions):
+        return _timing(scene, asked, True)
+    cm = scene.summary.snow_cm
+    text = scene.say("snow.amount", amount=scene.voice.depth(cm * 10, "cm")) if cm else scene.say("snow.some")
+    if scene.spans_days:
+        return Finding(
+            scene.voice.clauses(text, on_days(scene, [day for day in scene.days if is_snowy(day)])), True
+        )
+    chance = scene.summary.precip_chance_pct
+    odds = scene.say("snow.chance", chance=chance) if chance else None
+    return Finding(scene.voice.clauses(text, odds, wet_times(scene)), True)
+
+
+def _occurs(scene: Scene, topic: str, classes: frozenset[str]) -> Finding | None:
+    if not scene.summary.conditions:
+        return None
+    if classes.isdisjoint(scene.summary.conditions):
+        return Finding(scene.say("event.no", event=scene.say(f"noun.{topic}")), False)
+    days = (
+        [day for day in scene.days if not classes.isdisjoint(day.summary.conditions)]
+        if scene.spans_days
+        else []
+    )
+    return Finding(
+        scene.voice.clauses(scene.say("event.yes", event=scene.say(f"noun.{topic}")), on_days(scene, days)),
+        True,
+    )
+
+
+def storm(scene: Scene, asked: Asked) -> Finding | None:
+    found = _occurs(scene, "storm", STORMY)
+    if found and not found.holds and is_wet(scene):
+        return Finding(scene.say("event.but", text=found.text, prospect=prospect(scene)), False)
+    return found
+
+
+def sleet(scene: Scene, asked: Asked) -> Finding | None:
+    return _occurs(scene, "sleet", frozenset({"sleet", "freezing_rain"}))
+
+
+def hail(scene: Scene, asked: Asked) -> Finding | None:
+    """No provider forecasts hail by itself, so only the absence of thunderstorms settles it."""
+    found = _occurs(scene, "hail", STORMY)
+    return Finding(scene.say("event.hail")) if found and found.holds else found
+
+
+def fog(scene: Scene, asked: Asked) -> Finding | None:
+    found, km = _occurs(scene, "fog", frozenset({"fog"})), scene.summary.visibility_km
+    if km is None:
+        return found
+    sight = scene.say("event.visibility", distance=scene.voice.distance(km))
+    if found is None:
+        found = Finding(scene.say("event.yes" if km < 1 else "event.no", event=scene.say("noun.fog")), km < 1)
+    return Finding(scene.voice.clauses(found.text, sight), found.holds)

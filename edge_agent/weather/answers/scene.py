@@ -1,0 +1,108 @@
+"""One place over one period: its figures, and the means to word them."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+from edge_agent.tools.tool import Context
+from edge_agent.weather.answers.voice import Voice
+from edge_agent.weather.options import WeatherSettings
+from edge_agent.weather.places import Place
+from edge_agent.weather.station import Station
+from edge_agent.weather.summary import Summary
+from edge_agent.weather.times import Period, day_name, day_period, describe
+
+FRESH_FOR = timedelta(minutes=15)
+MAX_DAYS = 62
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    holds: bool | None = None
+    """Whether the topic's plain statement is true: it rains, it is hot, a coat is needed."""
+    lead: str | None = None
+    """A key under `yes` in the sentences, where a bare "Yes" would mislead."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    context: Context
+    voice: Voice
+    place: Place
+    period: Period
+
+    @cached_property
+    def summary(self) -> Summary:
+        context, (start, end) = self.context, (self.period.start, self.period.end)
+        station = Station.of(context.settings)
+        if start <= context.now < end and station.options.sensor and self.is_moment:
+            return station.summarize(self.place, start, end, context.now)
+        # The hour is in the key because a wrong-looking clock is part of a summary.
+        key = f"weather {self.place.key} {start.isoformat()} {end.isoformat()} {self.now:%Y%m%d%H}"
+        return Summary.from_json(
+            context.cached(
+                key, FRESH_FOR, lambda: station.summarize(self.place, start, end, context.now).to_json()
+            )
+        )
+
+    @cached_property
+    def now(self) -> datetime:
+        return self.context.now.astimezone(ZoneInfo(self.place.timezone))
+
+    @cached_property
+    def days(self) -> list["Scene"]:
+        """The calendar days of the period that have figures of the same basis."""
+        first = (self.period.start.date() - self.now.date()).days
+        count = ((self.period.end - timedelta(seconds=1)).date() - self.period.start.date()).days + 1
+        days = (self.over(day_period(self.now, first + offset)) for offset in range(min(count, MAX_DAYS)))
+        return [day for day in days if day.summary.basis == self.summary.basis]
+
+    def over(self, period: Period) -> "Scene":
+        return replace(self, period=period)
+
+    @property
+    def options(self) -> WeatherSettings:
+        return Station.of(self.context.settings).options
+
+    @property
+    def is_moment(self) -> bool:
+        return self.period.end - self.period.start <= timedelta(hours=1)
+
+    @property
+    def is_past(self) -> bool:
+        return self.period.end <= self.now
+
+    @property
+    def spans_days(self) -> bool:
+        return self.period.kind == "days"
+
+    @cached_property
+    def name(self) -> str:
+        return self.place.label(self.voice.language)
+
+    @cached_property
+    def when(self) -> str:
+        return describe(self.period, self.now, self.voice.language)
+
+    def day_name(self, day: date | None = None) -> str:
+        return day_name(day or self.period.start.date(), self.now.date(), self.voice.language)
+
+    def on_day(self, day: date | None = None) -> str:
+        """A day as it stands in a sentence: "tomorrow", "on Monday"."""
+        name = self.day_name(day)
+        return f"on {name}" if self.voice.language == "en" and not name.islower() else name
+
+    def moment(self, moment: datetime) -> str:
+        """A clock time, with its day unless the period leaves no doubt."""
+        moment = moment.astimezone(self.now.tzinfo)
+        clock = self.voice.clock(moment)
+        return (
+            self.say("join.moment", clock=clock, day=self.on_day(moment.date())) if self.spans_days else clock
+        )
+
+    def say(self, key: str, **values: object) -> str:
+        tense = "past" if self.is_past else "present" if self.period.kind == "now" else "future"
+        verbs = {verb: self.voice.say(f"{verb}.{tense}") for verb in ("be", "be_not", "have")}
+        return self.voice.say(key, **{"place": self.name, "when": self.when} | verbs | values)

@@ -1,0 +1,45 @@
+"""Sunrise and sunset. They are computed, so they need no forecast."""
+
+from datetime import date, datetime, timedelta
+
+from edge_agent.weather.answers.asked import Asked
+from edge_agent.weather.answers.scene import Finding, Scene
+from edge_agent.weather.places import Place
+from edge_agent.weather.times import day_period
+
+
+def sun_event(place: Place, day: date, event: str) -> datetime | None:
+    """The local time of `sunrise` or `sunset`; None if there is none that day."""
+    from astral import Observer, sun
+
+    try:
+        moment: datetime = getattr(sun, event)(Observer(place.lat, place.lon), day, place.timezone)
+    except ValueError:
+        return None
+    return (moment + timedelta(seconds=30)).replace(second=0, microsecond=0)
+
+
+def sun_times(scene: Scene, asked: Asked) -> Finding:
+    day = max(scene.period.start, min(scene.now, scene.period.end - timedelta(seconds=1))).date()
+    if not scene.spans_days:
+        day = scene.period.start.date()
+    is_overnight = scene.period.kind == "part" and scene.period.start.hour >= 17
+    day += timedelta(days=is_overnight and asked.topics == ("sunrise",))
+    scene = scene.over(day_period(scene.now, (day - scene.now.date()).days))
+    events = asked.topics if "daylight" not in asked.topics else ("sunrise", "sunset")
+    moments = {event: sun_event(scene.place, day, event) for event in events}
+    times = {event: moment for event, moment in moments.items() if moment}
+    if len(times) < len(events):
+        return Finding(scene.say("sun.up" if _is_up_at_noon(scene.place, day) else "sun.down"))
+    clocks = {event: scene.voice.clock(moment) for event, moment in times.items()}
+    if len(times) == 1:
+        return Finding(scene.say(f"sun.{events[0]}", **clocks))
+    hours, minutes = divmod((times["sunset"] - times["sunrise"]).seconds // 60, 60)
+    return Finding(scene.say("sun.both", hours=hours, minutes=minutes, **clocks))
+
+
+def _is_up_at_noon(place: Place, day: date) -> bool:
+    from astral import Observer, sun
+
+    observer = Observer(place.lat, place.lon)
+    return sun.elevation(observer, sun.noon(observer, day)) > 0
