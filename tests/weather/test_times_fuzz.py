@@ -6,10 +6,12 @@ from hypothesis import strategies as st
 
 from edge_agent.weather.times import describe, find_times, resolve
 
-WORDS = """next last this the of in at from to until after before between and half past quarter a first 31st
-day week weekend month year hours minutes ago later tomorrow tonight Friday sat May February Easter winter end early
-morning night noon midnight pm ish now rest since for 0 1 5 12 24 31 2027 99999999 twenty five hundred : / - . , ² ٣
-下 上 个 周 天 月 号 年 点 半 到 后 前 内 初 闰 第 一 三 十 廿 百 零 明天 今晚 凌晨 未来 最近 农历 底""".split()  # noqa: SIM905
+WORDS = """next last this the of in at from to until after before between and half past quarter a first
+31st day week weekend month year hours minutes ago later tomorrow tonight Friday sat May
+February Easter winter end early morning night noon midnight pm ish now rest since for
+0 1 5 12 24 31 2027 99999999 twenty five hundred : / - . , ² ٣
+下 上 个 周 天 月 号 年 点 半 到 后 前 内 初 闰 第 一 三 十 廿 百 零
+明天 今晚 凌晨 未来 最近 农历 底""".split()  # noqa: SIM905
 ZONES = ["Europe/Copenhagen", "Australia/Lord_Howe", "America/Santiago", "Asia/Kathmandu"]
 
 phrases = st.builds(str.join, st.sampled_from([" ", ""]), st.lists(st.sampled_from(WORDS), max_size=7))

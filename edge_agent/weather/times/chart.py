@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 MAX_ATOMS = 32  # in one expression; this keeps parsing linear in the length of the text
 
@@ -66,6 +68,14 @@ class Grammar:
                 if value is not None:
                     made_of = frozenset(kind for node in nodes for kind in (node.kind, *node.made_of))
                     yield Node(rule.kind, value, first.start, nodes[-1].end, made_of)
+
+
+def same(value: T) -> T:
+    return value
+
+
+def flipped(build: Callable[[Any, Any], T]) -> Callable[[Any, Any], T]:
+    return lambda first, second: build(second, first)
 
 
 def _matches(symbols: Sequence[Symbol], first: Node, chart: list[Row]) -> list[tuple[Node, ...]]:

@@ -177,6 +177,10 @@ def numbered_year(number: int) -> Days | None:
     return (lambda _: month_span(number, 1, 12)) if 1900 <= number < 2200 else None
 
 
+def in_short_year(number: int, inner: Days) -> Days | None:
+    return within(lambda _: month_span(2000 + number, 1, 12), inner) if 10 <= number < 100 else None
+
+
 def within(outer: Days, inner: Days) -> Days:
     """Friday of next week, the 5th of next month, Easter 2027."""
 
@@ -258,8 +262,8 @@ def third(which: int, outer: Days) -> Days:
         first, last = outer(c)
         count = (last - first).days + 1
         if count > 31:
-            months = round(count / 91)
-            return month_span(first.year, first.month + which * months, months)
+            step, months = (5, 2) if count >= 365 else (1, 1)
+            return month_span(first.year, first.month + which * step, months)
         cuts = (0, 10, 20, count) if count >= 28 else (0, round(count / 3), count * 2 // 3, count)
         return first + cuts[which] * DAY, first + (cuts[which + 1] - 1) * DAY
 
