@@ -21,6 +21,8 @@ from edge_agent.weather.places.sources import DATA, geonames, towns
 
 DIVISION_SUFFIX = "自治[州县旗]|特别行政区|地区|林区|新区|[市县区盟]"
 NOT_DIVISIONS = re.compile("市辖区|直辖|^.$")
+IN_PLACE_NAMES = str.maketrans("朝都什勒藏番", "潮督十仂葬潘")
+"""Characters with two readings, and unambiguous ones that sound as they do in names."""
 MIN_CHINESE_WORD_COUNT = 150
 
 
@@ -43,7 +45,7 @@ def divisions(lib):
     for code, name, lon, lat in sorted(csv.reader((lib / "cpca/resources/adcodes.csv").open()))[:-1]:
         if lat and code[2:6] != "0000" and code < "7" and not NOT_DIVISIONS.search(name):
             short = suffix.sub("", name)
-            latin = "".join(lazy_pinyin(short)).replace("v", "ü").capitalize()
+            latin = "".join(lazy_pinyin(short.translate(IN_PLACE_NAMES))).replace("v", "ü").capitalize()
             yield code[:6], name, short, latin, f"{float(lat):.2f}", f"{float(lon):.2f}"
 
 

@@ -99,7 +99,7 @@ class Index:
         return rows[0] if rows else (None, None)
 
     def nearest(self, lat: float, lon: float) -> Place:
-        shrink, reach = max(math.cos(math.radians(lat)), 0.01), 0.05
+        shrink, reach = max(math.cos(math.radians(lat)), 0.01), 0.03
         while True:
             rows = self._closest_within(lat, lon, reach, shrink)
             # A hit in a corner of the box may be farther than a town just outside one of its sides.
@@ -111,7 +111,8 @@ class Index:
         """The much larger city whose centre is a walk away, if there is one: GeoNames also lists quarters."""
         band = int((town.lat + 90) * BANDS_PER_DEGREE)
         query = """SELECT id FROM place WHERE band IN (?1 - 1, ?1, ?1 + 1) AND lon BETWEEN ?2 - ?4 AND ?2 + ?4
-                   AND abs(lat - ?3) <= ?4 AND country = ?5 AND population > ?6 ORDER BY population DESC LIMIT 1"""
+                   AND abs(lat - ?3) <= ?4 AND country = ?5 AND population > ?6
+                   ORDER BY population DESC LIMIT 1"""
         rows = self._rows(query, (band, town.lon, town.lat, _WALK_DEGREES, town.country, 5 * town.population))
         return self.place(rows[0][0]) if rows else town
 

@@ -8,14 +8,12 @@ from pathlib import Path
 
 from edge_agent.errors import EdgeAgentError
 from edge_agent.paths import Paths
-from edge_agent.text import MAX_QUESTION_CHARS, clean, shorten
+from edge_agent.text import MAX_QUESTION_CHARS, clean, is_han, shorten
 from edge_agent.weather.places import coordinates
 from edge_agent.weather.places.index import Index
 from edge_agent.weather.places.place import Found, Place, Span, Unknown
 from edge_agent.weather.places.resolver import Resolver
 from edge_agent.weather.places.spelling import has_han, simplified
-from edge_agent.weather.places.spot_chinese import spot_chinese
-from edge_agent.weather.places.spot_english import spot_english
 from edge_agent.weather.places.vocabulary import MAX_NAME_CHARS
 
 _IN_TOWN_KM, _ON_LAND_KM = 5, 400
@@ -60,9 +58,15 @@ class Places:
         question = question[:MAX_QUESTION_CHARS]
         resolver = Resolver(self._index, None, {})
         found = coordinates.spans(question)
+        # Each script's patterns take milliseconds to compile, so they are imported when it turns up.
         if has_han(question):
+            from edge_agent.weather.places.spot_chinese import spot_chinese
+
             found += spot_chinese(resolver, question, [*skip, *found])
-        found += spot_english(resolver, question, [*skip, *found])
+        if any(char.isalpha() and not is_han(char) for char in question):
+            from edge_agent.weather.places.spot_english import spot_english
+
+            found += spot_english(resolver, question, [*skip, *found])
         for start, end in _own_spans(question, own):
             if not any(a <= start and end <= b for a, b in [*found, *skip]):
                 found = [(a, b) for a, b in found if b <= start or end <= a] + [(start, end)]

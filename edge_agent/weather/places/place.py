@@ -56,7 +56,7 @@ class Found:
     place: Place
     via: Via = "name"
     asked: str | None = None
-    """With `region` or `country`: the area that `place` stands in for. With `own`: the owner's name for it."""
+    """The region or country that `place` stands in for, or the owner's own name for it."""
     asked_zh: str | None = None
 
     def asked_name(self, language: Language) -> str | None:

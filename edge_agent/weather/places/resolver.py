@@ -25,7 +25,8 @@ _LEAD = re.compile(
     r"|[在去到那])"
 )
 _TAIL = re.compile(
-    r"(?i)(?:'s?| (?:area|airport|region|city|town|downtown|metro|cent(?:re|er)|district|province|prefecture|state|shi|weather)"
+    r"(?i)(?:'s?| (?:area|airport|region|city|town|downtown|metro|cent(?:re|er)"
+    r"|district|province|prefecture|state|shi|weather)"
     r"|市中心|市区|城区|地区|附近|周边|那边|这边|那里|一带|天气|街道|[东南西北中]部|(?<=..)[的呢市县区镇乡省州城])$"
 )
 

@@ -19,7 +19,7 @@ _RUN = re.compile("[\u3400-\u9fff][\u3400-\u9fff·]*")
 _WAKE_WORD = re.compile(r"(?:你好|嗨|嘿),?小\w|(小\w),?\1|小\w同学")
 _MAX_NAME_CHARS = 15
 _CORPUS_WORDS = 60_000_000
-"""The size of the corpus that the counts of ordinary words come from. Other pieces get counts on its scale."""
+"""The size of the corpus in which ordinary words were counted. Other pieces get counts on its scale."""
 _WEATHER_WORD_USES = 200_000
 _PEOPLE_PER_USE = 300
 
@@ -37,7 +37,18 @@ def spot_chinese(resolver: Resolver, question: str, skip: Sequence[Span]) -> lis
     found = []
     for run in _RUN.finditer(text):
         found += _places(resolver, text, _segment(resolver.index, text, *run.span()))
-    return found
+    return _joined(resolver, text, found)
+
+
+def _joined(resolver: Resolver, text: str, spans: list[Span]) -> list[Span]:
+    """Make one place of 浙江的杭州, and of 浙江 杭州."""
+    joined: list[Span] = []
+    for start, end in spans:
+        is_next = joined and text[joined[-1][1] : start] in ("的", " ", ",")
+        if is_next and resolver.meanings(text[joined[-1][0] : end]):
+            start = joined.pop()[0]
+        joined.append((start, end))
+    return joined
 
 
 def _segment(index: Index, text: str, start: int, end: int) -> list[_Piece]:
@@ -74,7 +85,9 @@ def _reading(word: str, weight: float | None, uses: int | None) -> tuple[float, 
     if weight is None:
         return (uses, "word") if uses else None
     is_obscure = len(word) == 2 and weight < MAJOR_WEIGHT / 5
-    is_doubtful = is_obscure or (uses is not None and weight < 10 * MAJOR_WEIGHT)
+    is_doubtful = (
+        is_obscure or word in words("zh", "doubtful") or (uses is not None and weight < 10 * MAJOR_WEIGHT)
+    )
     return max(uses or 0, weight / _PEOPLE_PER_USE, 30), "doubtful" if is_doubtful else "place"
 
 
@@ -134,7 +147,7 @@ def _names(resolver: Resolver, text: str, group: list[_Piece]) -> list[Span]:
     if not named:
         return [(start, end)] if _is_used_as_place(resolver.index, text, group) else []
     is_placed, has_feature = _is_placed(text, start, end), text[end - 1] in listed("zh", "features")
-    # One stray character beside a name is a verb or a particle; more, before a topic, are the rest of the name.
+    # One stray character beside a name is a verb or a particle; more are the rest of the name.
     first, last = named[0], named[-1]
     if first.start - start < 2 or not (is_placed or group[0].kind == "doubtful"):
         start = first.start

@@ -184,6 +184,8 @@ class _Sentence:
             return stop
         if all(token.among("features", "ordinary", "doubtful", "links") for token in run):
             return stop if len(run) > 1 and run[-1].is_capitalised and self._cue(first) else first
+        if self._at(stop).gap in ("'s", "’s") and self._cue(first) != _Cue.STRONG:  # "for Mom's birthday"
+            return stop if self._at(stop).among("topics") else first
         is_foreign = not all(token.is_word for token in run)
         if self._cue(first) == _Cue.STRONG or (
             len(run) > 1 and any(token.among("features") for token in run)
