@@ -1,16 +1,20 @@
 """Links to the servers that a fleet shares. A server that is slow or gone delays one call, once."""
 
+import fcntl
+import os
 import queue
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from edge_agent import notices
 from edge_agent.errors import EdgeAgentError
+from edge_agent.files import private_folder
 
 if TYPE_CHECKING:
     from redis import Redis
@@ -49,7 +53,7 @@ class Link(Generic[C]):
         longest_pause_s: float = _LONGEST_PAUSE_S,
     ) -> None:
         self._name, self._connect = name, connect
-        self._faults = (*faults, OSError, ValueError, EdgeAgentError)
+        self._faults: tuple[type[Exception], ...] = (*faults, OSError, ValueError, EdgeAgentError)
         self._wait_s, self._longest_pause_s = wait_s, longest_pause_s
         self._jobs: queue.SimpleQueue[tuple[Callable[[C], Any], Future[Any]] | None] = queue.SimpleQueue()
         self._problem: str | None = None
@@ -58,24 +62,33 @@ class Link(Generic[C]):
 
     def run(self, work: Callable[[C], T]) -> T:
         """Run `work` on the connection, or raise Away."""
-        problem = "the link is closed" if self._closed else self._problem
-        if problem is None:
-            outcome: Future[T] = Future()
-            self._jobs.put((work, outcome))
-            try:
-                return outcome.result(self._wait_s)
-            except TimeoutError:
-                outcome.cancel()
-                problem = self._problem = "no answer in time"
-                self._jobs.put((lambda connection: None, Future()))  # Clears the problem once it runs.
-            except Away as away:
-                problem = str(away)
-        notices.report(f"{self._name} is away ({problem}), so this box is using its own storage.")
-        raise Away(f"{self._name} is away ({problem})")
+        self.check()
+        outcome: Future[T] = Future()
+        self._jobs.put((work, outcome))
+        try:
+            return outcome.result(self._wait_s)
+        except TimeoutError:
+            outcome.cancel()
+            problem = self._problem = "no answer in time"
+            self._jobs.put(_probe())
+        except Away as away:
+            problem = str(away)
+        raise self._away(problem)
+
+    def check(self) -> None:
+        """Raise Away if the server is known to be."""
+        if self._closed:
+            raise Away(f"{self._name} is no longer connected")
+        if problem := self._problem:
+            raise self._away(problem)
 
     def close(self) -> None:
         self._closed = True
         self._jobs.put(None)
+
+    def _away(self, problem: str) -> Away:
+        notices.report(f"{self._name} is away ({problem}), so this box is using its own storage.")
+        return Away(f"{self._name} is away ({problem})")
 
     def _serve(self) -> None:
         connection: C | None = None
@@ -103,12 +116,33 @@ class Link(Generic[C]):
         try:
             return self._jobs.get(timeout=pause_s or None)
         except queue.Empty:
-            return (lambda connection: None), Future()
+            return _probe()
 
     def _drop(self, connection: C | None) -> None:
         if connection is not None:
             with suppress(*self._faults):
                 connection.close()
+
+
+def _probe() -> tuple[Callable[[Any], None], Future[None]]:
+    """A job that nobody waits for. Getting as far as running it shows that the server is back."""
+    return (lambda connection: None), Future()
+
+
+@contextmanager
+def locked(file: Path) -> Iterator[None]:
+    """Hold off the other threads and processes of this box. The lock ends with its holder."""
+    try:
+        private_folder(file.parent)
+        descriptor = os.open(file, os.O_CREAT | os.O_RDONLY, 0o600)
+    except OSError as error:
+        remedy = "Free some space or make the folder writable."
+        raise EdgeAgentError(f"Cannot write in {file.parent}: {error.strerror}. {remedy}") from error
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def import_extra(module: str, extra: str) -> ModuleType | None:

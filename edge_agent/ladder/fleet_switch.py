@@ -71,7 +71,7 @@ class FleetSwitch:
 
 
 def _server_time_s(redis: "Redis") -> float:
-    seconds, microseconds = cast(tuple[int, int], redis.time())
+    seconds, microseconds = redis.time()
     return seconds + microseconds / 1e6
 
 

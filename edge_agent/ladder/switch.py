@@ -1,8 +1,6 @@
 """The level that the owner has set, for this box or for the whole fleet."""
 
-import fcntl
 import json
-import os
 import threading
 import time
 from collections.abc import Iterator
@@ -13,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from edge_agent import notices
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import decode, json_object, private_folder, read_bytes, set_aside, write_atomically
+from edge_agent.files import decode, json_object, read_bytes, set_aside, write_atomically
 from edge_agent.settings import Settings, check_version
 
 if TYPE_CHECKING:
@@ -102,16 +100,10 @@ class LevelSwitch:
     @contextmanager
     def _changing(self) -> Iterator[_Choice]:
         """Hold off other threads and processes between reading the choice and replacing it."""
-        try:
-            folder = os.open(private_folder(self._file.parent), os.O_RDONLY)
-        except OSError as error:
-            raise EdgeAgentError(f"Cannot write {self._file}: {error.strerror}. Check the disk.") from error
-        try:
-            with suppress(OSError):
-                fcntl.flock(folder, fcntl.LOCK_EX)
+        from edge_agent.fleet import locked
+
+        with locked(self._file.with_suffix(".lock")):
             yield self._load()
-        finally:
-            os.close(folder)
 
     def _save(self, choice: _Choice) -> None:
         write_atomically(self._file, json.dumps({"version": FORMAT_VERSION} | asdict(choice)))

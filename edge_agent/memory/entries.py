@@ -36,3 +36,13 @@ class Entry:
             return "kept", [self.text] if self.kind in ("fact", "note") else []
         told = sentences.statements(self.text)
         return ("said", told) if told else ("asked", [self.text])
+
+
+@dataclass(frozen=True)
+class Change:
+    """What passes between a box and the fleet's server."""
+
+    user: str
+    id: str
+    entry: Entry | None
+    """None when it was removed."""

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 from edge_agent import notices
+from edge_agent.cache import digest
 from edge_agent.errors import EdgeAgentError
 from edge_agent.memory import forgetting, profile, search, sentences, sessions, store
 from edge_agent.memory.entries import Entry, Kind, Shelf
@@ -17,6 +18,10 @@ from edge_agent.schema import InvalidValue
 from edge_agent.settings import Settings
 from edge_agent.text import MAX_QUESTION_CHARS, clean, shorten
 from edge_agent.types import JsonObject
+
+if TYPE_CHECKING:
+    from edge_agent.memory.meaning import Meaning
+    from edge_agent.memory.replica import Replica
 
 MAX_FACT_CHARS = 1000
 MAX_ANSWER_CHARS = 4000
@@ -52,25 +57,29 @@ class Memory:
         in_process = self._options.store == "in-process"
         self._sessions: Store = ProcessStore(_PROCESS_STORE_BYTES) if in_process else self._file
         self._stores = list(dict.fromkeys([self._file, self._sessions]))
+        self._replica = _open_replica(settings, self._options.url, self._file) if self._options.url else None
+        self._meaning = _open_meaning(settings, self._options, self._file, self._replica)
 
     def session(self, user: str, id: str) -> Session:
         options = self._options
+        if self._sessions is self._file:
+            self.sync(user)
         view = options.strategy, options.window, options.summary_chars
         return self._read(
-            user, lambda db, user: sessions.load(db, user, _storable(id), *view), Session(id), self._sessions
+            user, lambda db, user: sessions.load(db, user, _name(id), *view), Session(id), self._sessions
         )
 
     def record(self, user: str, id: str, turn: Turn, state: JsonObject) -> None:
         """Add a turn. `state` replaces the session's dialogue state."""
-        question = _storable(shorten(turn.question, MAX_QUESTION_CHARS))
-        turn = replace(turn, question=question, answer=shorten(turn.answer, MAX_ANSWER_CHARS))
-        self._write(
-            user, lambda db, user: sessions.append(db, user, _storable(id), turn, state), self._sessions
+        question = (
+            shorten(turn.question, MAX_QUESTION_CHARS).replace("\0", " ").encode(errors="replace").decode()
         )
+        turn = replace(turn, question=question, answer=shorten(turn.answer, MAX_ANSWER_CHARS))
+        self._write(user, lambda db, user: sessions.append(db, user, _name(id), turn, state), self._sessions)
 
     def profile(self, user: str) -> dict[str, str]:
-        entries = self._read(user, lambda db, user: store.select(db, user, "AND kind = 'profile'"), [])
-        return {entry.key: entry.text for entry in entries}
+        self.sync(user)
+        return self._read(user, _profile, {})
 
     def learn(self, user: str, text: str) -> dict[str, str]:
         """Store and return what `text` states about its writer."""
@@ -89,6 +98,7 @@ class Memory:
 
     def revision(self, user: str) -> str:
         """A stamp of everything that the user has told us; empty when that is nothing."""
+        self.sync(user)
         return "".join(self._read(user, store.revision, "", where) for where in self._stores)
 
     def relevant(self, user: str, question: str, limit: int = 3) -> list[str]:
@@ -96,7 +106,7 @@ class Memory:
 
     def search(self, user: str, question: str, limit: int = 3) -> list[Hit]:
         """Facts, notes and statements from any of the user's sessions, best first."""
-        if not self.revision(user) and "ask" not in question and "问" not in question:
+        if not (revision := self.revision(user)) and "ask" not in question and "问" not in question:
             return []
         wanted = sentences.words(question := clean(question[:MAX_QUESTION_CHARS]))
         shelves: list[Shelf] = ["kept", "said"]
@@ -105,12 +115,14 @@ class Memory:
         hits: list[Hit] = []
         for where in self._stores:
             hits += self._read(user, partial(search.by_words, shelves=shelves, wanted=wanted), [], where)
+        if self._meaning and revision and not any(hit.is_sure for hit in hits):
+            hits += self._meaning.search(_name(user), revision, question, limit)
         return search.best(hits, wanted, limit)
 
     def entries(self, user: str) -> list[Entry]:
         """Everything kept about a user, oldest first."""
-        self._sync(user)
-        return [entry for where in self._stores for entry in where.read(partial(_everything, user=user), [])]
+        self.sync(user)
+        return [entry for where in self._stores for entry in where.select(_name(user), "ORDER BY number")]
 
     def forget(
         self, user: str, about: str | None = None, *, kind: Kind | None = None, session: str | None = None
@@ -121,9 +133,15 @@ class Memory:
             self._write(user, partial(store.remove, ids=[entry.id for entry in doomed]), where)
         return doomed
 
+    def sync(self, user: str = "owner") -> None:
+        """With PostgreSQL: send what is queued and fetch `user`'s news. Every read and write does this."""
+        if self._replica:
+            self._replica.sync(_name(user))
+
     def close(self) -> None:
-        for where in self._stores:
-            where.close()
+        for part in (self._meaning, self._replica, *self._stores):
+            if part:
+                part.close()
 
     def _put(self, user: str, entries: list[Entry]) -> None:
         def put_all(connection: Connection, user: str) -> None:
@@ -136,28 +154,57 @@ class Memory:
         self, user: str, work: Callable[[Connection, str], T], empty: T, where: Store | None = None
     ) -> T:
         try:
-            if where in (None, self._file):
-                self._sync(user)
-            return (where or self._file).read(lambda connection: work(connection, _storable(user)), empty)
+            return (where or self._file).read(lambda connection: work(connection, _name(user)), empty)
         except EdgeAgentError as error:
             notices.report(str(error))
             return empty
 
     def _write(self, user: str, work: Callable[[Connection, str], None], where: Store) -> None:
-        where.write(lambda connection: work(connection, _storable(user)))
-        if where is self._file:
-            self._sync(user)
+        replica = self._replica if where is self._file else None
 
-    def _sync(self, user: str) -> None:
-        pass
+        def transaction(connection: Connection) -> None:
+            if replica:
+                replica.enrol(connection, _name(user))
+            work(connection, _name(user))
+
+        where.write(transaction)
+        if replica:
+            self.sync(user)
 
 
-def _everything(connection: Connection, user: str) -> list[Entry]:
-    return store.select(connection, _storable(user), "ORDER BY number")
+def _open_replica(settings: Settings, url: str, file: FileStore) -> "Replica | None":
+    from edge_agent.fleet import import_extra
+
+    if not import_extra("psycopg", "postgres"):
+        return None
+    from edge_agent.memory.replica import Replica
+
+    return Replica(url, file, settings.paths.data / "memory.lock")
 
 
-def _storable(text: str) -> str:
-    """Databases refuse NUL and lone surrogates. Escaping them keeps different names different."""
-    return (
-        text if text.isprintable() else text.replace("\0", "\\0").encode(errors="backslashreplace").decode()
-    )
+def _open_meaning(
+    settings: Settings, options: MemorySettings, file: FileStore, replica: "Replica | None"
+) -> "Meaning | None":
+    if not (source := options.embeddings):
+        return None
+    from edge_agent.fleet import import_extra
+
+    if not import_extra("numpy", "embeddings"):
+        return None
+    from edge_agent.memory.embedders import MINILM_FOLDER, Endpoint, MiniLM
+    from edge_agent.memory.meaning import Meaning
+
+    if source.lower().startswith(("http://", "https://")):
+        return Meaning(Endpoint(source, options.embeddings_model, options.embeddings_api_key), file, replica)
+    is_default = source.lower() in ("minilm", MINILM_FOLDER.lower())
+    folder = settings.paths.models / MINILM_FOLDER if is_default else settings.resolve(source)
+    return Meaning(MiniLM(folder), file, replica)
+
+
+def _profile(connection: Connection, user: str) -> dict[str, str]:
+    return {entry.key: entry.text for entry in store.select(connection, user, "AND kind = 'profile'")}
+
+
+def _name(text: str) -> str:
+    """A user's or session's name as databases accept it. Different names stay different."""
+    return text if text.isprintable() and len(text) <= 200 else f"\t{digest(text)}"

@@ -12,14 +12,19 @@ from edge_agent.types import Call, Failed, Language, Result
 
 _REMEMBER_CUES = ("remember", "note", "forget", "in mind", "memori", "记", "忘")
 _REMEMBER = (
-    r"(?i)(?:(?:hey|ok|okay|also|and|please|(?P<polite>can you|could you|will you|would you)|i (?:want|need) you to),? ){0,3}"
-    r"(?:(?:remember|memori[sz]e|(?:make|take) a note|note down|note(?= that|:)|keep in mind|(?:don't|do not) forget)"
+    r"(?i)(?:(?:hey|ok|okay|also|and|please|(?P<polite>can you|could you|will you|would you)"
+    r"|i (?:want|need) you to),? ){0,3}"
+    r"(?:(?:remember|memori[sz]e|(?:make|take) a note|note down|note(?= that|:)"
+    r"|keep in mind|(?:don't|do not) forget)"
     r"(?: this| for me)?(?: that)?[:,]? "
-    r"|(?:请|麻烦)?你?(?:帮我|给我|替我)?(?:记住|记一下|记下来?|记着|记录一下|别忘了|不要忘记)[:,]? ?)(?P<fact>.+)"
+    r"|(?:请|麻烦)?你?(?:帮我|给我|替我)?"
+    r"(?:记住|记一下|记下来?|记着|记录一下|别忘了|不要忘记)[:,]? ?)(?P<fact>.+)"
 )
-_REMEMBER_AFTER = r"(?i)(?P<fact>.{3,}?)[,.。;] ?(?:(?:please )?remember (?:that|this|it)|请?(?:帮我)?记(?:住|一下|下来))[.!。]?"
+_REMEMBER_AFTER = r"(?i)(?P<fact>.{3,}?)[,.。;] ?(?:(?:please )?remember (?:that|this|it)"
+    r"|请?(?:帮我)?记(?:住|一下|下来))[.!。]?"
 _ABOUT_MEMORY = (
-    r"(?i)\b(?:do you (?:still )?(?:remember|recall)|what did i (?:say|tell you|ask)|did i (?:tell you|mention))\b"
+    r"(?i)\b(?:do you (?:still )?(?:remember|recall)|what did i (?:say|tell you|ask)"
+    r"|did i (?:tell you|mention))\b"
     "|你还?记得|记不记得|我.{0,3}(?:说过|告诉过你|问过)"
 )
 _WANTS_A_FACT = (
@@ -70,7 +75,8 @@ def memory_pack(memory: Memory) -> Pack:
             is_known = False
         return [Call("recall", {"query": question.rstrip("?？.。 ")})] if is_known else []
 
-    return Pack("memory", (remember, recall), (_remember_rule, recall_rule), settings=MemorySettings)
+    rules = (_remember_rule, recall_rule)
+    return Pack("memory", (remember, recall), rules, settings=MemorySettings, refresh=lambda _: memory.sync())
 
 
 def _remember_rule(context: Context) -> list[Call]:

@@ -23,7 +23,8 @@ _LEAD = (
 _TAIL = r"(?: (?:now|nowadays|these days|please|instead|from now on|by the way|too|with .+|since .+)){0,2}"
 _UNIT = "(?P<units>fahrenheit|celsius|centigrade|metric|imperial|°[cf])"
 _ENGLISH = (
-    r"(?:(?:i|we) (?:now |currently |actually )?live in|(?:i'?m|i am|we're|we are) (?:now )?(?:living|based) in"
+    r"(?:(?:i|we) (?:now |currently |actually )?live in"
+    r"|(?:i'?m|i am|we're|we are) (?:now )?(?:living|based) in"
     r"|(?:i|we)(?:'ve| have)? (?:just |recently )?moved to|my home(?: ?town| city)? is(?: in)?)"
     r" (?P<home>[^\W\d][\w.' -]{0,48}?)",
     r"(?:my name(?: is|'s)|(?:you can )?call me|i'm called|i am called) (?P<name>[^\W\d][\w.' -]{0,38}?)",
@@ -46,7 +47,8 @@ _NOT_A_VALUE = (
     "|^(?:[你他她它这那一了]|外卖|车|起床|不|没)|[的不没]|(?:附近|楼|酒店|宿舍|家里|隔壁|乡下|郊区|学校|公司|起床)$"
 )
 _ASKED = {
-    "home": r"where (?:do )?i live|where(?:'s| is) my home|my home ?(?:town|city)?\W*$|^home$|我家?住在?哪|我家在哪",
+    "home": r"where (?:do )?i live|where(?:'s| is) my home|my home ?(?:town|city)?\W*$"
+    r"|^home$|我家?住在?哪|我家在哪",
     "name": r"\bmy name\b|^name$|who am i|我叫(?:什么|啥)|我的名字|我是谁",
     "units": r"(?:what|which) units|\bmy (?:preferred )?units|^units$|我用(?:什么|哪种)单位",
 }

@@ -18,7 +18,8 @@ _ASKS_ZH = (
 )
 _TELLS_EN = (
     rf"{_OPENER}(?:(?:remember|note)(?: that)?[:,]? )?"
-    r"(?:(?:i|we)\b(?! (?:want|need|would|wonder)|'d)|(?:my|our|the|\w+'s) .*\b(?:is|are|was|were|has|\w+e?s)\b)"
+    r"(?:(?:i|we)\b(?! (?:want|need|would|wonder)|'d)"
+    r"|(?:my|our|the|\w+'s) .*\b(?:is|are|was|were|has|\w+e?s)\b)"
 )
 _TELLS_ZH = "(?:顺便说一下,?|对了,?|请?记住[:,]?)?(?:我(?![想要])|[^请把帮给].{0,15}(?:是|叫|放在))"
 _KEYED = (

@@ -7,6 +7,7 @@ match of every user; this one forgets at once, and a search reads a bounded numb
 import json
 import sqlite3
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -47,7 +48,8 @@ MIGRATIONS = (
             DELETE FROM revisions WHERE user = old.user AND stamp = 0; END""",
         # Once a user is on a server, each change is queued for it in the transaction that makes it.
         "CREATE TABLE synced (user TEXT PRIMARY KEY, epoch TEXT NOT NULL, version INTEGER NOT NULL)",
-        "CREATE TABLE unsent (number INTEGER PRIMARY KEY AUTOINCREMENT, user TEXT, id TEXT, UNIQUE (user, id))",
+        """CREATE TABLE unsent (
+            number INTEGER PRIMARY KEY AUTOINCREMENT, user TEXT, id TEXT, UNIQUE (user, id))""",
         f"CREATE TRIGGER queue_added AFTER INSERT ON entries BEGIN {_QUEUE.format(row='new')}; END",
         f"CREATE TRIGGER queue_changed AFTER UPDATE ON entries BEGIN {_QUEUE.format(row='new')}; END",
         f"CREATE TRIGGER queue_removed AFTER DELETE ON entries BEGIN {_QUEUE.format(row='old')}; END",
@@ -55,7 +57,22 @@ MIGRATIONS = (
 )
 
 
-class FileStore:
+class Store(ABC):
+    @abstractmethod
+    def read(self, work: Callable[[Connection], T], empty: T) -> T:
+        """Run `work`, or return `empty` if nothing was ever written."""
+
+    @abstractmethod
+    def write(self, work: Callable[[Connection], T]) -> T: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def select(self, user: str, clause: str, *values: object) -> list[Entry]:
+        return self.read(lambda connection: select(connection, user, clause, *values), [])
+
+
+class FileStore(Store):
     def __init__(self, path: Path) -> None:
         self._database = Database(path, MIGRATIONS)
 
@@ -73,7 +90,7 @@ class FileStore:
         self._database.close()
 
 
-class ProcessStore:
+class ProcessStore(Store):
     """The same tables in RAM. The oldest entries go once they fill `cap_bytes`."""
 
     def __init__(self, cap_bytes: int) -> None:
@@ -104,9 +121,6 @@ class ProcessStore:
             self._connection = None
 
 
-Store = FileStore | ProcessStore
-
-
 def put(connection: Connection, user: str, entry: Entry) -> None:
     remove(connection, user, [entry.id])
     shelf, passages = entry.passages()
@@ -118,6 +132,14 @@ def put(connection: Connection, user: str, entry: Entry) -> None:
     ).lastrowid
     rows = [(user, shelf, word, number) for word in words(" ".join(passages))]
     connection.executemany("INSERT INTO words VALUES (?, ?, ?, ?)", rows)
+
+
+def put_vector(connection: Connection, user: str, entry: Entry) -> None:
+    """Give an entry its vector, unless its text has changed meanwhile."""
+    connection.execute(
+        "UPDATE entries SET embedder = ?, vector = ? WHERE user = ? AND id = ? AND text = ?",
+        (entry.embedder, entry.vector, user, entry.id, entry.text),
+    )
 
 
 def remove(connection: Connection, user: str, ids: Iterable[str]) -> None:

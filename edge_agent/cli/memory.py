@@ -1,0 +1,97 @@
+"""`edge-agent memory list|forget|pull`."""
+
+import argparse
+import json
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+
+from edge_agent.cache import Caches
+from edge_agent.errors import EdgeAgentError
+from edge_agent.memory import Memory, sessions
+from edge_agent.memory.entries import Entry
+from edge_agent.settings import Settings
+from edge_agent.text import clean
+from edge_agent.types import JsonObject
+
+
+def configure(command: str, parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(metavar="ACTION", required=True)
+    show = actions.add_parser("list", help="Show a user's profile, facts, notes and sessions")
+    show.add_argument("--json", action="store_true", help="Print JSON")
+    show.set_defaults(run=_list)
+    forget = actions.add_parser("forget", help="Remove entries, the turns that repeat them, and the caches")
+    forget.add_argument("words", nargs="*", help="Only what mentions these words")
+    forget.add_argument("--kind", choices=("profile", "fact", "note", "session"), help="Only this kind")
+    forget.add_argument("--session", metavar="ID", help="Only this session")
+    forget.add_argument("--all", action="store_true", help="Everything about the user")
+    forget.set_defaults(run=_forget)
+    for action in (show, forget):
+        action.add_argument("--user", default="owner", help="Whose memory (default: owner)")
+    actions.add_parser("pull", help="Download the model for search by meaning").set_defaults(run=_pull)
+
+
+def _list(arguments: argparse.Namespace) -> None:
+    with closing(Memory(Settings.load())) as memory:
+        overview = _overview(memory.entries(arguments.user))
+    if arguments.json:
+        print(json.dumps(overview, ensure_ascii=False))
+        return
+    sections = {
+        "Profile": [f"{key}: {value}" for key, value in overview["profile"].items()],
+        "Facts": overview["facts"],
+        "Notes": overview["notes"],
+        "Sessions": [
+            f"{s['id']}: {s['title']} ({_counted(s['turns'], 'turn')})" for s in overview["sessions"]
+        ],
+    }
+    for heading, lines in sections.items():
+        if lines:
+            print(heading, *(f"  {clean(line)}" for line in lines), sep="\n")
+    if not any(sections.values()):
+        print(f"Nothing is remembered about {clean(arguments.user)}.")
+
+
+def _overview(entries: Sequence[Entry]) -> JsonObject:
+    turns = sorted((entry for entry in entries if entry.kind == "turn"), key=lambda turn: turn.position)
+    openings = {turn.key: turn.text for turn in reversed(turns)}
+    return {
+        "profile": {entry.key: entry.text for entry in entries if entry.kind == "profile"},
+        "facts": [entry.text for entry in entries if entry.kind == "fact"],
+        "notes": [entry.text for entry in entries if entry.kind == "note"],
+        "sessions": [
+            {"id": id, "title": sessions.title(openings[id]), "turns": count}
+            for id, count in Counter(turn.key for turn in turns).items()
+        ],
+    }
+
+
+def _forget(arguments: argparse.Namespace) -> None:
+    about = clean(" ".join(arguments.words)) or None
+    if arguments.all == bool(about or arguments.kind or arguments.session):
+        raise EdgeAgentError("Say what to forget: some words, --kind or --session; or else --all.")
+    settings = Settings.load()
+    with closing(Memory(settings)) as memory:
+        gone = memory.forget(arguments.user, about, kind=arguments.kind, session=arguments.session)
+    if gone or arguments.all:
+        with closing(Caches(settings)) as caches:
+            caches.clear()  # Cached answers and steps may quote what was forgotten.
+    counts = Counter("profile item" if e.kind == "profile" else e.kind for e in gone if e.kind != "session")
+    what = ", ".join(_counted(count, kind) for kind, count in counts.items())
+    print(
+        f"Forgot {what}." if what else "Nothing matched. `edge-agent memory list` shows what is remembered."
+    )
+
+
+def _pull(arguments: argparse.Namespace) -> None:
+    try:
+        from edge_agent.memory.embedders import MINILM_FOLDER, pull_minilm
+    except ImportError:
+        raise EdgeAgentError("This needs an extra: pip install 'edge-agent[embeddings]'.") from None
+
+    pull_minilm(folder := Settings.load().paths.models / MINILM_FOLDER)
+    print(f"Saved in {folder}. Turn it on with: edge-agent config set memory.embeddings minilm")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
