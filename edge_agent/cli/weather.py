@@ -117,8 +117,10 @@ def export(station: Station, arguments: argparse.Namespace) -> None:
         raise EdgeAgentError("No real forecast is stored. Run `edge-agent weather sync` first.")
     if arguments.file == "-":
         sys.stdout.write(bundle.dumps())
+    elif (file := Path(arguments.file).resolve()).exists() and not file.is_file():
+        raise EdgeAgentError(f"{arguments.file} is not a plain file. Name one, or - for standard output.")
     else:
-        write_atomically(Path(arguments.file), bundle.dumps())
+        write_atomically(file, bundle.dumps())
         print(f"Wrote {', '.join(record.place.name for record in bundle.records)} to {arguments.file}.")
 
 

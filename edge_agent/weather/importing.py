@@ -5,6 +5,7 @@ import zlib
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from edge_agent import notices
 from edge_agent.errors import EdgeAgentError
 from edge_agent.files import decode, parse_json, read_bytes
 from edge_agent.weather import providers
@@ -85,6 +86,7 @@ def _place_of(reply: Reply, station: Station) -> Place:
     if near := [place for place in known if place.distance_km(lat, lon) <= _GRID_KM]:
         return min(near, key=lambda place: place.distance_km(lat, lon))
     town = station.places.nearest(lat, lon)
+    notices.report("The place was taken from the file's coordinates. To store it for another, pass --place.")
     if town.distance_km(lat, lon) > _GRID_KM and isinstance(found := station.locate(f"{lat}, {lon}"), Found):
         return found.place
     return town

@@ -9,7 +9,6 @@ from edge_agent.weather.conditions import CONDITIONS
 from edge_agent.weather.figures import FIGURES, hourly_evidence, prevailing
 from edge_agent.weather.forecast import (
     AMOUNTS,
-    DAY,
     SAMPLE,
     VARIABLES,
     Forecast,
@@ -21,19 +20,20 @@ from edge_agent.weather.forecast import (
     table_of,
 )
 
-HOURS_KEPT_DAYS = 7
+HOURLY_DAYS_KEPT = 24
+"""Sixteen ahead and a week behind. They are counted, not dated, because the clock may be wrong."""
 Spans = dict[str, list[Span]]
 Stretches = list[tuple[int, int]]
 
 
 def merge(stored: Forecast, new: Forecast, zone: tzinfo) -> Forecast:
     """Where both speak, the archive wins, then the later fetch, then `new`. Real data ends a sample."""
+    new = _condensed(new, zone)
     if not stored or stored.newest.source == SAMPLE:
         return new
-    if new.newest.source == SAMPLE:
+    if not new or new.newest.source == SAMPLE:
         return stored
-    # Counted from the new data and not from the clock, which may be wrong.
-    stored = _condensed(stored, new.start - HOURS_KEPT_DAYS * DAY, zone)
+    stored = _condensed(stored, zone)
     hourly, daily = _overlay(stored.hourly, new.hourly), _overlay(stored.daily, new.daily)
     return Forecast(table_of(hourly), table_of(_not_outdated(daily, hourly)))
 
@@ -44,7 +44,9 @@ def dated_no_later_than(forecast: Forecast, moment: int) -> Forecast:
         return forecast
 
     def mended(span: Span) -> Span:
-        return span._replace(origin=span.origin._replace(fetched_at=min(span.origin.fetched_at, moment)))
+        if span.origin.fetched_at <= moment:
+            return span
+        return span._replace(origin=span.origin._replace(fetched_at=moment, archive=False))
 
     hourly, daily = (
         table_of({name: map(mended, series) for name, series in table.items()})
@@ -116,14 +118,15 @@ def _not_outdated(daily: Spans, hourly: Spans) -> Spans:
     }
 
 
-def _condensed(stored: Forecast, before: int, zone: tzinfo) -> Forecast:
+def _condensed(stored: Forecast, zone: tzinfo) -> Forecast:
     """Turn old hours into days, so that a place takes little room however long it is kept."""
-    cutoff = day_bounds(day_of(before, zone), zone)[0]
-    old = {span.start for series in stored.hourly.values() for span in series if span.end <= cutoff}
-    if not old:
+    moments = {start for series in stored.hourly.values() for start in series.starts}
+    dates = sorted({day_of(moment, zone) for moment in moments})
+    if not (old := [day_bounds(day, zone) for day in dates[:-HOURLY_DAYS_KEPT]]):
         return stored
+    cutoff = old[-1][1]
     days: Spans = {}
-    for start, end in {day_bounds(day_of(moment, zone), zone) for moment in old}:
+    for start, end in old:
         for figure in FIGURES.values():
             found = hourly_evidence(stored, figure, start, end)
             if found and found.covered_s == end - start:

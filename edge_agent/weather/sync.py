@@ -10,6 +10,7 @@ from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 from edge_agent import notices
+from edge_agent.errors import EdgeAgentError
 from edge_agent.weather.fetcher import Fetched, Fetcher
 from edge_agent.weather.forecast import DAY, SAMPLE, Forecast, Origin, day_of
 from edge_agent.weather.ledger import Ledger
@@ -145,8 +146,12 @@ class Sync:
         is_held = len(requests) == 1 and held and held.newest.source == last.get("source") == source
         fetched = [self._fetcher.fetch(r, deadline, last["modified"] if is_held else None) for r in requests]
         records = [Record(place, forecast) for one in fetched if (forecast := _forecast_of(one, place))]
-        if records:
-            self._store.put(records, live=True)
+        try:
+            if records:
+                self._store.put(records, live=True)
+        except EdgeAgentError as error:  # Without a pause, a full disk would mean a fetch for every question.
+            notices.report(str(error))
+            raise FetchError("provider_error", "its reply could not be stored") from None
         first = fetched[0]
         modified = first.modified or (last["modified"] if is_held and not records else "")
         self._ledger.note(

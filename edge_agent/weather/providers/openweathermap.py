@@ -63,12 +63,14 @@ def parse(document: JsonObject, units: str | None = None) -> Reply:
         raise BadReply("it is from OpenWeather, but is not the five-day forecast")
     where = (document.get("city") or {}).get("coord") or {}
     reply = Reply(SOURCE, position(where.get("lat"), where.get("lon")))
-    units = units or _units_of(document["list"])
+    stated, units = units, units or _units_of(document["list"])
     for entry in document["list"]:
         at = moment(entry["dt"])
         if "dt_txt" in entry and moment(entry["dt_txt"]) != at:
             raise BadReply(f"its times contradict each other: dt {at} is not {quoted(entry['dt_txt'])}")
         _add_step(reply, at, entry, units, "mph" if units == "imperial" else "m/s")
+    if units == "metric" and not stated and reply.hourly:
+        notices.report("OpenWeather states no units; this was read as metric. If not, pass --units imperial.")
     return reply
 
 
@@ -82,7 +84,6 @@ def _units_of(entries: list[JsonObject]) -> str:
         is_wintry = entry.get("snow") or (feels is not None and feels < temp - 6)
         if temp > _HOTTEST_C or (temp > 20 and is_wintry):
             return "imperial"
-    notices.report("OpenWeather states no units; this was read as metric. If not, pass --units imperial.")
     return "metric"
 
 
