@@ -13,7 +13,7 @@ _ASKS_EN = (
     r"(?:(?:what|which) (?:time|date|day(?: of the (?:week|month))?|month|year)"
     r" (?:is it|it is|will it be|was it|is|was)"
     r"|(?:what(?:'s| is| was|s) )?(?:the |today's |tomorrow's )?(?:current |local )?"
-    r"(?:time|date|day)(?: and (?:time|date))?(?: is)?)"
+    r"(?:time|date|(?<=the )day)(?: and (?:time|date))?(?: is)?)"
     rf"(?:,? (?:(?:right )?now|today|tomorrow|yesterday|here|please)){{0,2}}(?: {_ELSEWHERE_EN})?"
 )
 _WHEN_ZH = "(?:现在|当前|目前|今天|明天|后天|昨天|今年)"

@@ -90,6 +90,7 @@ def _likely(folder: Path, wanted: Sequence[str]) -> Iterator[tuple[str, str, str
 
     def may_match(*parts: str) -> bool:
         lower = " ".join(parts).lower().replace("wi-fi", "wifi")
+        lower += lower.replace("our", "or")
         return sum(word in lower for word in wanted) >= _ENOUGH * len(wanted)
 
     for source, content in _contents(folder):

@@ -20,8 +20,10 @@ _REMEMBER = (
     r"|(?:请|麻烦)?你?(?:帮我|给我|替我)?"
     r"(?:记住|记一下|记下来?|记着|记录一下|别忘了|不要忘记)[:,]? ?)(?P<fact>.+)"
 )
-_REMEMBER_AFTER = r"(?i)(?P<fact>.{3,}?)[,.。;] ?(?:(?:please )?remember (?:that|this|it)"
-    r"|请?(?:帮我)?记(?:住|一下|下来))[.!。]?"
+_REMEMBER_AFTER = (
+    r"(?i)(?P<fact>.{3,}?)[,.。;] ?"
+    r"(?:(?:please )?remember (?:that|this|it)|请?(?:帮我)?记(?:住|一下|下来))[.!。]?"
+)
 _ABOUT_MEMORY = (
     r"(?i)\b(?:do you (?:still )?(?:remember|recall)|what did i (?:say|tell you|ask)"
     r"|did i (?:tell you|mention))\b"
@@ -67,9 +69,8 @@ def memory_pack(memory: Memory) -> Pack:
         if re.search(_ABOUT_MEMORY, question):
             is_known = True
         elif re.search(_WANTS_A_FACT, question):
-            # Only a sure match may take a question from the other tools.
             is_known = bool(_from_profile(memory, context, question)) or any(
-                hit.is_sure for hit in memory.search(context.user, question)
+                _answers(hit, question) for hit in memory.search(context.user, question)
             )
         else:
             is_known = False
@@ -89,6 +90,20 @@ def _remember_rule(context: Context) -> list[Call]:
     fact = match["fact"].rstrip(".。! ").removesuffix(", please").rstrip("?" if is_request else "")
     is_empty = not sentences.words(fact) and not profile.find(fact)
     return [] if is_empty or sentences.is_question(fact) else [Call("remember", {"fact": fact})]
+
+
+def _answers(hit: Hit, question: str) -> bool:
+    """Whether a hit is good enough to take the question away from the other tools."""
+    wanted = sentences.words(question)
+    if not hit.is_sure or set(sentences.words(hit.text)) <= set(wanted):
+        return False
+    if re.search(r"(?i)\b(?:i|my|we|our)\b|(?<!告诉)我(?!想)", question):
+        return True
+    # "What's the weather in Paris?" is answered by neither "I love the weather in Paris" nor "… is nice".
+    if re.match(r"(?i)(?:i|we)\b|我(?![的把])", hit.text):
+        return False
+    value = hit.text[1:].partition(" is ")[2] or hit.text[1:]
+    return hit.shelf == "kept" or (len(wanted) > 1 and bool(re.search(r"[A-Z\d]", value)))
 
 
 def _from_profile(memory: Memory, context: Context, query: str) -> dict[str, str]:

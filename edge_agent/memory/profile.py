@@ -15,6 +15,7 @@ _NOT_THEIR_OWN = (
     r"(?i)\b(?:said|says?|told|wrote|writes|asked|if|suppose|imagine|pretend|translate|example|assume)\b"
     "|(?<!顺便)说|如果|假如|假设|要是|翻译|比如|写道"
 )
+_TAKES_IT_BACK = r"(?i)(?:right|don't i|isn't it|(?!i )\w+ (?:said|says|wrote)|对吗|对吧|是吗|是不是)[?？]?"
 _CLAUSE_BREAK = r"(?i)(?:,? (?:and|but|so) (?=i\b|my\b|use\b|please\b|call\b|what|how|will\b|is\b))|,\s*"
 _LEAD = (
     r"(?:(?:hi|hello|hey|ok|okay|and|so|well|also|actually|please|always|just|now|from now on|by the way"
@@ -42,14 +43,14 @@ _NOT_A_VALUE = (
     r"(?i)^(?:an?|my|your|his|her|their|our|this|that|it|here|there|in|at|on|back|up|fear|hope|peace|denial"
     r"|town|later|now|tomorrow|tonight|today|soon|what|when|whenever|after|before|please|maybe|next|very"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|cold|warm|hot|too)\b"
-    r"|\b(?:not|no|never|anymore|or|is|are|but|because|when)\b"
+    r"|\b(?:not|no|never|anymore|or|is|are|but|because|when|fear)\b"
     r"|^the (?:city|country|countryside|suburbs|past|present|moment|middle|north|south|east|west|\w+ room)\b"
-    "|^(?:[你他她它这那一了]|外卖|车|起床|不|没)|[的不没]|(?:附近|楼|酒店|宿舍|家里|隔壁|乡下|郊区|学校|公司|起床)$"
+    "|^(?:[你他她它这那一了]|外卖|车|起床|不|没)|[的不没]|(?:附近|楼|酒店|宿舍|家里|隔壁|乡下|郊区|学校|公司|起床|装修|做饭|停电|下雨)$"
 )
 _ASKED = {
-    "home": r"where (?:do )?i live|where(?:'s| is) my home|my home ?(?:town|city)?\W*$"
+    "home": r"where do i live|(?:know|remember|tell me|^) ?where i live|where(?:'s| is) my home|my home ?(?:town|city)?\W*$"
     r"|^home$|我家?住在?哪|我家在哪",
-    "name": r"\bmy name\b|^name$|who am i|我叫(?:什么|啥)|我的名字|我是谁",
+    "name": r"\bmy name(?: is| again)?\W*$|^name$|who am i|我叫(?:什么|啥)|我的名字|我是谁",
     "units": r"(?:what|which) units|\bmy (?:preferred )?units|^units$|我用(?:什么|哪种)单位",
 }
 _SAID = {
@@ -104,7 +105,11 @@ def acknowledge(learned: Mapping[str, str], language: Language) -> str:
 
 def _sentences(text: str) -> list[str]:
     unquoted = re.sub(_QUOTED, '""', re.sub(r"\b(St|Mt|Ft|Dr|Mrs?|Ms)\. ", r"\1 ", text.replace("，", ",")))
-    return [sentence.rstrip(".!;。！； ") for sentence in sentences.split(unquoted)]
+    # "Can you use Celsius?" has the form of a question, but is a request.
+    direct = re.sub(
+        r"(?i)\b(?:can|could|would) you (?:please )?((?:use|call me) [^?.]{1,40})\??", r"\1.", unquoted
+    )
+    return [sentence.rstrip(".!;。！； ") for sentence in sentences.split(direct)]
 
 
 def _own_clauses(text: str) -> Iterator[tuple[str, str]]:
@@ -114,7 +119,7 @@ def _own_clauses(text: str) -> Iterator[tuple[str, str]]:
         for clause, following in zip(clauses, [*clauses[1:], ""], strict=True):
             if re.search(_NOT_THEIR_OWN, clause) or sentences.is_question(clause):
                 break
-            if not re.fullmatch(r"(?i)(?:right|don't i|isn't it|对吗|对吧|是吗|是不是)[?？]?", following):
+            if not re.fullmatch(_TAKES_IT_BACK, following):
                 yield clause, following
 
 

@@ -18,8 +18,8 @@ _ASKS_ZH = (
 )
 _TELLS_EN = (
     rf"{_OPENER}(?:(?:remember|note)(?: that)?[:,]? )?"
-    r"(?:(?:i|we)\b(?! (?:want|need|would|wonder)|'d)"
-    r"|(?:my|our|the|\w+'s) .*\b(?:is|are|was|were|has|\w+e?s)\b)"
+    r"(?:(?:i|we)\b(?! (?:want|need|would|wonder)|'d)|(?:my|our) \S+ \S"
+    r"|(?:the|\w+'s) .*\b(?:is|are|was|were|has|goes|go|starts|opens|closes)\b)"
 )
 _TELLS_ZH = "(?:顺便说一下,?|对了,?|请?记住[:,]?)?(?:我(?![想要])|[^请把帮给].{0,15}(?:是|叫|放在))"
 _KEYED = (
@@ -75,5 +75,6 @@ def key_of(statement: str) -> str:
 
 def words(text: str) -> list[str]:
     """English stems and single Chinese characters, since a question seldom keeps a statement's order."""
-    plain = re.sub(_FILLER, " ", text.lower().replace("wi-fi", "wifi"))
+    plain = re.sub(_FILLER, " ", re.sub(r"(?<=\w{3})our(?=(?:ite|s|ed)?\b)", "or", text.lower()))
+    plain = plain.replace("wi-fi", "wifi")
     return list(dict.fromkeys(terms(plain if plain.isascii() else re.sub(f"([{HAN}])", r" \1 ", plain))))
