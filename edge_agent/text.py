@@ -59,3 +59,8 @@ def terms(text: str) -> list[str]:
 
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def as_words(name: str) -> str:
+    """soil_moisture and soilMoisture both read "soil moisture"."""
+    return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.\-]", " ", name).lower().split()) or name

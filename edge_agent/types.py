@@ -91,6 +91,8 @@ class Answer:
     """Calls to the caller's own tools, for the caller to run."""
     phases_ms: Mapping[str, float] = field(default_factory=dict)
     """Time spent PLANNING, ACTING, OBSERVING and REASONING."""
+    handoff: bool = False
+    """Whether the case was passed to a person."""
     notes: tuple[str, ...] = ()
     """For the owner: why a rung handed the question down, or what needs mending."""
 

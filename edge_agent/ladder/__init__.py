@@ -1,0 +1,1 @@
+"""The levels, their switch, and the rungs that need no model."""

@@ -1,0 +1,1 @@
+"""Models: the catalogue, conversion, decoding, the child process and remote endpoints."""

@@ -1,0 +1,1 @@
+"""The loop: prompts, the tag protocol, orchestration, observations and plans."""

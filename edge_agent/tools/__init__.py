@@ -1,0 +1,1 @@
+"""Tools, packs and skills: declaring, loading, choosing and running them."""

@@ -85,7 +85,12 @@ class Tool:
         rich = {
             name: _convert(self._hints[name], value) for name, value in args.items() if name in self._hints
         }
-        return self(**args | rich | dict.fromkeys(self.context_parameters, context))
+        value = self(**args | rich | dict.fromkeys(self.context_parameters, context))
+        if inspect.iscoroutine(value):
+            import asyncio
+
+            return asyncio.run(value)
+        return value
 
     @cached_property
     def context_parameters(self) -> list[str]:

@@ -1,0 +1,34 @@
+"""The packs that an agent is made of. This is the only place where the core meets the weather."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from edge_agent.builtin import builtin_pack
+from edge_agent.memory import Memory, MemorySettings
+from edge_agent.memory.pack import memory_pack
+from edge_agent.settings import Settings
+from edge_agent.tools.loading import owner_packs
+from edge_agent.tools.pack import Pack
+from edge_agent.tools.tool import Tool
+from edge_agent.tools.toolbox import Toolbox
+from edge_agent.weather.pack import PACK as WEATHER
+
+Extra = Tool | Pack | Path | str
+UNCONFIRMED = ("remember",)
+"""Built-in tools that change something, yet need no confirmation."""
+
+
+def assemble(settings: Settings, memory: Memory, extras: Sequence[Extra] = ()) -> Toolbox:
+    given = [extra for extra in extras if isinstance(extra, Pack)]
+    if tools := [extra for extra in extras if isinstance(extra, Tool)]:
+        given.append(Pack("tools", tools))
+    files = [Path(extra) for extra in extras if isinstance(extra, Path | str)]
+    return Toolbox(
+        [WEATHER, builtin_pack(settings), memory_pack(memory)], given + owner_packs(settings, files)
+    )
+
+
+def tables(settings: Settings) -> dict[str, type]:
+    """The tables that the settings may hold, and the dataclass that describes each."""
+    packs = (WEATHER, *owner_packs(settings))
+    return {"memory": MemorySettings} | {pack.name: pack.settings for pack in packs if pack.settings}

@@ -1,0 +1,68 @@
+"""Questions that the agent asked back. A reply resumes the first request, with what it settled added."""
+
+import re
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+
+from edge_agent.ladder.rules import calls_for
+from edge_agent.tools.intent import is_question
+from edge_agent.tools.patterns import reply_value
+from edge_agent.tools.runner import Consent, Runner, key_of
+from edge_agent.tools.tool import Context
+from edge_agent.tools.toolbox import Toolbox
+from edge_agent.types import JsonObject
+
+PENDING = "pending"
+"""The key in a session's state."""
+_WAIT_S = 600
+_MAX_REPLY_CHARS = 80
+_YES = r"(?i)(?:(?:y|yes|yeah|yep|sure|ok|okay|confirm(?:ed)?|go ahead|do it|please|thanks|是的?|好的?|对|确认|确定|可以|行|嗯|执行|吧)[ ,.!。]*)+"
+_NO = r"(?i)(?:(?:n|no|nope|cancel|stop|don'?t|do not|never mind|forget it|thanks|否|不是?|不要|不用|别|取消|算了|了)[ ,.!。]*)+"
+
+
+@dataclass(frozen=True)
+class Resumed:
+    question: str
+    consent: Consent | None
+    """None: the user said no."""
+
+
+def pending_after(runner: Runner) -> JsonObject | None:
+    if not (waiting := runner.waiting):
+        return None
+    return {
+        "question": runner.context.question,
+        "tool": waiting.call.tool,
+        "asks": waiting.result.asks,
+        "confirms": key_of(waiting.call) if waiting.error == "NEEDS_CONFIRMATION" else None,
+        "consent": asdict(runner.consent),
+        "at": runner.context.now.isoformat(),
+    }
+
+
+def resume(pending: JsonObject | None, context: Context, toolbox: Toolbox) -> Resumed | None:
+    """None if nothing is pending, or if the user has moved on to something else."""
+    text = context.question
+    if not pending or len(text) > _MAX_REPLY_CHARS or pending["tool"] not in toolbox.tools:
+        return None
+    if abs((context.now - datetime.fromisoformat(pending["at"])).total_seconds()) > _WAIT_S:
+        return None
+    consent, name = Consent(**pending["consent"]), pending["asks"]
+    schema = toolbox.tools[pending["tool"]].parameters.get("properties", {}).get(name, {})
+    if re.fullmatch(_NO, text) and schema.get("type") != "boolean":
+        return Resumed(pending["question"], None)
+    if pending["confirms"]:
+        consent.approved.append(pending["confirms"])
+        return Resumed(pending["question"], consent) if re.fullmatch(_YES, text) else None
+    if not name or is_question(text.rstrip("?")) or _is_new_request(context, toolbox):
+        return None
+    if (value := reply_value(text.rstrip("?"), name, schema)) is None:
+        return None
+    consent.supplied.setdefault(pending["tool"], {})[name] = value
+    return Resumed(pending["question"], consent)
+
+
+def _is_new_request(context: Context, toolbox: Toolbox) -> bool:
+    # "Order A-17" is a reply, though it may well match the rule for looking an order up.
+    is_brief = len(context.question.split()) <= 2 and any(map(str.isdigit, context.question))
+    return not is_brief and bool(calls_for(toolbox, replace(context, state={})))

@@ -1,0 +1,27 @@
+"""From what the owner names to a model."""
+
+from pathlib import Path
+
+from edge_agent import board
+from edge_agent.errors import EdgeAgentError
+from edge_agent.llm.catalogue import entry
+from edge_agent.llm.model import Model
+from edge_agent.llm.process import LocalModel
+from edge_agent.settings import Settings
+
+
+def open_model(settings: Settings, name: str | None = None) -> Model:
+    """A catalogue name, a GGUF file or a URL; by default the one in the settings. Nothing is loaded yet."""
+    chosen = name or settings.general.model
+    if chosen.startswith(("http://", "https://")):
+        from edge_agent.llm.remote import RemoteModel
+
+        return RemoteModel(chosen, settings.general.model_api_key)
+    if "/" not in chosen and not chosen.lower().endswith(".gguf"):
+        return LocalModel(entry(chosen).built_path(settings.paths), board.threads())
+    path = Path(chosen).expanduser().absolute() if name else settings.resolve(chosen)
+    if name and not path.is_file():
+        raise EdgeAgentError(
+            f"There is no model file {path}. Check the path, or see `edge-agent model list`."
+        )
+    return LocalModel(path, board.threads())

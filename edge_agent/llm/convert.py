@@ -1,0 +1,148 @@
+"""From a hub's safetensors and an adapter to a quantized GGUF file, one block of rows at a time."""
+
+import json
+import math
+import struct
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import gguf
+import numpy as np
+from numpy.typing import NDArray
+
+from edge_agent.errors import EdgeAgentError
+from edge_agent.llm.transcript import LAYOUT_KEY, LAYOUT_VERSION, TOOLS_KEY
+from edge_agent.settings import check_version
+from edge_agent.types import JsonObject
+
+Floats = NDArray[np.float32]
+
+FUSED = {
+    "qkv": ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
+    "out": ("self_attn.o_proj",),
+    "gate_up": ("mlp.gate_proj", "mlp.up_proj"),
+    "down": ("mlp.down_proj",),
+}
+"""Projections that read the same input share one low-rank pair, with their rows stacked in this order."""
+_ROWS_AT_ONCE = 4096
+
+
+class Safetensors:
+    """Reads rows from the file on demand. The library maps it whole, which a 512 MB board feels."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with path.open("rb") as file:
+            (length,) = struct.unpack("<Q", file.read(8))
+            self.tensors: JsonObject = json.loads(file.read(length))
+        self.metadata: dict[str, str] = self.tensors.pop("__metadata__", {})
+        self._start = 8 + length
+
+    def read(self, name: str, first: int = 0, rows: int | None = None) -> Floats:
+        tensor = self.tensors[name]
+        height, *rest = tensor["shape"]
+        dtype = np.dtype({"BF16": "<u2", "F16": "<f2", "F32": "<f4"}[tensor["dtype"]])
+        offset = self._start + tensor["data_offsets"][0] + first * math.prod(rest) * dtype.itemsize
+        count = min(rows or height, height - first) * math.prod(rest)
+        raw = np.fromfile(self._path, dtype, count, offset=offset).reshape(-1, *rest)
+        # bfloat16 is the upper half of a float32.
+        return (raw.astype(np.uint32) << 16).view(np.float32) if dtype.kind == "u" else raw.astype(np.float32)
+
+
+def convert(
+    base: Path,
+    adapter: Path | None,
+    target: Path,
+    quantization: str = "Q8_0",
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> None:
+    config = json.loads((base / "config.json").read_text("utf-8"))
+    if config.get("model_type") != "llama":
+        raise EdgeAgentError(f"{base} does not hold a SmolLM2 model. Pass other models as GGUF files.")
+    weights, lora = Safetensors(base / "model.safetensors"), Safetensors(adapter) if adapter else None
+    writer = gguf.GGUFWriter(target, "llama")
+    _describe(writer, config, quantization)
+    _add_vocabulary(writer, base, config)
+    if lora and adapter:
+        check_version(lora.metadata.get("layout"), LAYOUT_VERSION, adapter)
+        writer.add_string(LAYOUT_KEY, lora.metadata["layout"])
+        writer.add_string(TOOLS_KEY, lora.metadata["tools"])
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    kinds = {name: _kind(name, tensor["shape"], quantization) for name, tensor in weights.tensors.items()}
+    for name, kind in kinds.items():
+        shape = gguf.quants.quant_shape_to_byte_shape(weights.tensors[name]["shape"], kind)
+        renamed = str(names.get_name(name, try_suffixes=(".weight",)))
+        writer.add_tensor_info(renamed, shape, np.dtype(np.uint8), math.prod(shape), kind)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_ti_data_to_file()
+    for done, (name, kind) in enumerate(kinds.items(), 1):
+        blocks = [gguf.quants.quantize(block, kind) for block in _blocks(weights, lora, name, config)]
+        writer.write_tensor_data(np.concatenate(blocks))
+        progress(done, len(kinds))
+    writer.close()
+
+
+def _kind(name: str, shape: list[int], quantization: str) -> gguf.GGMLQuantizationType:
+    if len(shape) == 1:
+        return gguf.GGMLQuantizationType.F32
+    # The embedding doubles as the output layer, where four bits blur the choice between tokens.
+    return gguf.GGMLQuantizationType["Q8_0" if "embed_tokens" in name else quantization]
+
+
+def _blocks(
+    weights: Safetensors, lora: Safetensors | None, name: str, config: JsonObject
+) -> Iterator[Floats]:
+    if "_proj" not in name:
+        for first in range(0, weights.tensors[name]["shape"][0], _ROWS_AT_ONCE):
+            yield weights.read(name, first, _ROWS_AT_ONCE)
+        return
+    matrix = weights.read(name) + (_update(weights, lora, name) if lora else 0)
+    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
+    if count := heads.get(name.split(".")[-2]):
+        # llama.cpp rotates neighbouring rows; the hub's layout pairs each row with one half a head away.
+        matrix = matrix.reshape(count, 2, -1, matrix.shape[1]).swapaxes(1, 2).reshape(matrix.shape)
+    yield matrix
+
+
+def _update(weights: Safetensors, lora: Safetensors, name: str) -> Floats:
+    _, _, layer, projection = name.removesuffix(".weight").split(".", 3)
+    group, members = next((group, members) for group, members in FUSED.items() if projection in members)
+    heights = [weights.tensors[f"model.layers.{layer}.{member}.weight"]["shape"][0] for member in members]
+    index = members.index(projection)
+    up = lora.read(f"layers.{layer}.{group}.up", sum(heights[:index]), heights[index])
+    # Summed in double precision, so that every processor rounds to the same file.
+    update = up.astype(np.float64) @ lora.read(f"layers.{layer}.{group}.down").astype(np.float64)
+    return (update * float(lora.metadata["scale"])).astype(np.float32)
+
+
+def _describe(writer: gguf.GGUFWriter, config: JsonObject, quantization: str) -> None:
+    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{quantization}"])
+    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_head_count(config["num_attention_heads"])
+    writer.add_head_count_kv(config["num_key_value_heads"])
+    writer.add_rope_freq_base(float(config["rope_theta"]))
+    writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    writer.add_vocab_size(config["vocab_size"])
+
+
+def _add_vocabulary(writer: gguf.GGUFWriter, base: Path, config: JsonObject) -> None:
+    tokenizer = json.loads((base / "tokenizer.json").read_text("utf-8"))
+    ids: dict[str, int] = tokenizer["model"]["vocab"]
+    control = {token["id"] for token in tokenizer["added_tokens"]}
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre("smollm")
+    writer.add_token_list(sorted(ids, key=ids.__getitem__))
+    writer.add_token_types(
+        [gguf.TokenType.CONTROL if n in control else gguf.TokenType.NORMAL for n in range(len(ids))]
+    )
+    writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in tokenizer["model"]["merges"]])
+    writer.add_bos_token_id(config["bos_token_id"])
+    writer.add_eos_token_id(config["eos_token_id"])
+    writer.add_add_bos_token(False)
+    writer.add_chat_template(json.loads((base / "tokenizer_config.json").read_text("utf-8"))["chat_template"])

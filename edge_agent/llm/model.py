@@ -1,0 +1,102 @@
+"""What the loop gives a model, and what it gets back."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Protocol
+
+from edge_agent.types import Call, JsonObject
+
+
+class ModelUnavailable(Exception):
+    """The model is missing, dead or too slow. The ladder hands the question down."""
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: JsonObject
+
+
+@dataclass(frozen=True)
+class Triple:
+    """A thought, its action, and the observation as the model may see it."""
+
+    thought: str
+    call: Call | None
+    observation: str
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """An earlier turn of the session."""
+
+    question: str
+    calls: tuple[Call, ...]
+    answer: str
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """Everything a model sees. Each kind of model lays it out in its own way."""
+
+    question: str
+    tools: tuple[ToolSpec, ...]
+    instructions: str = ""
+    known: tuple[str, ...] = ()
+    """Memories, and the results of a plan's earlier steps."""
+    history: tuple[Exchange, ...] = ()
+    summary: str = ""
+    """Of the turns before `history`."""
+    steps: tuple[Triple, ...] = ()
+    think: bool = True
+    draft: tuple[Call, ...] = ()
+    """What the rules would do. A model may verify it in one pass instead of writing it token by token."""
+
+    relevance: dict[str, float] = field(default_factory=dict)
+    """By tool name, how well its words match the question's, from 0 to 1."""
+
+    def to_json(self) -> JsonObject:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: JsonObject) -> "Prompt":
+        return cls(
+            data["question"],
+            tuple(ToolSpec(**tool) for tool in data["tools"]),
+            data["instructions"],
+            tuple(data["known"]),
+            tuple(Exchange(e["question"], _calls(e["calls"]), e["answer"]) for e in data["history"]),
+            data["summary"],
+            tuple(
+                Triple(s["thought"], s["call"] and Call(**s["call"]), s["observation"]) for s in data["steps"]
+            ),
+            data["think"],
+            _calls(data["draft"]),
+            data["relevance"],
+        )
+
+
+def _calls(calls: list[JsonObject]) -> tuple[Call, ...]:
+    return tuple(Call(**call) for call in calls)
+
+
+def as_tags(thought: str, calls: Sequence[Call], answer: str | None) -> str:
+    """A turn in the tag protocol. An empty answer leaves the wording to the tools; None asks to observe."""
+    actions = "".join(
+        f"<ACTION>{call.tool}{json.dumps(call.args, ensure_ascii=False)}</ACTION>" for call in calls
+    )
+    ending = "" if answer is None else f"<ANSWER>{answer}</ANSWER>"
+    return (f"<THINK>{thought}</THINK>" if thought else "") + actions + ending
+
+
+class Model(Protocol):
+    @property
+    def identity(self) -> str:
+        """Changes whenever the same prompt could get another completion. Part of every cache key."""
+
+    def complete(self, prompt: Prompt, deadline: float) -> str:
+        """One turn in the tag protocol, by `deadline` on the monotonic clock, or `ModelUnavailable`."""
+
+    def close(self) -> None: ...

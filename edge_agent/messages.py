@@ -1,0 +1,46 @@
+"""The agent's own sentences, in English and Chinese."""
+
+from edge_agent.types import Language
+
+_MESSAGES = {
+    "empty": (
+        "I didn't get a question. Try asking what I can do.",
+        "我没有收到问题。可以问我能做什么。",
+    ),
+    "too_long": (
+        "That is longer than the {limit} characters I can take. Please ask it more briefly.",
+        "问题超过了 {limit} 个字符，请说得简短一些。",
+    ),
+    "declined": (
+        'Sorry, I can\'t help with that. Ask "What can you do?" to hear what I can.',
+        "抱歉，这个我帮不上忙。可以问我“你能做什么”。",
+    ),
+    "static": (
+        "I can only give stock answers at the moment, and I have none for that. Please try again later.",
+        "我现在只能给出固定的回答，其中没有这个问题的答案，请稍后再试。",
+    ),
+    "unchanged": ("I haven't changed anything.", "我没有做任何更改。"),
+    "not_ordered": (
+        "I haven't changed anything, since you didn't ask me to.",
+        "你没有要求我操作，所以我没有做任何更改。",
+    ),
+    "missing": ("Which {argument}?", "请告诉我 {argument} 是什么？"),
+    "missing_choice": ("Which {argument}: {options}?", "{argument} 选哪一个：{options}？"),
+    "confirm": ("Shall I go ahead with {action}? Say yes or no.", "要执行 {action} 吗？请回答“是”或“否”。"),
+    "confirm_flag": (
+        "This needs your confirmation: {action}. Ask again with --yes, or in a session so that you can say yes.",
+        "这个操作需要确认：{action}。请加上 --yes 再问一次，或在会话中回答“是”。",
+    ),
+    "done": ("Done: {action}.", "已完成：{action}。"),
+    "yes": ("yes", "是"),
+    "no": ("no", "否"),
+    "nothing": ("nothing found", "没有结果"),
+    "failed": ("I couldn't do that. {hint}", "没能完成。{hint}"),
+    "handoff": ("I'm passing this to a person: {reason}", "这件事已转交人工处理：{reason}"),
+    "step_limit": ("I stopped after {limit} steps without finishing.", "执行了 {limit} 步仍未完成，已停止。"),
+    "interrupted": ("I was interrupted, so the rest is not done.", "处理被中断，其余部分没有完成。"),
+}
+
+
+def message(name: str, language: Language, **values: object) -> str:
+    return _MESSAGES[name][language == "zh"].format(**values)

@@ -1,0 +1,30 @@
+"""Whether text that a model wrote freely may reach the user."""
+
+import re
+from collections.abc import Iterable
+
+from edge_agent.numerals import find_numerals
+from edge_agent.text import inert, terms
+
+_CAPITALISED = re.compile(r"\b[A-Z][\w-]+")
+_SENTENCE_OPENERS = frozenset(
+    terms("yes no sorry sure hello currently today tomorrow take expect here according")
+)
+_HAN_SHARE = 0.6
+
+
+def is_grounded(text: str, sources: Iterable[str]) -> bool:
+    """True if every number and name in `text` is in a source, and it holds no tag."""
+    evidence = " ".join(sources)
+    known = [numeral.value for numeral in find_numerals(evidence)]
+    figures = {*known, *map(round, known), *(round(number, 1) for number in known)}
+    vocabulary = set(terms(evidence))
+    names = set(terms(" ".join(_CAPITALISED.findall(text)))) - _SENTENCE_OPENERS
+    # Chinese has no capitals to mark a name, so most of its wording must come from the sources.
+    pairs = [term for term in terms(text) if not term.isascii()]
+    return (
+        inert(text) == text
+        and all(numeral.value in figures for numeral in find_numerals(text))
+        and names <= vocabulary
+        and sum(pair in vocabulary for pair in pairs) >= _HAN_SHARE * len(pairs)
+    )

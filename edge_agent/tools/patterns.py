@@ -1,0 +1,101 @@
+"""Sentence patterns, as `Rule` describes them, and arguments read from plain words."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from edge_agent.errors import EdgeAgentError
+from edge_agent.numerals import find_numerals
+from edge_agent.text import as_words, clean
+from edge_agent.tools.pack import Rule
+from edge_agent.tools.tool import Tool
+from edge_agent.types import Call, JsonObject
+
+MAX_PATTERN_TEXT = 200
+"""Longer questions match no pattern, and `MAX_WILDCARDS` bounds the rest of the backtracking."""
+MAX_WILDCARDS = 4
+
+_PIECE = re.compile(r"\{\w+\}|[a-z0-9']+|\S", re.IGNORECASE)
+_SYNTAX = {"(": "(?:", ")": ")", "[": "(?:", "]": ")?", "|": "|", "*": ".*?", ",": ",?", "?": "", ".": r"\.?"}
+_COURTESY = (
+    r"(?i)^(?:(?:please|hey|ok|(?:can|could|would) you)\b[ ,]*|请问?|帮我|麻烦)+|(?:[ ,]+please|[ ?!.。]+)+$"
+)
+_LEAD_IN = (
+    r"(?i)^(?:(?:it'?s|it is|that'?s|i'?m|i am|i live|in|at|for|use|try|i mean|i meant)\b\W*|我?[是在])+"
+)
+
+
+@lru_cache(maxsize=512)
+def compiled(pattern: str) -> re.Pattern[str]:
+    pieces = _PIECE.findall(clean(pattern))
+    if sum(piece == "*" or piece[0] == "{" for piece in pieces) > MAX_WILDCARDS:
+        raise EdgeAgentError(
+            f"The pattern {pattern!r} has over {MAX_WILDCARDS} wildcards and arguments. Split it."
+        )
+    try:
+        return re.compile("".join(map(_translated, pieces)) + " ?", re.IGNORECASE | re.ASCII)
+    except re.error as error:
+        raise EdgeAgentError(
+            f"The pattern {pattern!r} cannot be read: {error.msg}. Check its brackets."
+        ) from error
+
+
+def _translated(piece: str) -> str:
+    if piece in _SYNTAX:
+        return _SYNTAX[piece]
+    if piece[0] == "{" and piece[1:]:
+        return f" ?(?P<{piece[1:-1]}>\\S.*?)"
+    return rf" ?\b{re.escape(piece)}\b" if piece.isascii() and piece.isalnum() else f" ?{re.escape(piece)}"
+
+
+def match(rule: Rule, tool: Tool, text: str) -> Call | None:
+    if len(text) > MAX_PATTERN_TEXT:
+        return None
+    properties = tool.parameters.get("properties", {})
+    for pattern in rule.patterns:
+        found = compiled(pattern).fullmatch(re.sub(_COURTESY, "", text)) or compiled(pattern).fullmatch(
+            text.rstrip(" ?!.。")
+        )
+        if found:
+            args = {
+                k: value_in(words, k, properties.get(k, {}))
+                for k, words in found.groupdict().items()
+                if words
+            }
+            if None not in args.values():
+                return Call(tool.name, rule.args | args)
+    return None
+
+
+def reply_value(text: str, name: str, schema: JsonObject) -> Any:
+    """The argument in a reply such as "It's order A-17." """
+    return value_in(re.sub(_LEAD_IN, "", text).strip(" .!。") or text, name, schema)
+
+
+def value_in(words: str, name: str, schema: JsonObject) -> Any:
+    """The one value of this type that `words` hold, else None."""
+    found: list[Any]
+    if options := schema.get("enum"):
+        found = [
+            o
+            for o in options
+            if re.search(rf"(?ai)(?<!\w){re.escape(as_words(str(o)))}(?!\w)", as_words(words))
+        ]
+    elif schema.get("type") in ("integer", "number"):
+        found = [numeral.value for numeral in find_numerals(words)]
+    elif schema.get("type") == "boolean":
+        found = [
+            truth
+            for truth, said in ((True, "yes|on|true"), (False, "no|off|false"))
+            if re.search(rf"(?i)\b({said})\b", words)
+        ]
+    else:
+        is_code = schema.get("type") == "string" and as_words(name).split()[-1] in (
+            "id",
+            "code",
+            "number",
+            "no",
+            "ref",
+        )
+        found = (re.findall(r"(?a)(?=[\w-]{0,40}\d)\w[\w-]*", words) if is_code else []) or [words.strip()]
+    return found[0] if len(found) == 1 else None

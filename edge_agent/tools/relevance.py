@@ -1,0 +1,38 @@
+"""How well a tool's words match a request's."""
+
+from functools import lru_cache
+
+from edge_agent.text import terms
+from edge_agent.tools.tool import Tool
+
+_NAME, _DESCRIPTION, _ARGUMENT = 1.0, 0.6, 0.3
+_HALF_WAY = 2.0
+"""The matched weight at which relevance is one half."""
+_BLAND = frozenset(
+    terms("calculate compute find search retrieve fetch look check information details specific certain")
+)
+
+
+def relevance(tool: Tool, text: str) -> float:
+    """From 0, for no shared word, towards 1."""
+    weights = _weights(tool)
+    matched = sum(weights.get(term, 0.0) for term in _terms(text))
+    # A Chinese keyword is matched whole, since pairs of characters would miss one of a single character.
+    matched += sum(_NAME for keyword in tool.keywords if not keyword.isascii() and keyword in text)
+    return matched / (matched + _HALF_WAY)
+
+
+@lru_cache(maxsize=16)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
+@lru_cache(maxsize=256)
+def _weights(tool: Tool) -> dict[str, float]:
+    properties = tool.parameters.get("properties", {})
+    arguments = " ".join(
+        f"{name} {item.get('description', '')} {item.get('enum', '')}" for name, item in properties.items()
+    )
+    names = " ".join([tool.name, *(keyword for keyword in tool.keywords if keyword.isascii())])
+    layers = ((arguments, _ARGUMENT), (tool.description, _DESCRIPTION), (names, _NAME))
+    return {term: weight / (4 if term in _BLAND else 1) for text, weight in layers for term in terms(text)}

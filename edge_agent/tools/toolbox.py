@@ -1,0 +1,61 @@
+"""The registry: every loaded pack, and which tools a question gets to see."""
+
+import hashlib
+import zlib
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from edge_agent import notices
+from edge_agent.tools.intent import permits
+from edge_agent.tools.pack import Pack, Rule
+from edge_agent.tools.relevance import relevance
+from edge_agent.tools.tool import Tool
+
+MAX_OFFERED = 4
+"""Of the owner's tools. A small model chooses better among few, and each costs tokens."""
+
+
+class Toolbox:
+    def __init__(self, standing: Sequence[Pack] = (), owned: Sequence[Pack] = ()) -> None:
+        """The tools of `standing` packs are always offered, so that their prompt prefix stays cached."""
+        self.standing, self.owned = tuple(standing), tuple(owned)
+        self.packs = (*self.owned, *self.standing)
+        self.tools: dict[str, Tool] = {}
+        for pack in self.packs:
+            for tool in pack.tools:
+                if self.tools.setdefault(tool.name, tool) is not tool and pack in self.owned:
+                    notices.report(
+                        f"Two tools are called {tool.name}; the one in {pack.name} is left out. Rename it."
+                    )
+        self._standing = [t for pack in self.standing for t in pack.tools if self.tools[t.name] is t]
+
+    def with_tools(self, tools: Iterable[Tool]) -> "Toolbox":
+        return Toolbox(self.standing, [Pack("caller", tuple(tools)), *self.owned])
+
+    def offered(
+        self, text: str, favoured: Collection[str] = (), recent: Collection[str] = (), *, named: bool = False
+    ) -> list[Tool]:
+        """The standing tools and the few others that suit `text` best, less changes that it does not order."""
+        others = [t for t in self.tools.values() if t not in self._standing and permits(text, t, named=named)]
+        best = sorted(
+            others,
+            key=lambda tool: (tool.name not in favoured, -relevance(tool, text), tool.name not in recent),
+        )[:MAX_OFFERED]
+        return self._standing + [tool for tool in others if tool in best]
+
+    @cached_property
+    def signature(self) -> str:
+        """What a cached answer depends on."""
+        tools = [(t.name, t.description, t.parameters, t.say, source_stamp(t)) for t in self.tools.values()]
+        rules = [rule for pack in self.packs for rule in pack.rules if isinstance(rule, Rule)]
+        return hashlib.sha256(repr((tools, rules)).encode()).hexdigest()
+
+
+@lru_cache(maxsize=256)
+def source_stamp(tool: Tool) -> int:
+    """Changes when the tool's file is edited. It is the same on every box, so a fleet shares its caches."""
+    try:
+        return zlib.crc32(Path(tool.function.__code__.co_filename).read_bytes()) if tool.function else 0
+    except (AttributeError, OSError):
+        return 0

@@ -1,0 +1,105 @@
+"""A tool's return value as bounded JSON, and as a sentence."""
+
+import dataclasses
+import enum
+import math
+import re
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import Any
+
+from edge_agent import notices
+from edge_agent.messages import message
+from edge_agent.text import as_words, inert, shorten
+from edge_agent.tools.tool import Tool, in_language
+from edge_agent.types import Call, Language, Result
+
+MAX_TEXT_CHARS = 2000
+MAX_ITEMS = 50
+MAX_VALUES = 500
+MAX_DEPTH = 6
+
+
+def bounded(value: Any) -> Any:
+    """`value` as JSON, cut to the limits above however large it is."""
+    room = MAX_VALUES
+
+    def walk(value: Any, depth: int) -> Any:
+        nonlocal room
+        room -= 1
+        if value is None or isinstance(value, bool | int):
+            return value
+        if isinstance(value, float):
+            return value if math.isfinite(value) else None
+        if isinstance(value, enum.Enum):
+            return walk(value.value, depth)
+        if room < 0 or depth > MAX_DEPTH:
+            return "…"
+        if dataclasses.is_dataclass(value) and not isinstance(value, type):
+            value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        elif hasattr(value, "model_dump"):
+            value = value.model_dump()
+        if isinstance(value, Mapping):
+            return {shorten(str(k), 80): walk(v, depth + 1) for k, v in islice(value.items(), MAX_ITEMS)}
+        if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+            items = list(islice(value, MAX_ITEMS + 1))
+            return [walk(item, depth + 1) for item in items[:MAX_ITEMS]] + ["…"] * len(items[MAX_ITEMS:])
+        text = shorten(
+            str(value[: MAX_TEXT_CHARS + 1] if isinstance(value, bytes) else value), MAX_TEXT_CHARS
+        )
+        room -= len(text) // 20
+        return text.encode(errors="replace").decode()
+
+    return walk(value, 0)
+
+
+def worded(tool: Tool, call: Call, value: Any, language: Language) -> Result:
+    """Whatever the tool returned, as a `Result` that has its text."""
+    result = (
+        value
+        if isinstance(value, Result)
+        else Result(value, verdict=value if isinstance(value, bool) else None)
+    )
+    data = bounded(result.data)
+    text = result.text or _said(tool, call, data, language) or _plainly(tool, call, data, language)
+    return dataclasses.replace(result, data=data, text=inert(shorten(text, MAX_TEXT_CHARS)))
+
+
+def _said(tool: Tool, call: Call, data: Any, language: Language) -> str | None:
+    if tool.say is None:
+        return None
+    shown = plain(data, language) if isinstance(data, bool | list | dict) else data
+    values = call.args | (data if isinstance(data, dict) else {}) | {"result": shown}
+    try:
+        return in_language(tool.say, language).format_map(values)
+    except (LookupError, ValueError, TypeError, AttributeError) as error:
+        notices.report(f"The wording of {tool.name} does not fit its result ({error!r}). Correct its `say`.")
+        return None
+
+
+def _plainly(tool: Tool, call: Call, data: Any, language: Language) -> str:
+    if data is None and not tool.read_only:
+        return message("done", language, action=describe(call, language))
+    if isinstance(data, str) and data.rstrip().endswith((".", "!", "。", "！", "…")):
+        return data.strip()
+    is_percent = type(data) in (int, float) and re.search(r"\bin (percent|%)", tool.description)
+    subject = describe(call, language).removeprefix("get ").removeprefix("read ")
+    facts = plain(data, language) + ("%" if is_percent else "")
+    return f"{subject}：{facts}。" if language == "zh" else f"{subject[0].upper()}{subject[1:]}: {facts}."
+
+
+def describe(call: Call, language: Language) -> str:
+    arguments = ", ".join(f"{as_words(name)} {plain(value, language)}" for name, value in call.args.items())
+    return f"{as_words(call.tool)} ({arguments})" if arguments else as_words(call.tool)
+
+
+def plain(value: Any, language: Language = "en") -> str:
+    if isinstance(value, bool):
+        return message("yes" if value else "no", language)
+    if value in (None, "", [], {}):
+        return message("nothing", language)
+    if isinstance(value, dict):
+        return ", ".join(f"{as_words(k)}: {plain(v, language)}" for k, v in value.items() if v is not None)
+    if isinstance(value, list):
+        return ("; " if isinstance(value[0], dict) else ", ").join(plain(item, language) for item in value)
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
