@@ -49,7 +49,7 @@ class Bundle:
         """None if the document is something else."""
         if not isinstance(document, dict) or "format" not in map(str.lower, map(str.strip, document)):
             return None
-        document = lower_keys(document)
+        document = _with_integers(lower_keys(document))
         if str(document["format"]).strip().lower() != FORMAT:
             return None
         check_version(document.get("version"), VERSION, file)
@@ -59,6 +59,15 @@ class Bundle:
         except MALFORMED as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise BadReply(f"it is a damaged bundle ({cause}); export it again") from None
+
+
+def _with_integers(value: Any) -> Any:
+    """Some JSON tools write every number back with a point."""
+    if isinstance(value, dict):
+        return {key: _with_integers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_integers(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _record(entry: JsonObject) -> Record:
@@ -106,7 +115,7 @@ def _place(data: JsonObject) -> Place:
     for name, value in vars(place).items():
         is_optional = value is None and name not in ("name", "country", "timezone")
         if name not in ("lat", "lon", "population") and not is_optional:
-            _require(isinstance(value, str) and value.isprintable(), f"a place's {name} is not text")
+            _require(isinstance(value, str) and value.isprintable(), f"a place's {name} is not plain text")
     try:
         ZoneInfo(place.timezone)
     except (LookupError, OSError, ValueError):

@@ -99,7 +99,8 @@ def openweathermap_xml():
         for i in range(9)
     )
     where = f'<location><location latitude="{BERGEN.lat}" longitude="{BERGEN.lon}"/></location>'
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n<weatherdata>{where}<forecast>{steps}</forecast></weatherdata>'
+    body = f"<weatherdata>{where}<forecast>{steps}</forecast></weatherdata>"
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}'
 
 
 def qweather_v7(daily=False):

@@ -40,6 +40,7 @@ def figures(summary):
         (replies.openweathermap_xml(), (12, 1.5, 40, 36)),
         (replies.qweather_v7(), (12, 12, None, 36)),
         (replies.qweather_v7(daily=True), (17, 3.5, None, None)),
+        (replies.qweather_v7(daily=True) | {"updateTime": "2031-06-01T13:00-08:00"}, (17, 3.5, None, None)),
         (replies.qweather_v1(), (12, 12, 40, 36)),
         (replies.qweather_v1(daily=True), (17, 3, 60, None)),
         (open_meteo(rain=[1] * 25, showers=[0.5] * 25, snowfall=[0.35] * 25), (None, 48, None, None)),
@@ -131,7 +132,8 @@ def test_a_bundle_carries_everything_to_another_box(station, tmp_path):
     load(station, met())
     station.store.save("The Boat", BERGEN)
     other = Station(Settings.load(Paths.from_environment(tmp_path / "other")))
-    load(other, Bundle.of(station.store).dumps(), fetched=None, place=None)
+    with_points = json.loads(Bundle.of(station.store).dumps(), parse_int=float)
+    load(other, with_points, fetched=None, place=None)
     assert other.saved() == {"The Boat": BERGEN}
     for hours in (0, 24, 2400):
         assert between(other, hours, hours + 24) == between(station, hours, hours + 24)

@@ -1,7 +1,6 @@
 """QWeather, in its v7 and v1 interfaces. Keys are read in lower case."""
 
 from collections.abc import Iterable
-from datetime import datetime
 from typing import Any
 
 from edge_agent.text import clean, shorten
@@ -138,9 +137,9 @@ def _read_v7(reply: Reply, document: JsonObject) -> None:
         for theirs, ours in _V7_HOURLY.items():
             reply.add(reply.hourly, ours, span, hour.get(theirs))
         reply.add_condition(reply.hourly, span, _condition(hour.get("icon")))
-    offset = datetime.fromisoformat(document["updatetime"].strip().upper()).utcoffset()
+    reply.has_plain_dates = True
     for day in document.get("daily") or ():
-        span = (start := moment(day["fxdate"], int(offset.total_seconds()) if offset else 0), start + DAY)
+        span = (start := moment(day["fxdate"]), start + DAY)
         for theirs, ours in _V7_DAILY.items():
             reply.add(reply.daily, ours, span, day.get(theirs))
         winds = [number(day.get(half)) for half in ("windspeedday", "windspeednight")]

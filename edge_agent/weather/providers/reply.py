@@ -72,6 +72,8 @@ class Reply:
     credit: str = ""
     hourly: Rows = field(default_factory=dict)
     daily: Rows = field(default_factory=dict)
+    has_plain_dates: bool = False
+    """The days are the place's own dates, whatever its zone, and are stamped at midnight UTC."""
 
     def add(self, rows: Rows, name: str, span: tuple[int, int], raw: Any, unit: str | None = None) -> None:
         """Add a value, given in `unit` or else in ours. A missing one stays missing."""
@@ -103,12 +105,13 @@ class Reply:
         origin = origin._replace(credit=self.credit)
         hourly = {name: [Span(*row, origin) for row in rows] for name, rows in self.hourly.items()}
         starts = {row[0] for rows in self.daily.values() for row in rows}
-        days = {start: day_bounds(day_of(start + 12 * HOUR, zone), zone) for start in starts}
+        stamped_in = UTC if self.has_plain_dates else zone
+        days = {start: day_bounds(day_of(start + 12 * HOUR, stamped_in), zone) for start in starts}
         daily = {
             name: [
                 Span(*days[start], value, origin)
                 for start, _, value in rows
-                if abs(days[start][0] - start) <= _DAY_SLACK_S
+                if self.has_plain_dates or abs(days[start][0] - start) <= _DAY_SLACK_S
             ]
             for name, rows in self.daily.items()
         }
