@@ -9,44 +9,18 @@ from edge_agent.types import Call, Failed, Result
 if TYPE_CHECKING:
     from fractions import Fraction
 
-_CUES = (
-    *"+-*/×÷^%√²³加减乘除方根折倍半",
-    *(
-        "plus",
-        "minus",
-        "times",
-        "multipl",
-        "divide",
-        "over",
-        "cent",
-        "squar",
-        "cubed",
-        "root",
-        "sqrt",
-        "power",
-    ),
-    *(
-        "half",
-        "third",
-        "quarter",
-        "double",
-        "twice",
-        "add",
-        "sum",
-        "product",
-        "take",
-        "subtract",
-        "mod",
-        "x",
-        "分之",
-    ),
+_CUE = (
+    r"[\d)] ?[-+*/x×÷^%²³] ?(?:[-\d(.$]|of|tip|tax|\W*$)|[√加减乘除根折倍]|[平立次开]方|一半|分之"
+    r"|\b(?:plus|minus|times|multipl|divide|per ?cent|square|cubed|root|sqrt|power|mod|half|third of|quarter of"
+    r"|double|twice|add|sum of|product of|subtract|take (?:away|\d))|\d over|\*\*|[-+*/^] ?\("
 )
 _FRAME = (
     r"(?i)(?:(?:hey|ok|so|and|please|(?:can|could) you|tell me|do you know),? ){0,4}"
     r"(?P<asks>(?:what(?:'s| is| does|s)?|how much is|calculate|compute|work out|evaluate):? "
     r"|(?:请问|请?你?(?:帮我)?(?:计算|算)(?:一下|一算|算|下)?)[:,]? ?)?"
     r"(?P<sum>.+?)"
-    r"(?P<equals> ?=| is(?: what)?| equals?(?: what)?| makes?|,?(?:等于|是|得|为)?(?:多少钱?|几)[呀啊呢]?|等于)?"
+    r"(?P<equals> ?=| is(?: what)?| equals?(?: what)?| makes?"
+    r"|,?(?:等于|是|得|为)?(?:多少钱?|几)[呀啊呢]?|等于)?"
     r"(?:,? please)?[ ?.!。]*"
 )
 _OPERATORS = frozenset(("+", "-", "×", "÷", "^", "√", "of", "off", "mod"))
@@ -87,7 +61,7 @@ def calculate(expression: str, context: Context) -> Result | Failed:
 
 def calculate_rule(context: Context) -> list[Call]:
     question = context.question
-    if len(question) > 250 or not any(cue in question.lower() for cue in _CUES):
+    if len(question) > 250 or not re.search(_CUE, question.lower()):
         return []
     if not (match := re.fullmatch(_FRAME, question)):
         return []

@@ -6,7 +6,9 @@ from datetime import datetime, timedelta
 from edge_agent.tools.tool import Context, tool
 from edge_agent.types import Call, Result
 
-_CUES = ("time", "date", "day", "year", "month", "几", "时间", "日期", "哪")
+_CUE = (
+    r"\b(?:time|date|(?:what|which|the) (?:day|month|year))\b|几[点号月日]|[期周拜]几|时间|日期|哪一?[年天]"
+)
 _ELSEWHERE_EN = r"\bin (?!words|numbers|\d)(?P<place>[^\W\d][\w .,'-]{1,40}?)"
 _ASKS_EN = (
     r"(?:(?:hi|hey|ok|so|please|(?:can|could) you|do you (?:know|have)|tell me|give me),? ){0,4}"
@@ -48,7 +50,7 @@ def clock(context: Context) -> Result:
 
 def clock_rule(context: Context) -> list[Call]:
     question = context.question.lower().rstrip("?.!。 ")
-    if len(question) > 100 or not any(cue in question for cue in _CUES):
+    if len(question) > 100 or not re.search(_CUE, question):
         return []
     match = re.fullmatch(_ASKS_EN if context.language == "en" else _ASKS_ZH, question)
     # 日出几点 and 生日是几号 ask when something happens; only "now" makes the first word a place.

@@ -12,7 +12,7 @@ from edge_agent.settings import Settings
 if TYPE_CHECKING:
     from edge_agent.cache.shared import SharedStore
 
-MAX_VALUE_CHARS = 128 << 10
+MAX_VALUE_BYTES = 128 << 10
 _SHARE_OF_CAP = {"result": 0.5, "step": 0.25, "tool": 0.25}
 _KEPT_IN_REDIS = {"result": timedelta(days=1), "step": timedelta(days=30), "tool": timedelta(days=1)}
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=str).encode
@@ -55,12 +55,11 @@ class Cache:
     def set(self, key: str, value: Any) -> None:
         """Keep `value` if it is JSON of a sensible size and there is somewhere to put it."""
         try:
-            text = _compact(value)
-            encoded = text.encode()
+            encoded = _compact(value).encode()
         except (TypeError, ValueError, RecursionError):
             return
-        if len(text) <= MAX_VALUE_CHARS:
-            self._disk.set(key, text)
+        if len(encoded) <= MAX_VALUE_BYTES:
+            self._disk.set(key, encoded)
             if self._shared:
                 self._shared.set(key, encoded)
 

@@ -4,6 +4,7 @@ import os
 import sqlite3
 import threading
 import time
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -38,10 +39,11 @@ class DiskStore:
 
     def get(self, key: str) -> bytes | None:
         rows = self._guard("read", lambda: self._read(_SELECT, key))
-        return rows[0][0] if rows else None
+        stored = rows[0][0] if rows and rows[0][0] else b""
+        return stored[8:] if stored and stored[:8] == _checksum(key, stored[8:]) else None
 
-    def set(self, key: str, text: str) -> None:
-        self._guard("write", lambda: self._open_writer().put(key, text))
+    def set(self, key: str, value: bytes) -> None:
+        self._guard("write", lambda: self._open_writer().put(key, _checksum(key, value) + value))
 
     def count(self) -> int:
         rows = self._guard("read", lambda: self._read("SELECT count(*) FROM Cache"))
@@ -124,7 +126,7 @@ class DiskStore:
                 self._file, _LOCK_WAIT_S, isolation_level=None, check_same_thread=False
             )
             self._inode = inode
-            self._connection.execute("PRAGMA cache_size = 128")
+            self._connection.executescript("PRAGMA cache_size = 128; PRAGMA synchronous = OFF")
         return self._connection
 
     def _disconnect(self) -> None:
@@ -137,6 +139,11 @@ class DiskStore:
 
         for old in self._folder.parent.glob(f"{self._folder.name}.damaged-*"):
             shutil.rmtree(old) if old.is_dir() else old.unlink()
+
+
+def _checksum(key: str, value: bytes) -> bytes:
+    """Writes are never synced, so after a power cut a key may lead to a torn value, or to another key's."""
+    return b"%08x" % zlib.crc32(value, zlib.crc32(key.encode()))
 
 
 def _version(connection: sqlite3.Connection) -> int:

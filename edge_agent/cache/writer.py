@@ -9,11 +9,11 @@ import diskcache
 from diskcache.core import MODE_RAW
 
 _PAGE_BYTES = 4096
-_LARGE_VALUE_CHARS = 1024
+_LARGE_VALUE_BYTES = 1024
 
 
-class _TextOnly(diskcache.Disk):  # type: ignore[misc]
-    def store(self, value: str, read: bool, key: Any = None) -> tuple[int, int, None, str]:
+class _BytesOnly(diskcache.Disk):  # type: ignore[misc]
+    def store(self, value: bytes, read: bool, key: Any = None) -> tuple[int, int, None, bytes]:
         return 0, MODE_RAW, None, value
 
     def fetch(self, mode: int, filename: str | None, value: Any, read: bool) -> Any:
@@ -34,14 +34,15 @@ class Writer(diskcache.Cache):  # type: ignore[misc]
             "size_limit": cap_bytes - log_bytes,
             "sqlite_cache_size": 128,
             "sqlite_mmap_size": 0,
+            "sqlite_synchronous": 0,  # A sync would hold up a question for as long as the card likes.
             "sqlite_wal_autocheckpoint": log_bytes // _PAGE_BYTES // 2,
             "sqlite_journal_size_limit": log_bytes,
         }
-        super().__init__(str(folder), disk=_TextOnly, **diskcache.DEFAULT_SETTINGS | ours)
+        super().__init__(str(folder), disk=_BytesOnly, **diskcache.DEFAULT_SETTINGS | ours)
 
-    def put(self, key: str, text: str) -> None:
-        self.set(key, text)
-        if len(text) > _LARGE_VALUE_CHARS:  # `set` evicts ten entries at most, which may free less.
+    def put(self, key: str, value: bytes) -> None:
+        self.set(key, value)
+        if len(value) > _LARGE_VALUE_BYTES:  # `set` evicts ten entries at most, which may free less.
             self.cull()
 
     @property

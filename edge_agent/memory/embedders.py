@@ -46,7 +46,9 @@ class MiniLM:
 
     def _embed(self, text: str) -> bytes:
         tokenizer, session = self._model
-        ids = np.array([tokenizer.encode(text).ids], np.int64)
+        encoded = tokenizer.encode(text)
+        # Its file asks for padding, and the call to turn that off differs between releases.
+        ids = np.array([encoded.ids[: min(sum(encoded.attention_mask), _MAX_TOKENS)]], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         return _unit(session.run(None, inputs)[0][0].mean(axis=0))
 
@@ -64,9 +66,8 @@ class MiniLM:
             session = runtime.InferenceSession(self._folder / _WEIGHTS, options, ["CPUExecutionProvider"])
         except Exception as error:  # Neither library has a narrower class for a bad file.
             raise EdgeAgentError(f"{self._folder} is damaged. Run `edge-agent memory pull`.") from error
-        tokenizer.no_padding()
-        tokenizer.enable_truncation(_MAX_TOKENS)
-        return tokenizer, session
+        # From tokenizers 1.0, only a compiled tokenizer encodes.
+        return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer, session
 
 
 class Endpoint:

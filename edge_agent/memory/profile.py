@@ -48,7 +48,8 @@ _NOT_A_VALUE = (
     "|^(?:[你他她它这那一了]|外卖|车|起床|不|没)|[的不没]|(?:附近|楼|酒店|宿舍|家里|隔壁|乡下|郊区|学校|公司|起床|装修|做饭|停电|下雨)$"
 )
 _ASKED = {
-    "home": r"where do i live|(?:know|remember|tell me|^) ?where i live|where(?:'s| is) my home|my home ?(?:town|city)?\W*$"
+    "home": r"where do i live|(?:know|remember|tell me|^) ?where i live"
+    r"|where(?:'s| is) my home|my home ?(?:town|city)?\W*$"
     r"|^home$|我家?住在?哪|我家在哪",
     "name": r"\bmy name(?: is| again)?\W*$|^name$|who am i|我叫(?:什么|啥)|我的名字|我是谁",
     "units": r"(?:what|which) units|\bmy (?:preferred )?units|^units$|我用(?:什么|哪种)单位",

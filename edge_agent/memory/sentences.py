@@ -77,4 +77,6 @@ def words(text: str) -> list[str]:
     """English stems and single Chinese characters, since a question seldom keeps a statement's order."""
     plain = re.sub(_FILLER, " ", re.sub(r"(?<=\w{3})our(?=(?:ite|s|ed)?\b)", "or", text.lower()))
     plain = plain.replace("wi-fi", "wifi")
-    return list(dict.fromkeys(terms(plain if plain.isascii() else re.sub(f"([{HAN}])", r" \1 ", plain))))
+    stems = terms(plain if plain.isascii() else re.sub(f"([{HAN}])", r" \1 ", plain))
+    # The stem of "resetting" keeps a doubled letter that "reset" lacks.
+    return list(dict.fromkeys(s[:-1] if s.isalpha() and s[-1] * 2 == s[-2:] else s for s in stems))

@@ -9,6 +9,7 @@ import sqlite3
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -77,7 +78,10 @@ class FileStore(Store):
         self._database = Database(path, MIGRATIONS)
 
     def read(self, work: Callable[[Connection], T], empty: T) -> T:
-        return self._database.read(work) if self._database.path.exists() else empty
+        with suppress(OSError):  # The read meets the same fault, and names the remedy.
+            if not self._database.path.exists():
+                return empty
+        return self._database.read(work)
 
     def write(self, work: Callable[[Connection], T]) -> T:
         def wiping(connection: Connection) -> T:
