@@ -1,18 +1,24 @@
-"""Deciding without a model whether a question is about the weather."""
+"""Deciding without a model whether a question is about the weather.
+
+The stronger its weather word, the more unknown words a question may hold: "forecast" settles it, "cold"
+needs a frame such as "is it", and "nice" needs a sentence that is about nothing else.
+"""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from edge_agent.tools.tool import Context
-from edge_agent.types import Call
-from edge_agent.weather.answers.asked import ACTIVITIES, GARMENTS, roles_of
-from edge_agent.weather.answers.hearing import Heard, hear
+from edge_agent.types import Call, Language
+from edge_agent.weather.answers.hearing import Heard, hear, may_hold_limit
+from edge_agent.weather.answers.topics import ACTIVITIES, GARMENTS, WARMTH
 from edge_agent.weather.answers.vocabulary import TOPIC_KINDS, Word, scan
 
 MAX_QUESTION_CHARS = 400
-_FOLLOW_UP_ROLES = frozenset({"follow", "in", "at", "the", "or", "here", "there", "then", "now", "filler"})
-_FOLLOW_UP_ROLES_ZH = _FOLLOW_UP_ROLES | {"open", "polar"}
-_CLOTHES = GARMENTS | {"wear", "uv", "smog"}
-_NEEDS_A_SETTING = frozenset({"nice", "bad", "high", "low", "pressure", "warnings", "air", "general"})
+_ASKING = frozenset({"polar", "past", "whether", "suit", "contraction", "when", "quantity", "figure"})
+_CONNECTING = frozenset({"follow", "side", "in", "at", "the", "or", "here", "there", "then", "now", "filler"})
+_PROTECTION = GARMENTS | {"wear", "uv"}
+_MEASURED_INDOORS = frozenset({"temperature", "high", "low", "feels", "air", "uv", "pressure", "humidity"})
+_JUDGEMENTS = frozenset({"nice", "bad"})
 
 
 def match(context: Context) -> list[Call]:
@@ -21,159 +27,146 @@ def match(context: Context) -> list[Call]:
         return []
     words = scan(context.question, context.language)
     in_dialogue = "weather" in context.state
-    if not (in_dialogue or _has_cue(words, context.question)) or _is_order(words):
+    if not (in_dialogue or _has_cue(words)) or _opening_verb(words) == "order":
         return []
-    heard = hear(context)
-    if not (_is_weather(heard, context) or (in_dialogue and _is_follow_up(heard, context))):
+    heard = hear(context, words)
+    cues = _Cues(heard, context.language)
+    if not (cues.is_weather() or (in_dialogue and cues.is_follow_up())):
         return []
     args = {"place": heard.texts("place"), "when": heard.texts("time")}
     return [Call("weather", {name: texts for name, texts in args.items() if texts})]
 
 
-def _has_cue(words: Sequence[Word], question: str) -> bool:
-    has_figure = any(word.kind == "number" for word in words) and "it" in roles_of(words)
-    return (
-        has_figure
-        or "零下" in question
-        or any(word.kind in TOPIC_KINDS or word.kind == "unit" for word in words)
-    )
-
-
-def _is_order(words: Sequence[Word]) -> bool:
-    """Whether it opens with a verb that is not ours, as in "Play Purple Rain"."""
-    skipped = ("filler", "follow", "polar", "need", "suit")
-    opening = next((index for index, word in enumerate(words) if word.name not in skipped), None)
-    if opening is None or words[opening].name != "order":
-        return False
-    return not any(word.name in ("suit", "need") for word in words[:opening])
-
-
-def _is_weather(heard: Heard, context: Context) -> bool:
-    words, roles = heard.words, heard.roles
+def _has_cue(words: Sequence[Word]) -> bool:
+    """A cheap test that spares most other questions the search for places and times."""
     kinds = {word.kind for word in words}
-    elsewhere = {word.name for word in words if word.kind == "elsewhere"}
-    sure = {word.name for word in words if word.kind == "sure"}
-    is_anchored = not kinds.isdisjoint({"place", "time"}) or not roles.isdisjoint({"here", "now"})
-    if (
-        "subject" in elsewhere
-        or _is_message(heard)
-        or (
-            "fact" in elsewhere
-            and not (sure and "time" in kinds and "polar" in roles and "open" not in roles)
-        )
-    ):
-        return False
-    if "thing" in elsewhere and (
-        not sure or sure <= {"temperature", "air", "high", "low", "feels", "uv", "pressure"}
-    ):
-        return False
-    # Three Chinese characters carry about as much as two English words.
-    strays = sum(word.kind in ("unknown", "elsewhere") for word in words) / (
-        1.5 if context.language == "zh" else 1
-    )
-    asks = not roles.isdisjoint({"polar", "past", "whether", "suit", "contraction", "when", "amount"})
-    if sure:
-        if (
-            "event" in elsewhere
-            and "general" not in sure
-            and not ("it" in roles or "need" in roles or context.language == "zh")
-        ):
+    return "unit" in kinds or not kinds.isdisjoint(TOPIC_KINDS) or may_hold_limit(words)
+
+
+def _opening_verb(words: Sequence[Word]) -> str | None:
+    """The key of the first word after any courtesies, as "play" in "Can you play Purple Rain"."""
+    return next((word.name for word in words if word.name not in ("filler", "follow", "polar")), None)
+
+
+class _Cues:
+    """What the words of one question say for and against the weather."""
+
+    def __init__(self, heard: Heard, language: Language) -> None:
+        self.heard, self.words = heard, heard.words
+        self.roles = heard.roles | ({"open"} if "which" in heard.roles else set())
+        self.is_chinese = language == "zh"
+        self.kinds = {word.kind for word in self.words}
+        self.topics = self._names(*TOPIC_KINDS)
+        self.elsewhere = self._names("elsewhere")
+        strays = sum(word.kind in ("unknown", "elsewhere") for word in self.words)
+        # Three Chinese characters carry about as much as two English words.
+        self.strays = strays / 1.5 if self.is_chinese else strays
+        self.is_anchored = not self.kinds.isdisjoint({"place", "time"}) or self._has("here", "now")
+        self.is_outside = "general" in self._names("faint")
+        self.asks = self._has(*_ASKING)
+
+    def _names(self, *kinds: str) -> set[str]:
+        return {word.name for word in self.words if word.kind in kinds}
+
+    def _has(self, *roles: str) -> bool:
+        return not self.roles.isdisjoint(roles)
+
+    def is_weather(self) -> bool:
+        sure = self._names("sure")
+        if self._is_for_someone_else(sure):
             return False
+        if sure:
+            return self._is_surely(sure)
+        likely = self._names("likely", "more", "most") - _JUDGEMENTS
+        if "event" in self.elsewhere and not self._has("it", "need"):
+            return False
+        return self._is_likely(likely) if likely else self.strays == 0 and self._is_faintly()
+
+    def _is_for_someone_else(self, sure: set[str]) -> bool:
+        is_forecast = bool(sure) and self.is_anchored and ("general" in sure or "open" not in self.roles)
         return (
-            strays <= 1
-            or "general" in sure
-            or (asks and (is_anchored or strays <= 3 or not roles.isdisjoint({"it", "need"})))
+            "subject" in self.elsewhere
+            or "fact" in self.elsewhere
+            or ("definition" in self.elsewhere and not is_forecast)
+            or ("thing" in self.elsewhere and sure <= _MEASURED_INDOORS)
+            or (_opening_verb(self.words) == "deliver" and not ("general" in sure and self.strays <= 1))
+            or self._has_recipient()
         )
-    if "event" in elsewhere and roles.isdisjoint({"it", "need"}):
-        return False
-    topics = {word.name for word in words if word.kind in ("likely", "more", "most")} - {"nice", "bad"}
-    if topics:
-        return _is_likely(heard, topics, strays, is_anchored, asks)
-    return strays == 0 and _is_faintly(heard, is_anchored, asks, context)
 
-
-def _is_likely(heard: Heard, topics: set[str], strays: float, is_anchored: bool, asks: bool) -> bool:
-    """Words such as "cold" and "jacket" need a sentence that is about nothing else."""
-    roles, words = heard.roles, heard.words
-    is_outside = any(word.kind == "faint" and word.name == "general" for word in words)
-    if any(word.kind == "number" for word in words) and not (is_anchored or is_outside or "it" in roles):
-        return False
-    if topics <= _CLOTHES:
-        is_about_wearing = "need" in roles or "wear" in {word.name for word in words}
-        return (is_about_wearing and strays <= (4 if is_anchored else 2)) or (
-            strays == 0 and is_anchored and asks
+    def _has_recipient(self) -> bool:
+        """Whether it is "Tell Anna it is raining", as opposed to "Tell me"."""
+        return any(
+            self.heard.text(word) in ("tell", "告诉", "send")
+            and (following.kind == "unknown" or self.heard.text(following) in ("my", "her", "kids"))
+            for word, following in pairwise(self.words)
         )
-    if strays == 0:
-        is_bare_thing = topics <= {"sunny", "cloudy"} and not (is_anchored or asks or "it" in roles)
-        is_about_me = words[0].name == "filler" and not (
-            is_anchored or asks or is_outside or roles - {"filler"}
-        )
-        return not is_bare_thing and not (
-            is_about_me and topics <= {"hot", "cold", "warm", "cool", "frost", "rain"}
-        )
-    return strays <= 4 and (is_outside or ("it" in roles and asks) or (is_anchored and asks and strays <= 2))
 
-
-def _is_faintly(heard: Heard, is_anchored: bool, asks: bool, context: Context) -> bool:
-    """Words such as "nice" and "run" need a whole frame: "Is it nice out?", 明天适合跑步吗."""
-    roles = heard.roles
-    topics = {word.name for word in heard.words if word.kind in TOPIC_KINDS}
-    kinds = {word.kind for word in heard.words}
-    if "number" in kinds:
-        return False
-    if heard.limit:
-        return "it" in roles or (is_anchored and heard.limit.unit in ("C", "F", "degrees"))
-    if topics & ACTIVITIES:
-        is_judged = "suit" in roles or bool(topics & {"nice", "bad"})
-        return is_judged and ("time" in kinds or "it" in roles or not roles.isdisjoint({"now", "when"}))
-    if topics & {"wear", "smog"}:
-        return is_anchored and (asks or "open" in roles)
-    if topics and topics <= {"nice", "bad"}:
-        is_about_a_day = "time" in kinds and (asks or "most" in kinds) and context.language == "en"
-        return is_about_a_day and "open" not in roles or ("it" in roles and asks and " out" in heard.question)
-    if "general" in topics:
-        return asks or "open" in roles
-    if not topics:
-        return is_anchored and "unit" in kinds and "open" in roles | {"open" if "amount" in roles else ""}
-    return (is_anchored and (asks or "open" in roles or topics <= {"high", "low"})) or (
-        "it" in roles and asks and not topics & _NEEDS_A_SETTING
-    )
-
-
-def _is_message(heard: Heard) -> bool:
-    """ "Tell Anna it is raining", as opposed to "Tell me"."""
-    for word, following in zip(heard.words, heard.words[1:], strict=False):
-        verb = heard.question[word.start : word.end].lower()
-        if verb in ("tell", "告诉", "ask", "text", "问", "问问") and following.kind == "unknown":
+    def _is_surely(self, sure: set[str]) -> bool:
+        if "general" in sure:
             return True
-        if verb == "tell" and heard.question[following.start : following.end].lower() in ("my", "her", "our"):
+        is_framed = self._has("it", "need") or self.is_chinese
+        if "event" in self.elsewhere and not is_framed:
+            return False
+        if not (self.asks or self.is_anchored or self._has("it", "need", "open")):
+            return self.strays == 0
+        return self.strays <= 1 or (self.asks and (self.is_anchored or is_framed or self.strays <= 3))
+
+    def _is_likely(self, likely: set[str]) -> bool:
+        has_setting = self.is_anchored or self.is_outside or self._has("it")
+        if "number" in self.kinds and not (has_setting and self.strays <= 1):
+            return False
+        if likely <= _PROTECTION:
+            if self._has("need") or "wear" in self.topics:
+                return self.strays <= (4 if self.is_anchored else 2)
+            return self.strays == 0 and (self.is_anchored or "general" in self.topics) and self.asks
+        if self.strays == 0:
+            # "The sun" alone is astronomy, and "I am cold" is not about the weather.
+            is_bare = likely <= {"sunny", "cloudy", "general"} or (
+                likely <= WARMTH and self.roles <= {"filler"}
+            )
+            return has_setting or (self.asks and likely != {"general"}) or not is_bare
+        is_framed = self.is_outside or (
+            self.asks and (self._has("it") or (self.is_anchored and self.strays <= 2))
+        )
+        is_measure = "temperature" in likely and "place" in self.kinds and self.strays <= 1
+        return (is_framed and self.strays <= 4) or is_measure
+
+    def _is_faintly(self) -> bool:
+        topics, wonders = self.topics, self.asks or self._has("open")
+        if limit := self.heard.limit:
+            return self._has("it") or (self.is_anchored and limit.unit in ("C", "F", "degrees"))
+        if "number" in self.kinds:
+            return False
+        if topics & ACTIVITIES:
+            is_judged = self._has("suit") or bool(topics & _JUDGEMENTS)
+            return is_judged and ("time" in self.kinds or self._has("it", "now", "when"))
+        if self.is_outside:
+            return wonders
+        if topics and topics <= _JUDGEMENTS:
+            is_about_a_day = "time" in self.kinds and (self._has("polar") or "most" in self.kinds)
+            is_about_it = self._has("it") and self._has("polar") and self.is_anchored
+            return not self.is_chinese and not self._has("open") and (is_about_a_day or is_about_it)
+        if not topics:
+            return self.is_anchored and "unit" in self.kinds and self._has("open", "quantity")
+        is_about_it = (
+            self._has("it") and self._has("polar") and topics <= {"cool", "sunny", "cloudy", "feels"}
+        )
+        return is_about_it or (self.is_anchored and (wonders or topics <= {"high", "low"}))
+
+    def is_follow_up(self) -> bool:
+        """A place, a time, a topic or a unit, with nothing around it but words such as "what about"."""
+        if self.strays or "number" in self.kinds:
+            return False
+        if self.topics:
+            is_remark = self.topics <= {*_JUDGEMENTS, "cool"} and not self._has("polar", "open")
+            return not is_remark and (self.topics.isdisjoint(ACTIVITIES) or self._has("follow"))
+        if "unit" in self.kinds or "limit" in self.kinds:
             return True
-    return False
-
-
-def _is_follow_up(heard: Heard, context: Context) -> bool:
-    """A place, a time, a topic or a unit with nothing around it but words such as "what about"."""
-    allowed = _FOLLOW_UP_ROLES_ZH if context.language == "zh" else _FOLLOW_UP_ROLES | {"when"}
-    rest = [word for word in heard.words if word.kind not in {"place", "time", "unit", "limit", *TOPIC_KINDS}]
-    if not all(
-        word.kind == "role" and word.name in allowed | {"amount", "polar", "it", "stop", "open"}
-        for word in rest
-    ):
-        return False
-    roles = heard.roles
-    topics = {word.name for word in heard.words if word.kind in TOPIC_KINDS}
-    if "stop" in roles or roles == {"amount"} or roles == {"when"}:
-        return "when" in roles or "amount" in roles
-    if topics:
-        is_remark = topics <= {"nice", "bad", "cool"} and roles.isdisjoint({"polar", "open"})
-        return not is_remark and (topics.isdisjoint(ACTIVITIES) or "follow" in roles)
-    names_something = len(rest) < len(heard.words) or (
-        "follow" in roles and not roles.isdisjoint({"here", "now", "there"})
-    )
-    is_short = sum(word.name == "filler" for word in rest) <= 2
-    return (
-        names_something
-        and is_short
-        and roles <= allowed - {"when"}
-        and not (context.language == "zh" and any(w in heard.question for w in "哪几有是"))
-    )
+        if not self.is_anchored and not self._has("there"):
+            is_bare = self.roles - {"follow"} in ({"when"}, {"quantity"})
+            return is_bare or (self._has("when") and self._has("stop"))
+        extra = self.roles - _CONNECTING
+        if self.heard.question.rstrip("?。").endswith(("怎么样", "咋样", "如何")):
+            extra -= {"open"}
+        fillers = sum(word.name == "filler" for word in self.words)
+        return not extra and fillers <= (1 if self._has("follow") else 0) + self.is_chinese

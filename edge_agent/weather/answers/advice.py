@@ -8,7 +8,7 @@ from edge_agent.weather.answers import atmosphere
 from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.precipitation import is_snowy, is_wet, on_days, prospect
 from edge_agent.weather.answers.scene import Finding, Scene
-from edge_agent.weather.answers.temperature import degrees
+from edge_agent.weather.answers.temperature import WIDE_SWING_C, degrees
 from edge_agent.weather.conditions import STORMY
 from edge_agent.weather.times import Period
 from edge_agent.weather.times.period import at
@@ -16,7 +16,6 @@ from edge_agent.weather.times.period import at
 _OUTFITS_FROM_C = (0, 8, 15, 21, 27)
 _NEEDED_BELOW_C = {"gloves": 5, "coat": 12, "jacket": 18}
 SHORTS_FROM_C = 22
-WIDE_SWING_C = 10
 
 
 @dataclass(frozen=True)
@@ -63,11 +62,11 @@ def wear(scene: Scene, asked: Asked) -> Finding | None:
     text = scene.say(
         "wear.plain", outfit=outfit, reason=scene.say("temperature.plain", degrees=degrees(scene))
     )
-    return Finding(
-        scene.voice.sentences(
-            [text, scene.say("wear.wet", prospect=prospect(scene)) if is_wet(scene) else ""]
-        )
-    )
+    return Finding(scene.voice.passage(text, _waterproof(scene)))
+
+
+def _waterproof(scene: Scene) -> str | None:
+    return scene.say("wear.wet", prospect=prospect(scene)) if is_wet(scene) else None
 
 
 def garment(scene: Scene, asked: Asked) -> Finding | None:
@@ -79,8 +78,7 @@ def garment(scene: Scene, asked: Asked) -> Finding | None:
     holds = high >= SHORTS_FROM_C if topic == "shorts" else felt < _NEEDED_BELOW_C[topic]
     reason = scene.say("temperature.plain", degrees=degrees(scene))
     text = scene.say(f"wear.{topic}_{'yes' if holds else 'no'}", reason=reason)
-    wet = scene.say("wear.wet", prospect=prospect(scene)) if is_wet(scene) else ""
-    return Finding(scene.voice.sentences([text, wet]) if wet else text, holds, "plain")
+    return Finding(scene.voice.passage(text, _waterproof(scene)), holds, "advice")
 
 
 def chills(scene: Scene, asked: Asked) -> Finding | None:

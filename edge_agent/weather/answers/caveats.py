@@ -3,10 +3,29 @@
 from datetime import timedelta
 
 from edge_agent.weather.answers.scene import Scene
+from edge_agent.weather.answers.topics import WARMTH
 from edge_agent.weather.places import Found
 from edge_agent.weather.station import Station
+from edge_agent.weather.times.period import HOUR
 
 OLD_AFTER = timedelta(hours=12)
+LONGEST_FORECAST = timedelta(days=16)
+# One wet or frosty hour settles these, however little of the period is known.
+SETTLED_BY_ONE_HOUR = frozenset(
+    {"rain", "umbrella", "snow", "sleet", "storm", "fog", "frost", "hot", "warm", "wind"}
+)
+_MEASURED = WARMTH | {
+    "general",
+    "temperature",
+    "feels",
+    "humidity",
+    "arid",
+    "wear",
+    "coat",
+    "jacket",
+    "gloves",
+    "shorts",
+}
 
 
 def about_place(scene: Scene, found: Found, text: str | None) -> str:
@@ -22,30 +41,31 @@ def age_of(scene: Scene) -> timedelta | None:
 
 
 def is_cut_short(scene: Scene) -> bool:
-    """Whether a good part of the period lies beyond the figures, so that it could still turn out otherwise."""
+    """Whether a good part of the period lies beyond the figures, and could change the verdict."""
     end, period = scene.summary.covered_end, scene.period
     return scene.summary.partial and end is not None and period.end - end > (period.end - period.start) / 3
 
 
-def about_data(scene: Scene) -> list[str]:
+def about_data(scene: Scene, topic: str, *, names_place: bool) -> list[str]:
+    whose = scene.say("note.whose") if names_place else ""
     summary, notes = scene.summary, []
     if summary.sample:
         notes.append(scene.say("note.sample"))
     if summary.basis == "sensor":
-        notes += [scene.say("note.sensor"), _outlook(scene)]
+        notes += [scene.say("note.sensor") if topic in _MEASURED else "", _outlook(scene)]
     elif summary.basis == "forecast":
         age = age_of(scene)
         if scene.is_past and not summary.archive:
             notes.append(scene.say("note.was_forecast"))
         elif age and age >= OLD_AFTER and not (summary.archive or summary.sample):
-            notes.append(scene.say("note.old", age=scene.voice.age(age)))
-        notes.append(_cover(scene))
+            notes.append(scene.say("note.old", age=scene.voice.age(age), whose=whose))
+        notes.append(_cover(scene, whose))
     if summary.clock_suspect and summary.gap != "clock":
         notes.append(scene.say("note.clock", date=f"{scene.now:%Y-%m-%d}"))
     return notes
 
 
-def _cover(scene: Scene) -> str:
+def _cover(scene: Scene, whose: str) -> str:
     summary, period = scene.summary, scene.period
     if not summary.partial or summary.covered_start is None or summary.covered_end is None:
         return ""
@@ -54,12 +74,12 @@ def _cover(scene: Scene) -> str:
     )
     if end < period.end:
         last = scene.day_name((end - timedelta(seconds=1)).date()) if scene.spans_days else scene.moment(end)
-        return scene.say("note.until", end=last)
+        return scene.say("note.until", end=last, whose=whose)
     if start > period.start:
         first = scene.day_name(start.date()) if scene.spans_days else scene.moment(start)
-        is_obvious = scene.spans_days and start.date() == scene.now.date()
-        return "" if is_obvious else scene.say("note.since", start=first)
-    return scene.say("note.holes")
+        is_obvious = start <= scene.now + HOUR and (scene.spans_days or summary.coverage >= 0.7)
+        return "" if is_obvious else scene.say("note.since", start=first, whose=whose)
+    return scene.say("note.holes", whose=whose)
 
 
 def _outlook(scene: Scene) -> str:
@@ -74,14 +94,15 @@ def _outlook(scene: Scene) -> str:
 def no_data(scene: Scene) -> str:
     """The reason and the remedy, without a figure."""
     summary = scene.summary
-    gap = summary.gap or "hole"
-    end = summary.data_end and (summary.data_end - timedelta(seconds=1)).astimezone(scene.now.tzinfo)
-    if gap == "past_horizon" and scene.period.start - scene.now > timedelta(days=16):
-        return scene.say("gap.too_far")
-    last = scene.say("join.date", day=end.day, month=end.month, month_name=f"{end:%b}") if end else ""
-    key = "hole" if gap == "past_horizon" and not end else gap
-    text = scene.say(f"gap.{key}", end=last, date=f"{scene.now:%Y-%m-%d}")
-    return scene.voice.sentences([text, _outlook(scene) if _is_soon_at_home(scene) else ""])
+    gap: str = summary.gap or "hole"
+    last = ""
+    if gap == "past_horizon" and summary.data_end:
+        last = scene.day_name((summary.data_end - timedelta(seconds=1)).astimezone(scene.now.tzinfo).date())
+        gap = "expired" if summary.data_end <= scene.now else gap
+    if scene.period.start - scene.now > LONGEST_FORECAST and gap != "clock":
+        gap = "too_far"
+    text = scene.say(f"gap.{gap}", end=last, date=f"{scene.now:%Y-%m-%d}")
+    return scene.voice.passage(text, _outlook(scene) if _is_soon_at_home(scene) else None)
 
 
 def _is_soon_at_home(scene: Scene) -> bool:

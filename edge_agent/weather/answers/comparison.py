@@ -1,17 +1,29 @@
 """Comparing places or days, and picking the best, hottest or wettest."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from edge_agent.weather.answers import advice, atmosphere
-from edge_agent.weather.answers.asked import ACTIVITIES, Asked
+from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.precipitation import prospect
 from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.answers.temperature import degrees
+from edge_agent.weather.answers.topics import ACTIVITIES
 from edge_agent.weather.times import day_period
 
 IDEAL_C = 22
 _SYNONYMS = {"warm": "hot", "cool": "cold", "frost": "cold", "general": "nice", "high": "hot", "low": "cold"}
+_OPPOSITES = {
+    "hot": "cold",
+    "rain": "dry",
+    "wind": "calm",
+    "humidity": "arid",
+    "sunny": "cloudy",
+    "nice": "bad",
+    "air": "smog",
+}
+_OPPOSITES |= {other: one for one, other in _OPPOSITES.items()}
 # The figure that ranks each topic, and whether more of it wins.
 _RANKED_BY = {
     "hot": ("temp_max_c", 1),
@@ -45,15 +57,13 @@ def compare(scenes: Sequence[Scene], asked: Asked) -> Finding | None:
     if scene.spans_days:
         return _change_within(scene, today, topic)
     shift = timedelta(days=max(1, (scene.period.start.date() - scene.now.date()).days))
-    before = scene.period.__class__(
-        scene.period.start - shift, scene.period.end - shift, scene.period.kind, scene.period.valid_until
-    )
-    return _between([scene, scene.over(before)], topic, asked) if scene.period.kind != "now" else None
+    before = scene.over(replace(scene.period, start=scene.period.start - shift, end=scene.period.end - shift))
+    return _between([scene, before], topic, asked) if before.summary.coverage >= 0.5 else None
 
 
 def _score(scene: Scene, topic: str) -> float | None:
     summary = scene.summary
-    if summary.basis == "none":
+    if summary.basis not in ("forecast", "sensor"):
         return None
     if topic in _RANKED_BY:
         field, sign = _RANKED_BY[topic]
@@ -108,26 +118,29 @@ def _between(scenes: Sequence[Scene], topic: str, asked: Asked) -> Finding | Non
     if len(scores) < len(scenes):
         return None
     ranked = [scene for _, scene in sorted(zip(scores, scenes, strict=True), key=lambda pair: -pair[0])]
+    first_wins = ranked[0] is scenes[0]
+    if (
+        not first_wins
+        and len(scenes) == 2
+        and asked.form == "yes_no"
+        and not asked.either
+        and topic in _OPPOSITES
+    ):
+        # The subject of the question stays the subject of the answer.
+        ranked, topic = list(scenes), _OPPOSITES[topic]
     winner, rest = ranked[0], ranked[1:]
     same_place = all(scene.place == winner.place for scene in rest)
     same_time = all(scene.when == winner.when for scene in rest)
     kind = "times" if same_place else "places" if same_time else "both"
-
-    def label(scene: Scene) -> str:
-        return scene.say(f"compare.label_{kind}")
-
     is_tie = all(_figure(scene, topic) == _figure(winner, topic) for scene in rest)
     text = winner.say(
         f"compare.{'tie_' if is_tie else ''}{kind}",
         quality=_quality(winner, topic, "more"),
-        others=winner.voice.listing([label(scene) for scene in rest]),
+        others=winner.voice.listing([scene.say(f"compare.label_{kind}") for scene in rest]),
         figure=_figure(winner, topic),
         figures=winner.voice.listing([_figure(scene, topic) for scene in rest]),
     )
-    is_typical = any(scene.summary.basis == "normals" for scene in scenes)
-    if is_typical:
-        return None
-    return Finding(text, None if asked.either else winner is scenes[0] and not is_tie, "comparison")
+    return Finding(text, None if asked.either else first_wins and not is_tie, "comparison")
 
 
 def _best(days: Sequence[Scene], topic: str) -> Scene | None:
@@ -157,6 +170,6 @@ def _pick_day(scene: Scene, topic: str) -> Finding | None:
 
 
 def _change_within(scene: Scene, today: Scene, topic: str) -> Finding | None:
-    """ "Will it get warmer this week?": the period's most telling day against today."""
+    """The period's most telling day against today, for "Will it get warmer this week?"."""
     day = _best([day for day in scene.days if day.period.start > scene.now], topic)
-    return _between([day, today], topic, Asked()) if day else None
+    return _between([day, today], topic, Asked(form="yes_no")) if day else None

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from edge_agent.weather.answers import advice, atmosphere, caveats, overview, precipitation, sun, temperature
-from edge_agent.weather.answers.asked import SUN, UNAVAILABLE, WARMTH, Asked
+from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.scene import Finding, Scene
+from edge_agent.weather.answers.topics import SUN, UNAVAILABLE, WARMTH
 from edge_agent.weather.answers.voice import Voice
 
 Topic = Callable[[Scene, Asked], Finding | None]
@@ -16,6 +17,7 @@ TOPICS: dict[str, Topic] = {
     "temperature": temperature.temperature,
     "high": temperature.high,
     "low": temperature.low,
+    "swing": temperature.swing,
     "feels": temperature.feels,
     **dict.fromkeys(WARMTH, temperature.warmth),
     "rain": precipitation.rain,
@@ -39,10 +41,6 @@ TOPICS: dict[str, Topic] = {
     "watering": advice.watering,
     **dict.fromkeys((*advice.NEEDS, "bad"), advice.suits),
 }
-# One wet or frosty hour settles these, however little of the period is known.
-_SETTLED_BY_ONE_HOUR = frozenset(
-    {"rain", "umbrella", "snow", "sleet", "storm", "fog", "frost", "hot", "warm", "wind"}
-)
 
 
 def find(scene: Scene, asked: Asked) -> tuple[Finding, bool]:
@@ -64,7 +62,7 @@ def find(scene: Scene, asked: Asked) -> tuple[Finding, bool]:
         return findings[0], False
     found = merge(findings, scene.voice, any_is_enough=asked.either)
     if caveats.is_cut_short(scene) and not (
-        found.holds and asked.topic in _SETTLED_BY_ONE_HOUR and not asked.limit
+        found.holds and asked.topic in caveats.SETTLED_BY_ONE_HOUR and not asked.limit
     ):
         found = Finding(found.text)
     return found, True
@@ -94,16 +92,16 @@ def merge(findings: Sequence[Finding], voice: Voice, *, any_is_enough: bool) -> 
         return findings[0]
     verdicts = {found.holds for found in findings}
     holds = any_is_enough if any_is_enough in verdicts else None if None in verdicts else not any_is_enough
-    text = voice.sentences(list(dict.fromkeys(found.text for found in findings)))
-    # The first letter is left as it was, since a yes or no may come before it.
-    return Finding(findings[0].text[0] + text[1:], holds, "plain" if len(verdicts) == 1 else "mixed")
+    text = voice.passage(*dict.fromkeys(found.text for found in findings))
+    return Finding(text, holds, "plain" if findings[0].holds == holds and len(verdicts) == 1 else "mixed")
 
 
 def with_verdict(found: Finding, asked: Asked, voice: Voice) -> tuple[str, bool | None]:
     if asked.form != "yes_no" or found.holds is None:
         return found.text, None
     verdict = found.holds != asked.negated
-    table = "yes" if verdict else "no"
-    lead = "mixed" if found.lead == "mixed" else "negated" if asked.negated else found.lead or asked.topic
-    key = f"{table}.{lead}" if voice.knows(f"{table}.{lead}") else f"{table}.plain"
-    return voice.say(key, text=found.text), verdict
+    table, lead = "yes" if verdict else "no", found.lead or asked.topic
+    if asked.negated and lead not in ("mixed", "advice"):
+        lead = "negated"
+    key = f"{table}.{lead}"
+    return voice.say(key if voice.knows(key) else f"{table}.plain", text=found.text), verdict

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from edge_agent.tools.tool import Context
-from edge_agent.types import Language
-from edge_agent.weather.answers.asked import SUN, roles_of
 from edge_agent.weather.answers.limits import Limit, find_limit
-from edge_agent.weather.answers.vocabulary import TOPIC_KINDS, Span, Word, scan
+from edge_agent.weather.answers.topics import GARMENTS, SUN
+from edge_agent.weather.answers.vocabulary import TOPIC_KINDS, Span, Word, fold, scan
 from edge_agent.weather.places import Found, is_here
 from edge_agent.weather.station import Station
 from edge_agent.weather.times import find_times
@@ -16,6 +16,7 @@ from edge_agent.weather.times import find_times
 @dataclass(frozen=True)
 class Heard:
     question: str
+    folded: str
     words: Sequence[Word]
     limit: Limit | None
 
@@ -25,53 +26,74 @@ class Heard:
     def texts(self, kind: str) -> list[str]:
         return list(dict.fromkeys(self.question[start:end] for start, end in self.spans(kind)))
 
-    @property
-    def roles(self) -> set[str]:
-        return roles_of(self.words)
+    def text(self, word: Word) -> str:
+        return self.folded[word.start : word.end]
 
-    @property
+    @cached_property
+    def roles(self) -> frozenset[str]:
+        return frozenset(word.name for word in self.words if word.kind == "role")
+
+    @cached_property
     def is_fragment(self) -> bool:
         """Whether it only makes sense after another question: "And Sunday?", 那上海呢."""
-        return "follow" in self.roles or not any(word.kind in TOPIC_KINDS for word in self.words)
+        opens_so = bool(self.words) and self.words[0].name == "follow"
+        names_topic = any(word.kind in TOPIC_KINDS for word in self.words)
+        is_short = self.roles.isdisjoint({"open", "polar", "which", "quantity"}) and "呢" in self.folded
+        return opens_so or is_short or not names_topic
 
 
-def hear(context: Context) -> Heard:
+def hear(context: Context, plain: Sequence[Word] | None = None) -> Heard:
+    """`plain` is the question's scan, if the caller has it already."""
     question, language = context.question, context.language
-    station = Station.of(context.settings)
-    limit, (start, end) = find_limit(question, language) or (None, (0, 0))
+    station, folded = Station.of(context.settings), fold(question, language)
+    plain = plain or scan(question, language)
+    limit, (start, end) = (may_hold_limit(plain) and find_limit(folded)) or (None, (0, 0))
     text = question[:start] + " " * (end - start) + question[end:]
-    plain = scan(text, language)
-    times = [span for span in find_times(text) if _is_time(span, plain)]
+    times = [_trim(span, plain) for span in find_times(text) if _is_time(span, plain)]
     spotted = station.places.spot(text, skip=times, own=station.saved())
     places = [span for span in spotted if _is_place(span, plain, text, station)]
     words = scan(text, language, places, times)
     if limit:
         words = sorted([*words, Word("limit", "", start, end)], key=lambda word: word.start)
-    return Heard(question, words, limit)
+    return Heard(question, folded, words, limit)
+
+
+def may_hold_limit(words: Sequence[Word]) -> bool:
+    return any(word.name in ("side", "than", "frost") for word in words)
 
 
 def overlap(one: Span, other: Span) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 
-def is_ordinary(text: str, language: Language) -> bool:
-    """Whether `text` holds only words of the vocabulary, and so no name."""
-    return all(word.kind not in ("unknown", "number") for word in scan(text, language))
+def _within(span: Span, words: Sequence[Word]) -> list[Word]:
+    return [word for word in words if overlap(span, (word.start, word.end))]
 
 
 def _is_time(span: Span, words: Sequence[Word]) -> bool:
-    """Not "now", nor the "sunset" of "When is sunset?", which is the topic."""
-    inside = [word for word in words if overlap(span, (word.start, word.end))]
+    """Not "now", the "winter" of "winter gloves", nor the "sunset" of "When is sunset?"."""
+    inside = _within(span, words)
     if all(word.name in ("now", "at", "the") for word in inside):
+        return False
+    following = _within((span[1], span[1] + 2), words)
+    if len(inside) == 1 and inside[0].name == "season" and following and following[0].name in GARMENTS:
+        return False
+    if len(inside) == 1 and inside[0].kind in TOPIC_KINDS and (inside[0].start, inside[0].end) != span:
         return False
     others = [word for word in words if word.kind in ("sure", "likely") and word not in inside]
     return bool(others) or not all(word.name in SUN for word in inside)
 
 
+def _trim(span: Span, words: Sequence[Word]) -> Span:
+    """Give the 多 of 八点多少度 back to the topic."""
+    last = _within(span, words)[-1]
+    is_cut = last.kind in ("sure", "likely") and span[0] < last.start and span[1] < last.end
+    return span[0], last.start if is_cut else span[1]
+
+
 def _is_place(span: Span, words: Sequence[Word], text: str, station: Station) -> bool:
     """Not "here", nor words that the vocabulary knows and the index does not, such as "flip flops"."""
-    name = text[span[0] : span[1]]
-    inside = [word for word in words if overlap(span, (word.start, word.end))]
+    name, inside = text[span[0] : span[1]], _within(span, words)
     if is_here(name):
         return False
     if any(word.kind in ("unknown", "number") for word in inside):

@@ -26,8 +26,8 @@ def general(scene: Scene, asked: Asked) -> Finding | None:
     wind = scene.voice.speed(scene.summary.wind_kmh or 0)
     windy = scene.say("general.windy", speed=wind) if atmosphere.is_windy(scene) else None
     return Finding(
-        scene.voice.sentences(
-            [scene.voice.clauses(text, figures if sky else None, wet, windy), _at_present(scene)]
+        scene.voice.passage(
+            scene.voice.clauses(text, figures if sky else None, wet, windy), _at_present(scene)
         )
     )
 
@@ -50,7 +50,7 @@ def _day_by_day(scene: Scene) -> str:
         )
         facts = day.voice.clauses(atmosphere.sky(day), degrees(day), odds)
         lines.append(day.say("general.day", day=day.day_name(), facts=facts))
-    return scene.say("general.days", days=scene.say("join.semicolon").join(lines))
+    return scene.say("general.days", days=scene.voice.sentences(lines))
 
 
 def _in_all(scene: Scene) -> str:
@@ -65,8 +65,8 @@ def _in_all(scene: Scene) -> str:
     wet = wet_times(scene)
     rain = scene.say("general.wet_days", falls=what_falls(scene), days=wet) if wet else None
     dry = scene.say("general.dry") if is_wet(scene) is False else None
-    return scene.voice.sentences(
-        [scene.voice.clauses(scene.say("general.span", **ranges), rain or dry), _drift(scene, highs) or ""]
+    return scene.voice.passage(
+        scene.voice.clauses(scene.say("general.span", **ranges), rain or dry), _drift(scene, highs)
     )
 
 
@@ -85,7 +85,7 @@ def trend(scene: Scene, asked: Asked) -> Finding | None:
     if len(highs) < 2:
         return general(scene, asked)
     steady = "" if _drift(scene, highs) else scene.say("general.steady")
-    return Finding(scene.voice.sentences([_in_all(scene), steady]))
+    return Finding(scene.voice.passage(_in_all(scene), steady))
 
 
 def typical(scene: Scene) -> Finding | None:

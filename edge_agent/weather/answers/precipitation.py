@@ -33,7 +33,7 @@ def what_falls(scene: Scene) -> str:
 
 
 def prospect(scene: Scene) -> str | None:
-    """ "a 94% chance of rain (25 mm)", or as much of that as is known."""
+    """As much as is known of "a 94% chance of rain (25 mm)"."""
     chance, mm = scene.summary.precip_chance_pct, scene.summary.precip_mm
     figures = {"falls": what_falls(scene), "amount": scene.voice.depth(mm or 0), "chance": chance}
     if chance:
@@ -47,21 +47,27 @@ def prospect(scene: Scene) -> str | None:
 def rain(scene: Scene, asked: Asked) -> Finding | None:
     if (wet := is_wet(scene)) is None:
         return None
-    if asked.form == "when" or asked.stops:
-        return _timing(scene, asked, wet)
-    if (figures := prospect(scene)) is None:
-        return Finding(scene.say("rain.none"), False)
-    key = "rain.yes" if wet else "rain.unlikely" if scene.summary.precip_chance_pct else "rain.trace"
-    text = scene.say(key, prospect=figures)
-    as_snow = wet and what_falls(scene) == scene.say("falls.snow")
+    if (asked.form == "when" or asked.stops) and (timed := _timing(scene, asked)):
+        return timed
+    chance, mm, falls = scene.summary.precip_chance_pct, scene.summary.precip_mm, what_falls(scene)
+    if mm and (asked.form == "amount" or not chance):
+        text = scene.say(
+            "rain.total" if wet or chance else "rain.trace", amount=scene.voice.depth(mm), falls=falls
+        )
+        text = scene.voice.clauses(text, scene.say("snow.chance", chance=chance) if chance else None)
+    elif wet:
+        text = scene.say("rain.yes", prospect=prospect(scene))
+    else:
+        text = scene.say("rain.unlikely" if chance else "rain.none", chance=chance, falls=falls)
+    lead = "as_snow" if wet and falls == scene.say("falls.snow") else None
     return Finding(
-        scene.voice.clauses(text, wet_times(scene) if wet else None), wet, "as_snow" if as_snow else None
+        scene.voice.clauses(text, wet_times(scene) if wet else None), None if asked.stops else wet, lead
     )
 
 
 def dry(scene: Scene, asked: Asked) -> Finding | None:
-    found = rain(scene, asked)
-    return found and Finding(found.text, not found.holds)
+    found = rain(scene, Asked(form=asked.form, stops=asked.form == "when"))
+    return found and Finding(found.text, not is_wet(scene))
 
 
 def umbrella(scene: Scene, asked: Asked) -> Finding | None:
@@ -70,7 +76,7 @@ def umbrella(scene: Scene, asked: Asked) -> Finding | None:
     chance, mm = scene.summary.precip_chance_pct, scene.summary.precip_mm
     is_sure = chance > scene.options.rain_sure_pct if chance is not None else (mm or 0) >= SOAKING_MM
     advice = "no" if not found.holds else "sure" if is_sure else "yes"
-    return Finding(scene.say(f"umbrella.{advice}", reason=found.text), found.holds, "plain")
+    return Finding(scene.say(f"umbrella.{advice}", reason=found.text), found.holds, "advice")
 
 
 def wet_times(scene: Scene) -> str | None:
@@ -102,30 +108,29 @@ def on_days(scene: Scene, days: list[Scene]) -> str | None:
     return scene.say("rain.days", days=scene.voice.listing(names))
 
 
-def _timing(scene: Scene, asked: Asked, wet: bool) -> Finding:
-    spells = [spell for spell in scene.summary.wet_spells or () if scene.is_past or spell[1] > scene.now]
-    falls = what_falls(scene)
+def _timing(scene: Scene, asked: Asked) -> Finding | None:
+    """The next spell, or the last one of a past period."""
+    looks_back = scene.period.end <= scene.now + timedelta(
+        days=1
+    ) and scene.period.start < scene.now - timedelta(days=1)
+    looks_back = looks_back or scene.is_past
+    spells = [
+        (start, end)
+        for start, end in scene.summary.wet_spells or ()
+        if (start < scene.now if looks_back else end > scene.now)
+    ]
     if not spells:
-        found = rain(scene, Asked())
-        assert found is not None
-        return Finding(found.text, None if asked.stops else wet)
-    start, end = spells[-1] if scene.is_past else spells[0]
-    has_begun = start <= scene.now < end
+        return None
+    start, end = spells[-1] if looks_back else spells[0]
     runs_on = end >= (scene.summary.covered_end or scene.period.end)
-    key = ("past" if scene.is_past else "falling" if has_begun else "starts") + ("_on" if runs_on else "")
-    same_day = start.astimezone(scene.now.tzinfo).date() == end.astimezone(scene.now.tzinfo).date()
-    finish = (
-        scene.voice.clock(end.astimezone(scene.now.tzinfo))
-        if same_day and not has_begun
-        else scene.moment(end)
-    )
-    text = scene.say(
-        f"timing.{key}",
-        falls=falls,
-        span=scene.when.removeprefix("on "),
-        start=scene.moment(start),
-        end=finish,
-    )
+    has_begun = start <= scene.now < end
+    stage = "falling" if has_begun or (asked.stops and start <= scene.period.start) else "starts"
+    key = f"timing.{'past' if end <= scene.now else stage}{'_on' if runs_on else ''}"
+    is_brief = stage == "starts" and end - start < timedelta(hours=12)
+    finish = scene.voice.clock(end.astimezone(scene.now.tzinfo)) if is_brief else scene.dated(end)
+    text = scene.say(key, falls=what_falls(scene), start=scene.dated(start), end=finish)
+    is_dry_now = asked.stops and scene.period.start <= scene.now < start
+    text = scene.voice.passage(scene.say("timing.dry_now") if is_dry_now else None, text)
     return Finding(text, not runs_on if asked.stops else True)
 
 
@@ -135,8 +140,9 @@ def snow(scene: Scene, asked: Asked) -> Finding | None:
     if not snowy:
         instead = prospect(scene) if is_wet(scene) else None
         return Finding(scene.say("snow.rain_instead" if instead else "snow.none", prospect=instead), False)
-    if (asked.form == "when" or asked.stops) and RAINY.isdisjoint(scene.summary.conditions):
-        return _timing(scene, asked, True)
+    wants_timing = (asked.form == "when" or asked.stops) and RAINY.isdisjoint(scene.summary.conditions)
+    if wants_timing and (timed := _timing(scene, asked)):
+        return timed
     cm = scene.summary.snow_cm
     text = scene.say("snow.amount", amount=scene.voice.depth(cm * 10, "cm")) if cm else scene.say("snow.some")
     if scene.spans_days:

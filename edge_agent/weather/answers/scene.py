@@ -94,6 +94,12 @@ class Scene:
         name = self.day_name(day)
         return f"on {name}" if self.voice.language == "en" and not name.islower() else name
 
+    def dated(self, moment: datetime) -> str:
+        """A clock time with its day and date."""
+        moment = moment.astimezone(self.now.tzinfo)
+        day = self.over(day_period(self.now, (moment.date() - self.now.date()).days))
+        return self.say("join.moment", clock=self.voice.clock(moment), day=day.when)
+
     def moment(self, moment: datetime) -> str:
         """A clock time, with its day unless the period leaves no doubt."""
         moment = moment.astimezone(self.now.tzinfo)
@@ -104,5 +110,5 @@ class Scene:
 
     def say(self, key: str, **values: object) -> str:
         tense = "past" if self.is_past else "present" if self.period.kind == "now" else "future"
-        verbs = {verb: self.voice.say(f"{verb}.{tense}") for verb in ("be", "be_not", "have")}
+        verbs = {verb: self.voice.say(f"{verb}.{tense}") for verb in ("be", "be_not", "have", "face")}
         return self.voice.say(key, **{"place": self.name, "when": self.when} | verbs | values)

@@ -8,12 +8,13 @@ from edge_agent.weather.answers.units import KMH_PER, MM_PER, beaufort
 
 WARM_C = 20.0
 COOL_C = 18.0
+WIDE_SWING_C = 10.0
 # No air is this hot in Celsius, so "above 80" means Fahrenheit whatever the settings say.
 MAX_AIR_C = 56
 
 
 def degrees(scene: Scene) -> str | None:
-    """ "18°C" for a moment, "15 to 19°C" for longer."""
+    """One figure for a moment, a range for longer."""
     low, high = scene.summary.temp_min_c, scene.summary.temp_max_c
     if low is None or high is None:
         return None
@@ -53,6 +54,25 @@ def _extreme(scene: Scene, topic: str, field: str) -> Finding | None:
     return Finding(scene.voice.clauses(text, days[0].on_day() if days else None))
 
 
+def _peak(scene: Scene, topic: str) -> Finding:
+    """The end of the range that "How hot?" or "How cold?" asks for, then the other."""
+    low, high = (scene.voice.degrees(c or 0) for c in (scene.summary.temp_min_c, scene.summary.temp_max_c))
+    return Finding(
+        scene.voice.clauses(scene.say(f"temperature.{topic}_first", low=low, high=high), _felt(scene))
+    )
+
+
+def swing(scene: Scene, asked: Asked) -> Finding | None:
+    low, high, units = scene.summary.temp_min_c, scene.summary.temp_max_c, scene.voice.units
+    if low is None or high is None:
+        return None
+    difference = round(units.degrees(high)) - round(units.degrees(low))
+    return Finding(
+        scene.say("temperature.swing", difference=difference, degrees=degrees(scene)),
+        high - low >= WIDE_SWING_C,
+    )
+
+
 def feels(scene: Scene, asked: Asked) -> Finding | None:
     low, high, air = scene.summary.feels_min_c, scene.summary.feels_max_c, degrees(scene)
     if air is None:
@@ -80,8 +100,12 @@ def warmth(scene: Scene, asked: Asked) -> Finding | None:
     topic = asked.topic
     if (holds := _is(scene, topic)) is None:
         return None
-    if asked.form == "open" and topic != "frost":
-        return temperature(scene, asked)
+    if asked.form in ("open", "amount") and topic != "frost":
+        return (
+            temperature(scene, asked)
+            if scene.is_moment
+            else _peak(scene, "high" if topic in ("hot", "warm") else "low")
+        )
     days = [day for day in scene.days if _is(day, topic)] if scene.spans_days else []
     holds = holds or bool(days)
     if topic == "frost":

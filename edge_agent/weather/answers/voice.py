@@ -30,9 +30,14 @@ class Voice:
         return name in _sentences(self.language)[table]
 
     def sentences(self, parts: Sequence[str]) -> str:
+        text = self.passage(*parts)
+        return text[:1].upper() + text[1:]
+
+    def passage(self, *parts: str | None) -> str:
+        """Whole sentences, but for the first letter, since a yes or no may still come before it."""
         stop, gap = ("。", "") if self.language == "zh" else (".", " ")
-        closed = (part if part.endswith(("?", "？", stop)) else part + stop for part in parts if part)
-        return gap.join(part[0].upper() + part[1:] for part in closed)
+        closed = [part if part.endswith(("?", "？", stop)) else part + stop for part in parts if part]
+        return gap.join(closed[:1] + [part[0].upper() + part[1:] for part in closed[1:]])
 
     def clauses(self, *parts: str | None) -> str:
         return self.say("join.comma").join(part for part in parts if part)

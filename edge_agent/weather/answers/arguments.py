@@ -1,0 +1,117 @@
+"""Checking the tool's arguments against the question, so that nothing the user named is lost or cut short."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from edge_agent.tools.tool import Context
+from edge_agent.weather.answers.hearing import Heard, overlap
+from edge_agent.weather.answers.vocabulary import Span, fold, scan
+from edge_agent.weather.places import Found, Place, Unknown, is_here
+from edge_agent.weather.station import Station
+
+MAX_ARGUMENTS = 16
+MAX_ARGUMENT_CHARS = 120
+_LIST_MARK = r"\s+(?:and|or|vs\.?|versus)\s+|[、;]|还是|[和与跟]"
+
+
+@dataclass(frozen=True)
+class Where:
+    text: str | None
+    """The user's words in this turn; None for home or an inherited place."""
+    found: Found | Unknown | None
+    """None: home is meant, and there is none."""
+
+    @property
+    def place(self) -> Place | None:
+        return self.found.place if isinstance(self.found, Found) else None
+
+    @property
+    def is_area(self) -> bool:
+        return isinstance(self.found, Found) and self.found.via in ("region", "country")
+
+
+def places_named(context: Context, heard: Heard, given: Sequence[str]) -> list[Where]:
+    station, question = Station.of(context.settings), context.question
+    spans, foreign = _complete(context, heard, "place", [text for text in _tidy(given) if not is_here(text)])
+    spoken = [Where(text, station.locate(text)) for text in (question[start:end] for start, end in spans)]
+    named = _join_areas(spoken, question, station)
+    added = _join_areas(
+        [where for text in foreign for where in _split(text, station)], ", ".join(foreign), station
+    )
+    if named and all(where.place for where in named):
+        added = []  # The question is clear, so these were miscopied.
+    elif added:
+        named = [where for where in named if where.place]  # The reply to "Did you mean…?" replaces the rest.
+    return list({where.place.key if where.place else where.text: where for where in named + added}.values())
+
+
+def times_named(context: Context, heard: Heard, given: Sequence[str]) -> list[str]:
+    timed = [
+        text for text in _tidy(given) if any(word.name != "now" for word in scan(text, context.language))
+    ]
+    spans, foreign = _complete(context, heard, "time", timed)
+    return list(dict.fromkeys([context.question[start:end] for start, end in spans] or foreign))
+
+
+def position(question: str, text: str) -> Span | None:
+    """Where `text` stands in the question, as whole words if it can."""
+    pattern, folded = rf"(?<![a-z]){re.escape(fold(text, 'en'))}", fold(question, "en")
+    match = re.search(pattern + "(?![a-z])", folded) or re.search(pattern, folded)
+    return match.span() if match else None
+
+
+def _tidy(items: Sequence[str]) -> list[str]:
+    return [text for item in items[:MAX_ARGUMENTS] if (text := item.strip(" ,?!。")[:MAX_ARGUMENT_CHARS])]
+
+
+def _complete(
+    context: Context, heard: Heard, kind: str, given: Sequence[str]
+) -> tuple[list[Span], list[str]]:
+    """Unite the arguments with what was heard. Also returns those that the question does not hold."""
+    question, spans, foreign = context.question, heard.spans(kind), []
+    others = heard.spans("time" if kind == "place" else "place") + heard.spans("limit")
+    for text in given:
+        if (span := position(question, text)) is None:
+            foreign.append(text)
+            continue
+        touching = [other for other in spans if overlap(span, other)]
+        rest = [word for word in heard.words if overlap(span, (word.start, word.end))]
+        is_new = not touching and not any(overlap(span, other) for other in others)
+        says_more = any(word.kind in ("unknown", "number") for word in rest)
+        if says_more or (is_new and kind == "place" and _is_town(context, text)):
+            starts, ends = zip(span, *touching, strict=True)
+            spans = [*(other for other in spans if other not in touching), (min(starts), max(ends))]
+    return sorted(spans), foreign
+
+
+def _is_town(context: Context, text: str) -> bool:
+    """Whether an ordinary word that the caller took for a place, such as "Nice", can be one."""
+    found = Station.of(context.settings).locate(text)
+    return (
+        isinstance(found, Found)
+        and found.via == "name"
+        and text[0].isupper()
+        and not context.question.startswith(text)
+    )
+
+
+def _split(text: str, station: Station) -> list[Where]:
+    whole = Where(text, station.locate(text))
+    if whole.place:
+        return [whole]
+    parts = [Where(part, station.locate(part)) for part in _tidy(re.split(_LIST_MARK, text))]
+    return parts if parts and all(part.place for part in parts) else [whole]
+
+
+def _join_areas(places: Sequence[Where], source: str, station: Station) -> list[Where]:
+    """Make one place of "Portland" and "Maine", or of 辽宁 and 朝阳, where they stand side by side."""
+    joined: list[Where] = []
+    for where in places:
+        last = joined[-1] if joined and joined[-1].is_area != where.is_area else None
+        pair = last and re.search(f"{re.escape(last.text or '')},? ?{re.escape(where.text or '')}", source)
+        if pair and isinstance(found := station.locate(pair[0]), Found):
+            joined[-1] = Where(pair[0], found)
+        else:
+            joined.append(where)
+    return joined

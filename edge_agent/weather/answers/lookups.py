@@ -1,0 +1,96 @@
+"""The places and periods that a request comes to, one look-up for each pair."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+from edge_agent.tools.tool import Context
+from edge_agent.weather.answers.arguments import Where
+from edge_agent.weather.answers.request import Request, follows_than
+from edge_agent.weather.answers.scene import Scene
+from edge_agent.weather.answers.topics import SUN, WARMTH
+from edge_agent.weather.answers.voice import Voice
+from edge_agent.weather.times import Period, day_period, now_period, resolve
+from edge_agent.weather.times.period import days_period
+
+LOOK_AHEAD = timedelta(days=6)
+_OF_THE_DAY = SUN | {"high", "low", "swing"}
+_OF_THE_MOMENT = WARMTH | {"temperature", "feels", "wind", "humidity", "arid", "pressure", "air", "smog"}
+_OF_THE_SKY = frozenset({"sunny", "cloudy", "fog"})
+_LOOKS_AHEAD = r"will|going to|gonna|forecast|expect|\bget|supposed|会|要|预报"
+_HAPPENING = r"raining|snowing|outside|在下|外面|几度|多少度"
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """One place and period asked about, found or not."""
+
+    where: Where
+    when_text: str | None
+    period: Period | None
+    scene: Scene | None
+
+
+def look_up(context: Context, voice: Voice, request: Request) -> Iterator[Lookup]:
+    for index, where in enumerate(request.places):
+        place, anchor = where.place, where.place or request.home
+        now = context.now.astimezone(ZoneInfo(anchor.timezone)) if anchor else context.now
+        texts = [request.times[index]] if _is_paired(request) else request.times
+        periods = _spoken_periods(request, texts, now, anchor.country if anchor else "")
+        for text, period in periods or [(None, _unspoken_period(request, now))]:
+            scene = Scene(context, voice, place, period) if place and period else None
+            if scene and text is None and scene.summary.gap == "daily_only":
+                period = day_period(now)
+                scene = scene.over(period)
+            yield Lookup(where, None if request.times_inherited else text, period, scene)
+
+
+def _is_paired(request: Request) -> bool:
+    """Whether it is like "Oslo today and Bergen tomorrow": two look-ups, not four."""
+    kinds = [word.kind for word in request.heard.words if word.kind in ("place", "time")]
+    alternate = all(one != other for one, other in pairwise(kinds))
+    return alternate and len(kinds) == 2 * len(request.places) == 2 * len(request.times) > 2
+
+
+def _spoken_periods(
+    request: Request, texts: Sequence[str], now: datetime, country: str
+) -> list[tuple[str | None, Period | None]]:
+    heard = request.heard
+    past = "past" in heard.roles
+    periods: list[tuple[str | None, Period | None]] = [*resolve(texts, now, country=country, past=past)]
+    spans = heard.spans("time")
+    gaps = (heard.folded[end:start] for (_, end), (start, _) in pairwise(spans))
+    if (
+        len(periods) < len(texts)
+        and all(re.search("[和与跟比、或]|还是|than", gap) for gap in gaps)
+        and len(spans) > 1
+    ):
+        # Run together, 明天 and 后天 would be read as one stretch of two days.
+        periods = [entry for text in texts for entry in resolve([text], now, country=country, past=past)]
+    if len(periods) == 1 == len(request.places) and follows_than(heard, "time"):
+        periods.insert(0, (None, day_period(now)))
+    return periods
+
+
+def _unspoken_period(request: Request, now: datetime) -> Period:
+    """The present for "Is it cold?", today for "Will it rain?", a week for "When will it rain?"."""
+    asked, heard = request.asked, request.heard
+    picks_day = asked.rank == "most" and len(request.places) == 1
+    if asked.topic in _OF_THE_DAY and not picks_day:
+        return day_period(now)
+    if asked.form == "when" and "past" in heard.roles:
+        return days_period(now.date() - LOOK_AHEAD, now.date(), now)
+    if asked.form == "when" or asked.stops or asked.trend or picks_day:
+        return days_period(now.date(), now.date() + LOOK_AHEAD, now)
+    if "now" in heard.roles:
+        return now_period(now)
+    # Chinese has no tense to tell "is it cold" from "will it be cold", so there the day is the safer answer.
+    has_present_tense = heard.question.isascii() and asked.topic in _OF_THE_MOMENT | _OF_THE_SKY
+    is_present = has_present_tense or re.search(_HAPPENING, heard.folded)
+    is_planning = (
+        asked.rank or not heard.roles.isdisjoint({"need", "past"}) or re.search(_LOOKS_AHEAD, heard.folded)
+    )
+    return now_period(now) if is_present and not is_planning else day_period(now)

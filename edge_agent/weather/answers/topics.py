@@ -1,0 +1,12 @@
+"""Families of topics. The names are the keys of the topic tables in `data/words.*.toml`."""
+
+UNAVAILABLE = frozenset({"pollen", "warnings", "other"})
+SUN = frozenset({"sunrise", "sunset", "daylight"})
+GARMENTS = frozenset({"umbrella", "coat", "jacket", "gloves", "shorts", "sunglasses"})
+ACTIVITIES = frozenset(
+    {"laundry", "exercise", "outing", "carwash", "stars", "swim", "kite", "ski", "watering"}
+)
+WARMTH = frozenset({"hot", "warm", "cool", "cold", "frost"})
+FIGURES = frozenset(
+    {"general", "temperature", "high", "low", "feels", "swing", "wind", "humidity", "uv", "air", "pressure"}
+)
