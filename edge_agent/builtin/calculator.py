@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from fractions import Fraction
 
 _CUE = (
-    r"[\d)] ?[-+*/x×÷^%²³] ?(?:[-\d(.$]|of|tip|tax|\W*$)|[√加减乘除根折倍]|[平立次开]方|一半|分之"
-    r"|\b(?:plus|minus|times|multipl|divide|per ?cent|square|cubed|root|sqrt|power|mod|half|third of|quarter of"
-    r"|double|twice|add|sum of|product of|subtract|take (?:away|\d))|\d over|\*\*|[-+*/^] ?\("
+    r"[-+*/×÷^] ?[-\d(.$]|\d ?[x%²³]|[√加减乘除根折倍]|[平立次开]方|一半|分之"
+    r"|\b(?:plus|minus|times|multipl|divide|per ?cent|square|cubed|root|sqrt|power|mod\b|modulo|half|over\b"
+    r"|third of|quarter of|double|twice|add|sum of|product of|subtract|take (?:away|\d))"
 )
 _FRAME = (
     r"(?i)(?:(?:hey|ok|so|and|please|(?:can|could) you|tell me|do you know),? ){0,4}"
@@ -52,6 +52,7 @@ def calculate(expression: str, context: Context) -> Result | Failed:
             return Failed("BAD_EXPRESSION", hint)
         return Result({"error": hint}, hint, status="no_data")
     written = re.sub(r"(?<=[(√]) | (?=[)%])", "", " ".join(tokens))
+    written = re.sub(r"(^|[-+×÷^] |\()- ", r"\1-", written)
     if context.language == "zh":
         written = written.replace(" of ", " × ")
     figure, is_exact = _figure(value)
@@ -87,7 +88,7 @@ def _figure(value: "Fraction") -> tuple[str, bool]:
 
     if value.denominator == 1 and abs(value) < 10**30:
         return str(value), True
-    with localcontext(prec=14) as precision:
+    with localcontext(prec=11) as precision:
         rounded = Decimal(value.numerator) / value.denominator
         if rounded != value:
             precision.prec = min(30, max(10, rounded.adjusted() + 3))

@@ -24,6 +24,7 @@ _REWRITES = (
     (r"^divide (.+) by (.+)", r"\1 ÷ \2"),
     (r"(?:the )?square root of|sqrt|root of", "√"),
     (r"(?:raised )?to the power(?: of)?|\*\*", "^"),
+    (r"(?:raised )?to the (\d+)(?:st|nd|rd|th)(?: power)?", r"^ \1"),
     (r"squared|²", "^ 2"),
     (r"cubed|³", "^ 3"),
     (r"(?:a |1 )?half(?: of)?", "0.5 of"),

@@ -30,7 +30,7 @@ _ABOUT_MEMORY = (
     "|你还?记得|记不记得|我.{0,3}(?:说过|告诉过你|问过)"
 )
 _WANTS_A_FACT = (
-    r"(?i)\b(?:(?:what|where|when|who)s?|which|how (?:many|much|old)|(?:tell|remind) me|do you know)\b"
+    r"(?i)\b(?:(?:what|where|when|who)s?|which|how (?:many|much|old|do i)|(?:tell|remind) me|do you know)\b"
     "|什么|多少|哪|谁|啥|几"
 )
 _NOTHING = {"en": "You haven't told me anything about that.", "zh": "你没有告诉过我这件事。"}
@@ -89,12 +89,15 @@ def _remember_rule(context: Context) -> list[Call]:
     is_request = match.groupdict().get("polite") and re.search(r"(?i)\b(?:is|are|that)\b", question)
     fact = match["fact"].rstrip(".。! ").removesuffix(", please").rstrip("?" if is_request else "")
     is_empty = not sentences.words(fact) and not profile.find(fact)
-    return [] if is_empty or sentences.is_question(fact) else [Call("remember", {"fact": fact})]
+    is_told = re.search(r"(?i)\bthat $", question[: match.start("fact")]) or not sentences.is_question(fact)
+    return [] if is_empty or not is_told else [Call("remember", {"fact": fact})]
 
 
 def _answers(hit: Hit, question: str) -> bool:
     """Whether a hit is good enough to take the question away from the other tools."""
     wanted = sentences.words(question)
+    if not any(word.isalpha() for word in wanted):
+        return False
     if not hit.is_sure or set(sentences.words(hit.text)) <= set(wanted):
         return False
     if re.search(r"(?i)\b(?:i|my|we|our)\b|(?<!告诉)我(?!想)", question):

@@ -8,6 +8,7 @@ from edge_agent.memory.entries import Shelf
 from edge_agent.memory.store import Connection, candidates
 from edge_agent.text import is_han
 
+_VAGUE = frozenset(("@", "number"))
 _SURE = 0.75
 _ENOUGH_WORDS = 0.6
 _ENOUGH_CHARACTERS = 0.8
@@ -43,9 +44,8 @@ def best(hits: Iterable[Hit], wanted: Sequence[str], limit: int) -> list[Hit]:
     """The newest value of each key, best first. A key that is just what was asked for stands alone."""
     newest: dict[str, Hit] = {}
     for hit in sorted(hits, key=lambda hit: -hit.number):
-        key = sentences.key_of(hit.text) or hit.text.casefold().rstrip(".。!")
-        if set(key.split()) == set(wanted) and hit.shelf != "asked":
-            return [hit]
-        newest.setdefault(key, hit)
+        newest.setdefault(sentences.key_of(hit.text) or hit.text.casefold().rstrip(".。!"), hit)
+    if exact := [hit for key, hit in newest.items() if set(key.split()) - _VAGUE == set(wanted) - _VAGUE]:
+        return exact[:limit]
     ranked = sorted(newest.values(), key=lambda hit: (-hit.score, hit.shelf != "kept"))
     return [hit for hit in ranked if hit.score == 1 or ranked[0].score < 1][:limit]

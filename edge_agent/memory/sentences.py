@@ -28,6 +28,7 @@ _KEYED = (
     r"|i (?P<did>parked)\b"
     rf"|(?P<zh>[{HAN}][{HAN}a-z0-9 -]{{1,24}}?)(?:改成|改为|换成|是|叫|放在|停在|:))\s*(?P<value>\S.*)"
 )
+_PLACED = r"\b(?:is|are) (?:now )?(?:(?:in|inside|under|behind|next to) |(?:at|on) (?:the|my) [a-z])|[放停]在"
 _STATE_OF_BEING = r"(?:not |very |also )?(?:allergic|afraid|fond|good|bad|a|an|\w+ing)\b"
 _FILLER = (
     r"\b(?:remember|recall|remind|told|said|say|ask(?:ed)?|mention(?:ed)?|earlier|again|named?|called|now"
@@ -70,7 +71,10 @@ def subject(statement: str) -> str:
 
 
 def key_of(statement: str) -> str:
-    return " ".join(words(subject(statement)))
+    """Where a thing is has a key of its own: "my car is in the garage" leaves "my car is red" true."""
+    key = " ".join(words(subject(statement)))
+    is_about_place = re.search(_PLACED, statement.lower()) and not re.search("address|地 址", key)
+    return f"{key} @" if key and is_about_place else key
 
 
 def words(text: str) -> list[str]:

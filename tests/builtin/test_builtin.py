@@ -101,6 +101,8 @@ def test_sums(settings, question, result):
 
 def test_the_answer_shows_what_was_understood_and_whether_it_is_exact(settings):
     assert ask(settings, "fifteen percent of 80").text == "15% of 80 = 12"
+    assert ask(settings, "根号2").text == "√2 ≈ 1.414213562"
+    assert ask(settings, "5 minus negative 2 to the 3rd power").text == "5 - -2 ^ 3 = 13"
     assert ask(settings, "what is 2 / 3").text == "2 ÷ 3 ≈ 0.6666666667"
     assert ask(settings, "123456789 * 987654321").text.endswith("= 121932631112635269")
 

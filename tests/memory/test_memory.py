@@ -78,6 +78,13 @@ def test_a_newer_value_replaces_the_older_even_in_old_turns(reopen, say):
     ]
 
 
+def test_where_a_thing_is_does_not_replace_what_it_is(open_memory):
+    memory = open_memory()
+    for fact in ("my car is red", "my car is in the garage", "my car is behind the shop"):
+        memory.remember("ann", fact)
+    assert memory.relevant("ann", "my car") == ["my car is behind the shop", "my car is red"]
+
+
 def test_notes_add_up(reopen):
     for note in ("I am allergic to nuts", "I am allergic to wasps", "i am allergic to nuts"):
         reopen().remember("ann", note)

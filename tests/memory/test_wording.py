@@ -97,6 +97,8 @@ def test_the_tools_are_those_the_model_learnt(open_memory):
         ("Could you remember my dog is called Rex?", "what's my dog's name", "Your dog is called Rex."),
         ("Note: the spare key is under the pot.", "Where did I put the spare key?", "under the pot"),
         ("The Wi-Fi password is Fern99, remember that", "tell me the wifi password", "Fern99"),
+        ("Remember that Will is my brother", "Who is my brother?", "Will"),
+        ("Remember I take my coffee black", "How do I take my coffee?", "black"),
         ("Don't forget I parked on level 3", "Where did I park?", "level 3"),
         ("Remember my favourite colour is green", "what is my favorite color?", "green"),
         ("记住我的储物柜密码是4411", "我储物柜的密码是多少？", "你的储物柜密码是4411。"),
@@ -135,7 +137,14 @@ def test_other_questions_are_left_to_other_tools(open_memory, say):
             "What's the weather in Rome tomorrow?",
         ),
         *("What's the weather in Paris?", "What's the weather?", "What is the status of my order 1234?"),
-        *("Is my pump running?", "What is my name?", "Remember?", "我的手机号码是多少", "北京明天什么天气"),
+        *(
+            "Is my pump running?",
+            "What is my name?",
+            "Remember?",
+            "What is 4411?",
+            "我的手机号码是多少",
+            "北京明天什么天气",
+        ),
     ):
         assert say(memory, question) is None, question
     assert say(memory, "Do you remember my birthday?") == "You haven't told me anything about that."
