@@ -63,10 +63,9 @@ class LevelSwitch:
             self._save(_Choice(level, "this box", old.fleet_id, *_moment()))
 
     def describe(self) -> str:
-        """Such as "2 (set by the fleet)"."""
-        choice = self._current()
-        origin = f"set by {choice.by}" if choice.by else "the default"
-        return f"{'auto' if choice.level is None else choice.level} ({origin})"
+        """Who set the level: "set by this box", "set by the fleet" or "the default"."""
+        by = self._current().by
+        return f"set by {by}" if by else "the default"
 
     def close(self) -> None:
         if self._fleet:

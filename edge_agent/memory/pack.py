@@ -98,7 +98,8 @@ def _answers(hit: Hit, question: str) -> bool:
     wanted = sentences.words(question)
     if not any(word.isalpha() for word in wanted):
         return False
-    if not hit.is_sure or set(sentences.words(hit.text)) <= set(wanted):
+    told, asked = (set(re.findall(r"[a-z0-9]+|\w", text.lower())) for text in (hit.text, question))
+    if not hit.is_sure or told <= asked:
         return False
     if re.search(r"(?i)\b(?:i|my|we|our)\b|(?<!告诉)我(?!想)", question):
         return True

@@ -68,12 +68,12 @@ def test_the_newest_setting_wins_whatever_the_clocks_say(on, monkeypatch):
     a, b = on("a", LevelSwitch), on("b", LevelSwitch)
     assert b.get() is None
     a.set(2, fleet=True)
-    eventually(lambda: b.describe() == "2 (set by the fleet)")
+    eventually(lambda: (b.get(), b.describe()) == (2, "set by the fleet"))
     real_time = time.time
     monkeypatch.setattr(time, "time", lambda: real_time() + 10 * 86400)
     b.set(0)
     monkeypatch.setattr(time, "time", real_time)
-    assert (a.get(), on("b", LevelSwitch).describe()) == (2, "0 (set by this box)")
+    assert (a.get(), on("b", LevelSwitch).get(), b.describe()) == (2, 0, "set by this box")
     a.set(2, fleet=True)
     eventually(lambda: b.get() == 2)
     assert on("new", LevelSwitch).get() == 2

@@ -7,7 +7,7 @@ from edge_agent.ladder.switch import LevelSwitch
 
 def test_the_default_is_auto_and_creates_nothing(settings, home):
     switch = LevelSwitch(settings)
-    assert (switch.get(), switch.describe()) == (None, "auto (the default)")
+    assert (switch.get(), switch.describe()) == (None, "the default")
     assert not home.exists()
 
 
@@ -16,7 +16,8 @@ def test_a_change_reaches_a_running_switch_and_a_later_one(settings):
     for level in (2, 0, None, 3):
         command.set(level)
         assert running.get() == level
-    assert LevelSwitch(settings).describe() == "3 (set by this box)"
+    later = LevelSwitch(settings)
+    assert (later.get(), later.describe()) == (3, "set by this box")
 
 
 @pytest.mark.parametrize(
