@@ -1,0 +1,157 @@
+"""`eval` and `tune`."""
+
+import argparse
+import json
+import shlex
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from edge_agent.errors import EdgeAgentError
+from edge_agent.request import LEVELS
+from edge_agent.settings import Settings
+from edge_agent.types import Call
+
+if TYPE_CHECKING:
+    from edge_agent.core import Core
+    from edge_agent.evaluation import Case, Mark
+    from edge_agent.llm.catalogue import Entry
+
+
+def configure(command: str, parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help='lines of {"text", "tool", "args"}')
+    parser.add_argument(
+        "--tools", action="append", default=[], type=Path, metavar="FILE.py", help="load a pack"
+    )
+    if command == "eval":
+        parser.add_argument("--model", help="a catalogue name, a GGUF file or an OpenAI-compatible URL")
+        parser.add_argument("--level", type=int, choices=LEVELS, default=0, help="the rung to score")
+        parser.add_argument("--min", type=float, default=0, metavar="PERCENT", help="exit 1 below this score")
+    else:
+        parser.add_argument("--output", type=Path, metavar="FILE.gguf", help="where to put the tuned model")
+        parser.add_argument("--tokens", type=int, metavar="N", help="how much to train, the replay included")
+        parser.add_argument(
+            "--from", dest="source", type=Path, metavar="FOLDER", help="the base's files, not the hub's"
+        )
+    parser.set_defaults(run=score if command == "eval" else tune)
+
+
+def score(options: argparse.Namespace) -> int:
+    from edge_agent.evaluation import evaluate, read_cases
+
+    with closing(_core(options.tools, options.model)) as core:
+        marks = []
+        for mark in evaluate(core, read_cases(options.file, core.toolbox), options.level):
+            marks.append(mark)
+            if not mark.right:
+                print(_miss(mark), end="\n\n", flush=True)
+    print(f"Level {options.level}: {_figure(marks)}")
+    return int(100 * _right(marks) < options.min * len(marks))
+
+
+def tune(options: argparse.Namespace) -> None:
+    from edge_agent.llm.catalogue import entry
+
+    if missing := [name for name in ("torch", "safetensors", "gguf", "llama_cpp") if not find_spec(name)]:
+        raise EdgeAgentError(f"Tuning needs {missing[0]}. In the checkout, run `pip install '.[tune]'`.")
+    if options.tokens is not None and options.tokens <= 0:
+        raise EdgeAgentError("--tokens must be above 0. Leave it out to have it fitted to the examples.")
+    with closing(_core(options.tools, "default")) as core:
+        target = options.output or core.settings.paths.models / f"{options.file.stem}-tuned.gguf"
+        if target.suffix.lower() != ".gguf":
+            raise EdgeAgentError(f"{target} does not end in .gguf. Name the model's file after --output.")
+        _tune(core, entry("default"), target.absolute(), options)
+    packs = [word for path in options.tools for word in ("--tools", str(path))]
+    model = str(target.absolute())
+    print(f"Try it:  {shlex.join(['edge-agent', 'chat', '--model', model, *packs])}")
+    print(f"Keep it: {shlex.join(['edge-agent', 'config', 'set', 'model', model])}")
+
+
+def _tune(core: "Core", shipped: "Entry", target: Path, options: argparse.Namespace) -> None:
+    from edge_agent.cli.progress import progress_bar
+    from edge_agent.evaluation import read_cases
+    from edge_agent.llm.convert import convert
+    from edge_agent.llm.engine import Weights
+    from edge_agent.llm.pull import base_folder, install, pull
+    from edge_agent.llm.spelling import Speller
+    from edge_agent.tuning import owner
+
+    cases = read_cases(options.file, core.toolbox)
+    learnt, held_out = owner.split(cases)
+    if not (untuned := shipped.built_path(core.settings.paths)).exists():
+        pull(shipped, core.settings.paths, options.source)
+    speller, general = Speller(Weights(untuned, vocabulary_only=True).tokenize), core.settings.general
+    course = owner.Course(speller, core.toolbox, f"{general.role} {general.task}")
+    course.check(cases)
+    base, adapter = base_folder(shipped, options.source), _writable(target).with_suffix(".safetensors")
+    before = _marks(core, untuned, held_out)
+    print(f"Held-out examples before: {_figure(before)}")
+    packs = course.packs(learnt, options.tokens)
+    tokens = sum(len(pack.tokens) for pack in packs)
+    print(f"Training on {len(learnt)} examples and a replay, {tokens:,} tokens in all.", flush=True)
+
+    from edge_agent.tuning.trainer import train
+
+    with progress_bar("Training") as advance:
+        train(
+            base,
+            packs,
+            adapter,
+            owner.taught_tools(learnt),
+            start=shipped.adapter_path,
+            learning_rate=owner.LEARNING_RATE,
+            progress=lambda step, steps, loss: advance(step, steps),
+        )
+    with progress_bar("Building") as advance:
+        install(target, lambda partial: convert(base, adapter, partial, shipped.quantization, advance))
+    after = _marks(core, target, held_out)
+    print("".join(f"{_miss(mark)}\n\n" for mark in after if not mark.right), end="")
+    print(f"Held-out examples after: {_figure(after)}")
+    if _right(after) < _right(before):
+        print("That is worse than before. Add more varied examples, or stay with the default model.")
+
+
+def _core(tools: Sequence[Path], model: str | None) -> "Core":
+    from edge_agent.core import Core
+
+    for path in tools:
+        if not path.is_file():
+            raise EdgeAgentError(f"There is no file {path}. Check the path after --tools.")
+    return Core.assemble(Settings.load(), tools, model)
+
+
+def _writable(target: Path) -> Path:
+    """Find out before the training, not after it."""
+    from edge_agent.files import write_atomically
+
+    write_atomically(probe := target.with_suffix(".partial"), b"")
+    probe.unlink()
+    return target
+
+
+def _marks(core: "Core", model: Path, cases: Sequence["Case"]) -> list["Mark"]:
+    from edge_agent.evaluation import evaluate
+    from edge_agent.llm.choice import open_model
+
+    with closing(open_model(core.settings, str(model))) as opened:
+        return list(evaluate(replace(core, model=opened), cases, level=0))
+
+
+def _right(marks: Sequence["Mark"]) -> int:
+    return sum(mark.right for mark in marks)
+
+
+def _figure(marks: Sequence["Mark"]) -> str:
+    return f"{_right(marks)} of {len(marks)} right ({_right(marks) / len(marks):.1%})"
+
+
+def _miss(mark: "Mark") -> str:
+    got = _shown(mark.made) if mark.handed_down is None else f"no answer from the model. {mark.handed_down}"
+    return f"{mark.case.where}: {mark.case.text}\n  wanted {_shown(mark.case.calls)}\n  got    {got}"
+
+
+def _shown(calls: Sequence[Call]) -> str:
+    return "; ".join(f"{c.tool} {json.dumps(c.args, ensure_ascii=False)}" for c in calls) or "no tool"
