@@ -51,7 +51,8 @@ FAQ = (
         "可以看看阴凉处的温度计；通常清晨最冷，午后最热。",
     ),
     _advice(
-        "What should I wear?|Do I need a jacket?|Do I need a coat?|Can I wear shorts?|穿什么衣服|穿衣指数|要穿外套吗",
+        "What should I wear?|Do I need a jacket?|Do I need a coat?|Can I wear shorts?"
+        "|穿什么衣服|穿衣指数|要穿外套吗",
         "Dress in layers that you can take off, with a waterproof one on top if in doubt.",
         "建议分层穿衣，方便增减；拿不准就带件防雨外套。",
     ),
@@ -81,8 +82,8 @@ FAQ = (
         "如果空气浑浊或有烟味，请关好门窗，减少户外运动。",
     ),
     _advice(
-        "What is the weather like?|weather|weather forecast|forecast|How humid is it?|When is sunset?|When is sunrise?"
-        "|Is it cloudy?|天气怎么样|天气|天气预报|湿度多少|几点日出|几点日落",
+        "What is the weather like?|weather|weather forecast|forecast|How humid is it?|When is sunset?"
+        "|When is sunrise?|Is it cloudy?|天气怎么样|天气|天气预报|湿度多少|几点日出|几点日落",
         "Ask again shortly, or check your local weather service.",
         "请稍后再问，或查看当地气象部门的预报。",
     ),

@@ -4,6 +4,7 @@ The stronger its weather word, the more unknown words a question may hold: "fore
 needs a frame such as "is it", and "nice" needs a sentence that is about nothing else.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -18,6 +19,7 @@ _ASKING = frozenset({"polar", "past", "whether", "suit", "contraction", "when", 
 _CONNECTING = frozenset({"follow", "side", "in", "at", "the", "or", "here", "there", "then", "now", "filler"})
 _PROTECTION = GARMENTS | {"wear", "uv"}
 _MEASURED_INDOORS = frozenset({"temperature", "high", "low", "feels", "air", "uv", "pressure", "humidity"})
+_TIME_PREFIX = r"(?i)^(?:(?:on|for|at|during|over|the) )+"
 _JUDGEMENTS = frozenset({"nice", "bad"})
 
 
@@ -27,13 +29,18 @@ def match(context: Context) -> list[Call]:
         return []
     words = scan(context.question, context.language)
     in_dialogue = "weather" in context.state
-    if not (in_dialogue or _has_cue(words)) or _opening_verb(words) == "order":
+    if not (in_dialogue or _has_cue(words)):
         return []
-    heard = hear(context, words)
+    heard = hear(context)
     cues = _Cues(heard, context.language)
+    if _opening_verb(heard.words) == "order":
+        return []
     if not (cues.is_weather() or (in_dialogue and cues.is_follow_up())):
         return []
-    args = {"place": heard.texts("place"), "when": heard.texts("time")}
+    args = {
+        "place": heard.texts("place"),
+        "when": [re.sub(_TIME_PREFIX, "", text) for text in heard.texts("time")],
+    }
     return [Call("weather", {name: texts for name, texts in args.items() if texts})]
 
 
@@ -58,7 +65,7 @@ class _Cues:
         self.kinds = {word.kind for word in self.words}
         self.topics = self._names(*TOPIC_KINDS)
         self.elsewhere = self._names("elsewhere")
-        strays = sum(word.kind in ("unknown", "elsewhere") for word in self.words)
+        strays = sum(word.kind in ("unknown", "elsewhere") and word.name != "why" for word in self.words)
         # Three Chinese characters carry about as much as two English words.
         self.strays = strays / 1.5 if self.is_chinese else strays
         self.is_anchored = not self.kinds.isdisjoint({"place", "time"}) or self._has("here", "now")
@@ -80,24 +87,57 @@ class _Cues:
         likely = self._names("likely", "more", "most") - _JUDGEMENTS
         if "event" in self.elsewhere and not self._has("it", "need"):
             return False
-        return self._is_likely(likely) if likely else self.strays == 0 and self._is_faintly()
+        if likely:
+            return self._is_likely(likely)
+        return self._is_faintly() if self.strays == 0 else self.strays <= 2 and self._asks_how_it_is_outside()
+
+    def _asks_how_it_is_outside(self) -> bool:
+        has_subject = self._has("it") or re.search(r"\bit\b", self.heard.folded) is not None
+        return (
+            has_subject
+            and bool(re.search(r"\boutside\b", self.heard.folded))
+            and (self.asks or self.is_outside)
+        )
 
     def _is_for_someone_else(self, sure: set[str]) -> bool:
         is_forecast = bool(sure) and self.is_anchored and ("general" in sure or "open" not in self.roles)
+        is_deliverable = self.strays <= 1 and (
+            "general" in sure or not self.kinds.isdisjoint({"place", "time"})
+        )
         return (
             "subject" in self.elsewhere
             or "fact" in self.elsewhere
+            or ("why" in self.elsewhere and "time" not in self.kinds)
+            or self._is_only_a_modifier()
             or ("definition" in self.elsewhere and not is_forecast)
             or ("thing" in self.elsewhere and sure <= _MEASURED_INDOORS)
-            or (_opening_verb(self.words) == "deliver" and not ("general" in sure and self.strays <= 1))
+            or (_opening_verb(self.words) == "deliver" and not is_deliverable)
             or self._has_recipient()
         )
 
+    def _is_only_a_modifier(self) -> bool:
+        """Whether the one weather word describes an unknown noun: "rain barrel", "sales forecast"."""
+        cues = [index for index, word in enumerate(self.words) if word.kind in ("sure", "likely")]
+        if len(cues) != 1 or self.is_chinese or self._has("it", "need") or "will " in self.heard.folded:
+            return False
+        text, after = self.heard.text(self.words[cues[0]]), self.words[cues[0] + 1 :]
+        if text == "forecast":
+            after = [word for word in after if word.name != "the"]
+            around = [*after[:1], *self.words[max(0, cues[0] - 1) : cues[0]]]
+            return self.strays >= 2 - ("place" not in self.kinds) and any(
+                word.kind == "unknown" for word in around
+            )
+        is_noun = (
+            bool(after) and after[0].kind == "unknown" and not after[0].name.endswith(("ing", "ed", "ly"))
+        )
+        return is_noun and self.words[cues[0]].name != "general" and "place" not in self.kinds
+
     def _has_recipient(self) -> bool:
         """Whether it is "Tell Anna it is raining", as opposed to "Tell me"."""
+        names = ("unknown",) if "general" in self.topics or self.is_chinese else ("unknown", "place")
         return any(
             self.heard.text(word) in ("tell", "告诉", "send")
-            and (following.kind == "unknown" or self.heard.text(following) in ("my", "her", "kids"))
+            and (following.kind in names or self.heard.text(following) in ("my", "her", "kids"))
             for word, following in pairwise(self.words)
         )
 
@@ -136,15 +176,26 @@ class _Cues:
         if limit := self.heard.limit:
             return self._has("it") or (self.is_anchored and limit.unit in ("C", "F", "degrees"))
         if "number" in self.kinds:
-            return False
+            return self._has("it") and self._has("polar") and (self.is_outside or "unit" in self.kinds)
         if topics & ACTIVITIES:
             is_judged = self._has("suit") or bool(topics & _JUDGEMENTS)
-            return is_judged and ("time" in self.kinds or self._has("it", "now", "when"))
+            return is_judged and (
+                "time" in self.kinds
+                or self._has("it", "now", "when")
+                or (self.is_chinese and not self._has("open"))
+            )
         if self.is_outside:
-            return wonders
+            is_how_it_is = self.heard.folded.startswith("how") and (
+                self.is_anchored or "out" in self.heard.folded
+            )
+            return wonders or is_how_it_is
         if topics and topics <= _JUDGEMENTS:
-            is_about_a_day = "time" in self.kinds and (self._has("polar") or "most" in self.kinds)
-            is_about_it = self._has("it") and self._has("polar") and self.is_anchored
+            is_about_a_day = "time" in self.kinds and ("most" in self.kinds or "be " in self.heard.folded)
+            is_about_it = (
+                self._has("it")
+                and self._has("polar")
+                and (self.is_anchored or self.heard.folded.rstrip("?").endswith(" out"))
+            )
             return not self.is_chinese and not self._has("open") and (is_about_a_day or is_about_it)
         if not topics:
             return self.is_anchored and "unit" in self.kinds and self._has("open", "quantity")

@@ -9,6 +9,7 @@ from edge_agent.weather.answers.hearing import Heard, overlap
 from edge_agent.weather.answers.vocabulary import Span, fold, scan
 from edge_agent.weather.places import Found, Place, Unknown, is_here
 from edge_agent.weather.station import Station
+from edge_agent.weather.times import resolve
 
 MAX_ARGUMENTS = 16
 MAX_ARGUMENT_CHARS = 120
@@ -51,13 +52,16 @@ def times_named(context: Context, heard: Heard, given: Sequence[str]) -> list[st
         text for text in _tidy(given) if any(word.name != "now" for word in scan(text, context.language))
     ]
     spans, foreign = _complete(context, heard, "time", timed)
-    return list(dict.fromkeys([context.question[start:end] for start, end in spans] or foreign))
+    spoken = list(dict.fromkeys(context.question[start:end] for start, end in spans))
+    if foreign and not all(period for _, period in resolve(spoken, context.now)):
+        return foreign  # The reply to "Which day do you mean?".
+    return spoken or foreign
 
 
 def position(question: str, text: str) -> Span | None:
     """Where `text` stands in the question, as whole words if it can."""
-    pattern, folded = rf"(?<![a-z]){re.escape(fold(text, 'en'))}", fold(question, "en")
-    match = re.search(pattern + "(?![a-z])", folded) or re.search(pattern, folded)
+    pattern, folded = rf"(?<![a-z0-9]){re.escape(fold(text, 'en'))}", fold(question, "en")
+    match = re.search(pattern + "(?![a-z0-9])", folded) or re.search(pattern, folded)
     return match.span() if match else None
 
 

@@ -47,7 +47,8 @@ class Asked:
     @classmethod
     def from_json(cls, data: JsonObject) -> "Asked":
         limit = data["limit"] and Limit(**data["limit"])
-        return cls(**data | {"topics": tuple(data["topics"]), "units": tuple(data["units"]), "limit": limit})
+        fields: JsonObject = {"topics": tuple(data["topics"]), "units": tuple(data["units"]), "limit": limit}
+        return cls(**data | fields)
 
 
 def understand(heard: Heard) -> Asked:

@@ -49,7 +49,7 @@ def sunshine(scene: Scene, asked: Asked) -> Finding | None:
     if (holds := test(scene)) is None:
         return None
     if scene.spans_days and (days := [day for day in scene.days if test(day)]):
-        return Finding(scene.voice.clauses(scene.say(f"sky.{asked.topic}_days"), on_days(scene, days)), True)
+        return Finding(scene.say(f"sky.{asked.topic}_days", days=on_days(scene, days)), True)
     cloud = scene.summary.cloud_pct
     cover = scene.say("sky.cover", cloud=cloud) if cloud is not None else None
     text = scene.say("sky.plain", sky=sky(scene) or cover)

@@ -9,6 +9,7 @@ from edge_agent.weather.station import Station
 from edge_agent.weather.times.period import HOUR
 
 OLD_AFTER = timedelta(hours=12)
+HALF_A_DAY = timedelta(hours=12)  # Data that ends at two in the morning does not reach that day.
 LONGEST_FORECAST = timedelta(days=16)
 # One wet or frosty hour settles these, however little of the period is known.
 SETTLED_BY_ONE_HOUR = frozenset(
@@ -73,7 +74,7 @@ def _cover(scene: Scene, whose: str) -> str:
         moment.astimezone(scene.now.tzinfo) for moment in (summary.covered_start, summary.covered_end)
     )
     if end < period.end:
-        last = scene.day_name((end - timedelta(seconds=1)).date()) if scene.spans_days else scene.moment(end)
+        last = scene.day_name((end - HALF_A_DAY).date()) if scene.spans_days else scene.moment(end)
         return scene.say("note.until", end=last, whose=whose)
     if start > period.start:
         first = scene.day_name(start.date()) if scene.spans_days else scene.moment(start)
@@ -97,7 +98,7 @@ def no_data(scene: Scene) -> str:
     gap: str = summary.gap or "hole"
     last = ""
     if gap == "past_horizon" and summary.data_end:
-        last = scene.day_name((summary.data_end - timedelta(seconds=1)).astimezone(scene.now.tzinfo).date())
+        last = scene.day_name((summary.data_end - HALF_A_DAY).astimezone(scene.now.tzinfo).date())
         gap = "expired" if summary.data_end <= scene.now else gap
     if scene.period.start - scene.now > LONGEST_FORECAST and gap != "clock":
         gap = "too_far"

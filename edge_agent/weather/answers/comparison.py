@@ -10,6 +10,7 @@ from edge_agent.weather.answers.precipitation import prospect
 from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.answers.temperature import degrees
 from edge_agent.weather.answers.topics import ACTIVITIES
+from edge_agent.weather.conditions import CONDITIONS
 from edge_agent.weather.times import day_period
 
 IDEAL_C = 22
@@ -79,6 +80,7 @@ def _score(scene: Scene, topic: str) -> float | None:
         20 * len(against)
         + abs((summary.temp_max_c or 0) - (28 if topic == "swim" else IDEAL_C))
         + min(summary.precip_mm or 0, 15)
+        + 2 * min(CONDITIONS.index(summary.condition or "partly_cloudy"), 4)
         + ((summary.precip_chance_pct or 0) + (summary.cloud_pct or 0) + (summary.wind_kmh or 0)) / 15
     )
     return discomfort if topic == "bad" else -discomfort

@@ -79,7 +79,7 @@ def _answer(scene: Scene, asked: Asked) -> Finding | None:
 
 
 def _lacking(scene: Scene, topic: str) -> str:
-    key = f"measure.{'air' if topic == 'smog' else topic}"
+    key = f"measure.{topic}"
     return (
         scene.say("gap.figure", measure=scene.say(key))
         if scene.voice.knows(key)

@@ -2,15 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import groupby
 
 from edge_agent.tools.tool import Context
+from edge_agent.types import Language
 from edge_agent.weather.answers.limits import Limit, find_limit
 from edge_agent.weather.answers.topics import GARMENTS, SUN
 from edge_agent.weather.answers.vocabulary import TOPIC_KINDS, Span, Word, fold, scan
 from edge_agent.weather.places import Found, is_here
 from edge_agent.weather.station import Station
 from edge_agent.weather.times import find_times
+
+CITY_POPULATION = 200_000
+# The characters with which Chinese spells foreign names.
+_SOUND_CHARACTERS = frozenset(
+    "阿埃艾爱安奥澳巴拜班邦贝本彼毕宾波伯勃博布茨达戴丹道德登迪蒂顿敦厄恩尔法菲费芬佛夫弗福盖甘戈哥格根圭哈海汉赫亨胡华霍基吉加贾杰金"
+    "喀卡凯坎康柯科克肯库夸奎拉莱赖兰朗劳勒雷利莉林琳隆卢鲁路伦罗洛马玛迈麦曼梅门蒙米明摩莫默姆穆纳娜奈内尼涅宁纽努诺欧帕潘佩彭皮普奇"
+    "齐乔切琼丘瑞萨塞赛桑瑟森沙莎圣施什士斯松苏索塔泰坦汤特提图土托瓦威韦维温沃乌伍西希锡夏谢辛休雅亚扬耶伊因尤约泽扎兹佐"
+)
 
 
 @dataclass(frozen=True)
@@ -42,20 +52,62 @@ class Heard:
         return opens_so or is_short or not names_topic
 
 
-def hear(context: Context, plain: Sequence[Word] | None = None) -> Heard:
-    """`plain` is the question's scan, if the caller has it already."""
-    question, language = context.question, context.language
-    station, folded = Station.of(context.settings), fold(question, language)
-    plain = plain or scan(question, language)
+def hear(context: Context) -> Heard:
+    station = Station.of(context.settings)
+    return _hear(context.question, context.language, station, tuple(station.saved()))
+
+
+@lru_cache(4)  # The rule hears a question first, and the tool a moment later.
+def _hear(question: str, language: Language, station: Station, own: tuple[str, ...]) -> Heard:
+    folded, plain = fold(question, language), scan(question, language)
     limit, (start, end) = (may_hold_limit(plain) and find_limit(folded)) or (None, (0, 0))
     text = question[:start] + " " * (end - start) + question[end:]
     times = [_trim(span, plain) for span in find_times(text) if _is_time(span, plain)]
-    spotted = station.places.spot(text, skip=times, own=station.saved())
+    may_name_place = own or language == "zh" or _may_name_place(text, plain, times)
+    spotted = station.places.spot(text, skip=times, own=own) if may_name_place else []
     places = [span for span in spotted if _is_place(span, plain, text, station)]
     words = scan(text, language, places, times)
+    if language == "zh" and (missed := _missed_name(words, station)):
+        words = scan(text, language, [missed, *(span for span in places if not overlap(span, missed))], times)
     if limit:
         words = sorted([*words, Word("limit", "", start, end)], key=lambda word: word.start)
     return Heard(question, folded, words, limit)
+
+
+def _may_name_place(text: str, words: Sequence[Word], times: Sequence[Span]) -> bool:
+    """The search is the dearest step, and most questions hold nothing but the vocabulary's words."""
+    for word in words:
+        is_capitalised = (
+            text[word.start].isupper() and word.end - word.start > 1 and (word.start or len(words) < 4)
+        )
+        is_hint = is_capitalised or word.kind in ("unknown", "number", "elsewhere") or word.name == "in"
+        if is_hint and not any(start <= word.start < end for start, end in times):
+            return True
+    return False
+
+
+def _missed_name(words: Sequence[Word], station: Station) -> Span | None:
+    """A Chinese name that the search passed over or cut short. Unheard, it would get home's weather."""
+    topic_start = next((word.start for word in words if word.kind in TOPIC_KINDS), 0)
+    for is_name, group in groupby(words, lambda word: word.kind in ("unknown", "place")):
+        run = list(group)
+        unknown = "".join(word.name for word in run if word.kind == "unknown")
+        if not is_name or not unknown:
+            continue
+        by_sound = sum(char in _SOUND_CHARACTERS for char in unknown)
+        if any(word.kind == "place" for word in run):
+            is_missed = len(run) == len(unknown) + 1 and by_sound == len(unknown)
+        else:
+            is_foreign = len(unknown) >= 3 and 2 * by_sound > len(unknown)
+            is_missed = is_foreign or (run[0].start < topic_start and _is_city(unknown, station))
+        if is_missed:
+            return run[0].start, run[-1].end
+    return None
+
+
+def _is_city(name: str, station: Station) -> bool:
+    found = station.locate(name) if 2 <= len(name) <= 6 else None
+    return isinstance(found, Found) and found.via == "name" and found.place.population >= CITY_POPULATION
 
 
 def may_hold_limit(words: Sequence[Word]) -> bool:
@@ -87,7 +139,7 @@ def _is_time(span: Span, words: Sequence[Word]) -> bool:
 def _trim(span: Span, words: Sequence[Word]) -> Span:
     """Give the 多 of 八点多少度 back to the topic."""
     last = _within(span, words)[-1]
-    is_cut = last.kind in ("sure", "likely") and span[0] < last.start and span[1] < last.end
+    is_cut = last.name in ("temperature", "quantity") and span[0] < last.start == span[1] - 1 < last.end - 1
     return span[0], last.start if is_cut else span[1]
 
 

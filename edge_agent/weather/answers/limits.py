@@ -55,7 +55,7 @@ def find_limit(folded: str) -> tuple[Limit, Span] | None:
         before = re.search(_BEFORE, text[offset : numeral.start])
         unit, end = ("%", numeral.end) if numeral.percent else _unit_at(text, numeral.end)
         after = re.compile(_AFTER).match(text, end)
-        sides = (after or before).groupdict() if before else {}  # type: ignore[union-attr]
+        sides = (after or before).groupdict() if before else {}
         side = next((name for name, words in sides.items() if words and name != "minus"), None)
         is_figure = unit or not (re.compile(_NOT_A_FIGURE).match(text, end) or sides.get("from") == "到")
         if before and side and is_figure:

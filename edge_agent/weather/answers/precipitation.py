@@ -1,6 +1,6 @@
 """Rain, snow and storms: whether, how much and when."""
 
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 
 from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.scene import Finding, Scene
@@ -126,12 +126,16 @@ def _timing(scene: Scene, asked: Asked) -> Finding | None:
     has_begun = start <= scene.now < end
     stage = "falling" if has_begun or (asked.stops and start <= scene.period.start) else "starts"
     key = f"timing.{'past' if end <= scene.now else stage}{'_on' if runs_on else ''}"
-    is_brief = stage == "starts" and end - start < timedelta(hours=12)
+    is_brief = stage == "starts" and _local_day(scene, start) == _local_day(scene, end)
     finish = scene.voice.clock(end.astimezone(scene.now.tzinfo)) if is_brief else scene.dated(end)
     text = scene.say(key, falls=what_falls(scene), start=scene.dated(start), end=finish)
     is_dry_now = asked.stops and scene.period.start <= scene.now < start
     text = scene.voice.passage(scene.say("timing.dry_now") if is_dry_now else None, text)
     return Finding(text, not runs_on if asked.stops else True)
+
+
+def _local_day(scene: Scene, moment: datetime) -> date:
+    return moment.astimezone(scene.now.tzinfo).date()
 
 
 def snow(scene: Scene, asked: Asked) -> Finding | None:

@@ -112,7 +112,7 @@ def _ask_back(lookup: Lookup, voice: Voice) -> str:
         names = [place.label(voice.language) for place in found.suggestions[:MAX_SUGGESTIONS]]
         if not names:
             return voice.say("ask.unknown", text=text)
-        return voice.say("ask.suggest", text=text, names=voice.say("join.or").join(names))
+        return voice.say("ask.suggest", text=text, names=voice.listing(names, "or"))
     return voice.say("ask.when", text=shorten(lookup.when_text or "", 60))
 
 

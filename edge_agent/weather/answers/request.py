@@ -11,12 +11,13 @@ from edge_agent.weather.answers.arguments import Where, places_named, position, 
 from edge_agent.weather.answers.asked import Asked, understand
 from edge_agent.weather.answers.hearing import Heard, hear
 from edge_agent.weather.answers.topics import SUN
-from edge_agent.weather.places import Found, Place, is_here
+from edge_agent.weather.places import Found, Place, Unknown, is_here
 from edge_agent.weather.station import Station
 
 STATE_VERSION = 1
 # A whole new question stops inheriting the last place and time after this; a fragment never does.
 DIALOGUE_LAPSES = timedelta(hours=2)
+_AGREEMENT = r"(?i)(?:y|yes|yeah|yep|right|correct|是的?|对的?|嗯|没错)(?:,? please)?\W*"
 _FALLING_NOW = r"\bis it (?:still )?(?:rain|snow)ing|在下"
 _HERE_IN_A_LIST = (
     r"\b(?:here|home) (?:and|or)\b|\b(?:and|or) (?:here|at home)\b|(?:这[里儿边]|本地)[和跟]|[和跟][这本]"
@@ -36,11 +37,14 @@ class Request:
 
     def state(self, context: Context) -> JsonObject:
         """What the next turn inherits."""
+        unknown = (where.found for where in self.places if isinstance(where.found, Unknown))
+        suggested = next((place for found in unknown for place in found.suggestions), None)
         return {
             "version": STATE_VERSION,
             # To the hour, so that asking again leaves the state, and so the cache key, unchanged.
             "hour": context.now.replace(minute=0, second=0, microsecond=0).isoformat(),
             "places": [where.place.to_json() for where in self.places if where.place],
+            "suggested": suggested and suggested.to_json(),
             "when": list(self.times),
             "asked": self.asked.to_json(),
             "home": self.learned_home.to_json() if self.learned_home else _earlier(context).get("home"),
@@ -57,6 +61,9 @@ def read_request(context: Context, place: Sequence[str], when: Sequence[str]) ->
         earlier = {}
 
     home, named = _home(context), places_named(context, heard, place)
+    if earlier.get("suggested") and len(place) == 1 and re.fullmatch(_AGREEMENT, place[0]):
+        meant = Where(None, Found(Place.from_json(earlier["suggested"])))
+        named = [where if where.place else meant for where in places_named(context, heard, ())]
     says_here = "here" in heard.roles or any(text.strip() and is_here(text) for text in place)
     inherited = [Where(None, Found(Place.from_json(one))) for one in earlier.get("places", ())]
     unspoken = inherited if inherited and not says_here else [Where(None, Found(home) if home else None)]

@@ -16,9 +16,13 @@ MAX_AIR_C = 56
 def degrees(scene: Scene) -> str | None:
     """One figure for a moment, a range for longer."""
     low, high = scene.summary.temp_min_c, scene.summary.temp_max_c
-    if low is None or high is None:
-        return None
-    return scene.voice.degree_range(low, high)
+    if high is None:
+        return None if low is None else scene.say("temperature.down_to", degrees=scene.voice.degrees(low))
+    return (
+        scene.say("temperature.up_to", degrees=scene.voice.degrees(high))
+        if low is None
+        else scene.voice.degree_range(low, high)
+    )
 
 
 def _felt(scene: Scene) -> str | None:
@@ -69,7 +73,7 @@ def swing(scene: Scene, asked: Asked) -> Finding | None:
     difference = round(units.degrees(high)) - round(units.degrees(low))
     return Finding(
         scene.say("temperature.swing", difference=difference, degrees=degrees(scene)),
-        high - low >= WIDE_SWING_C,
+        difference >= units.degrees(WIDE_SWING_C) - units.degrees(0),
     )
 
 
@@ -84,14 +88,15 @@ def feels(scene: Scene, asked: Asked) -> Finding | None:
 
 def _is(scene: Scene, topic: str) -> bool | None:
     low, high, options = scene.summary.temp_min_c, scene.summary.temp_max_c, scene.options
-    if low is None or high is None:
+    if topic == "frost":
+        return None if low is None else low <= options.frost_c
+    if high is None:
         return None
     return {
         "hot": high >= options.hot_c,
         "warm": high >= WARM_C,
         "cool": high < COOL_C if scene.voice.language == "en" else high < options.hot_c - 4,
         "cold": high < options.cold_c,
-        "frost": low <= options.frost_c,
     }[topic]
 
 
@@ -103,7 +108,7 @@ def warmth(scene: Scene, asked: Asked) -> Finding | None:
     if asked.form in ("open", "amount") and topic != "frost":
         return (
             temperature(scene, asked)
-            if scene.is_moment
+            if scene.is_moment or scene.summary.temp_min_c is None
             else _peak(scene, "high" if topic in ("hot", "warm") else "low")
         )
     days = [day for day in scene.days if _is(day, topic)] if scene.spans_days else []

@@ -1,0 +1,274 @@
+import json
+import re
+from datetime import timedelta
+
+import pytest
+from hypothesis import HealthCheck, given
+from hypothesis import settings as hypothesis_settings
+from hypothesis import strategies as st
+from weather.asking import Asker, entries
+from weather.replies import at, decade, load, met
+
+from edge_agent.weather.answers.vocabulary import TOPIC_KINDS
+from edge_agent.weather.answers.vocabulary import load as load_table
+from edge_agent.weather.importing import import_file
+from edge_agent.weather.sample import store_sample
+
+ANSWERS = [
+    (
+        "Do I need an umbrella tomorrow?",
+        True,
+        r"^Yes, definitely .* Bergen .* 94% .*12 mm.*Tue 3 Jun.*13:00 to 16:00",
+    ),
+    ("Do I need an umbrella on Thursday?", True, "^Yes, take an umbrella"),
+    ("Will it rain on Saturday?", False, "^No, rain is unlikely .* 30%"),
+    ("Will it stay dry on Wednesday?", True, "^Yes, it will be dry"),
+    ("Won't it rain tomorrow?", True, "^Yes"),
+    ("It won't rain tomorrow, will it?", False, "94%"),
+    ("Can I leave my umbrella at home on Wednesday?", True, "^Yes, you can do without"),
+    ("Will it rain tomorrow or not?", True, "^Yes"),
+    ("What is the chance of rain tomorrow?", None, "94%"),
+    ("How much rain tomorrow, in inches?", None, "0.47 in"),
+    ("When will it rain?", None, r"start around 13:00 tomorrow \(Tue 3 Jun\) and stop around 16:00"),
+    ("Will it rain on Friday?", True, "as snow"),
+    ("Will it snow this week?", True, "Fri 6 Jun"),
+    ("Will it snow tomorrow?", False, "no snow .* but a 94% chance of rain"),
+    ("Any thunderstorms on Thursday?", True, "thunderstorms"),
+    ("Will there be hail on Thursday?", None, "possible"),
+    ("Will it be hot on Wednesday?", True, "31°C"),
+    ("Is it cold tomorrow?", False, "9 to 14°C"),
+    ("Will there be frost on Friday?", True, "-3°C"),
+    ("What is the temperature?", None, "is 10°C in Bergen right now"),
+    ("What is the high on Wednesday in fahrenheit?", None, "88°F"),
+    ("Is there much wind tomorrow?", True, "strong wind .* 42 km/h"),
+    ("Is the humidity low tomorrow?", False, "80%"),
+    ("Do I need sunscreen on Wednesday?", True, r"8 \(very high\)"),
+    ("Will it be sunny on Wednesday?", True, "clear skies"),
+    ("Will it be above 25 on Wednesday?", True, "high .* 31°C"),
+    ("Will it stay above 25 on Wednesday?", False, "low .* 18°C"),
+    ("Will it get over 90 on Wednesday?", False, "88°F"),
+    ("Will it drop below minus two degrees on Friday?", True, "-3°C"),
+    ("Will the wind exceed 30 mph tomorrow?", False, "26 mph"),
+    ("Will we get more than 10 mm of rain tomorrow?", True, "12 mm"),
+    ("it is colder than 5 degrees tonight", False, "9°C"),
+    ("it rains in Oslo tomorrow", True, "Oslo"),
+    ("What should I wear on Friday?", None, "heavy coat"),
+    ("Can I wear shorts on Wednesday?", True, "^Yes"),
+    ("Is tomorrow a good day for a run?", False, "poor for outdoor exercise"),
+    ("Can I wash the car today?", False, "rain due"),
+    ("Which day this week is best for a picnic?", None, "best day .* Saturday"),
+    ("What is the wettest day this week?", None, "wettest day .* tomorrow"),
+    ("Is Bergen warmer than Oslo?", False, "^No, Bergen will be colder than Oslo .*18°C .*21°C"),
+    ("Is Oslo warmer than here?", True, "^Yes, Oslo"),
+    ("Which is warmer tomorrow, Bergen or Oslo?", None, "^Oslo will be warmer"),
+    ("Will it be colder tomorrow?", True, "14°C against .*18°C"),
+    ("Will it rain on Wednesday or Thursday?", True, "dry .* 45%"),
+    ("three day forecast", None, "Today: .*Tomorrow: .*Wed 4 Jun: clear skies, 18 to 31°C"),
+    ("weather in Norway", None, "Oslo to stand for Norway"),
+    ("后天热不热", True, "后天.*31°C"),
+    ("明天下雨", True, "94%"),
+    ("后天不会下雨吧", True, "^对，.*没有雨"),
+    ("明天用不用带伞", True, "^一定要带伞"),
+    ("明天几级风", None, "6级"),
+    ("周五会到零下吗", True, "-3°C"),
+    ("周五最低气温会低于零下五度吗", False, "-3°C"),
+    ("后天比明天热吗", True, "31°C.*14°C"),
+    ("明天适合晒被子吗", False, "不太适合晾晒"),
+    ("后天温差大吗", True, "温差13度"),
+]
+
+
+@pytest.fixture
+def ask(settings):
+    return Asker(settings.paths).with_week()
+
+
+def test_answers_give_the_verdict_first_and_the_figures_behind_it(ask):
+    wrong = []
+    for question, verdict, words in ANSWERS:
+        ask.state = {}
+        result = ask(question)
+        if (result.status, result.verdict) != ("answered", verdict) or not re.search(words, result.text):
+            wrong.append((question, result.verdict, result.text))
+    assert wrong == []
+
+
+def test_the_report_and_the_observation(ask):
+    result = ask("Will it rain tomorrow?")
+    assert result.report["weather"] == [
+        {
+            "place_text": None,
+            "when_text": "tomorrow",
+            "place": {"name": "Bergen", "country": "NO", "lat": 60.39, "lon": 5.32},
+            "start": "2031-06-03T00:00:00+02:00",
+            "end": "2031-06-04T00:00:00+02:00",
+            "basis": "forecast",
+            "temp_min_c": 9,
+            "temp_max_c": 14,
+            "precip_mm": 12,
+            "precip_chance_pct": 94,
+        }
+    ]
+    assert {"source": "Open-Meteo", "age_h": 9, "lead_h": 24}.items() <= result.data.items()
+
+
+def test_one_entry_for_each_place_and_period_in_the_order_asked(ask):
+    assert entries(ask("weather in Oslo and Paris tomorrow and Friday"), "name", "day", "basis") == [
+        ("Oslo", 3, "forecast"),
+        ("Oslo", 6, "forecast"),
+        ("Paris", 3, "none"),
+        ("Paris", 6, "none"),
+    ]
+    assert entries(ask("weather in Oslo today and Bergen tomorrow"), "name", "day") == [
+        ("Oslo", 2),
+        ("Bergen", 3),
+    ]
+    assert entries(ask("卑尔根明天和后天的天气"), "day") == [(3,), (4,)]
+    many = ask("weather in Oslo, Rome and Paris on Monday, Wednesday and Friday")
+    assert len(many.report["weather"]) == 8 and "8 places or periods" in many.text
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("Will it rain in Paris?", "offline"),
+        ("Will it rain on 12 June?", "only goes up to Sun 8 Jun"),
+        ("Will it rain on 12 August?", "too far ahead"),
+        ("Did it rain yesterday?", "no record"),
+        ("Is the pollen count high?", "unavailable"),
+        ("Is the air quality good?", "unavailable"),
+        ("巴黎明天冷吗", "没有联网"),
+    ],
+)
+def test_without_data_there_is_a_reason_and_no_figure(ask, question, reason):
+    result = ask(question)
+    assert (result.status, result.verdict) == ("no_data", None)
+    assert reason in result.text and not re.search("°|%|mm", result.text)
+
+
+def test_sun_times_need_no_data(settings):
+    ask = Asker(settings.paths)
+    assert re.search("London .* 04:4[23]", ask("When is sunrise in London on 21 June?").text)
+    assert "stays up" in ask("When is sunset in Tromsø?").text
+    assert "does not rise" in ask("When is sunrise in Tromsø on 21 December?").text
+
+
+def test_answers_say_what_they_rest_on(ask):
+    assert "old" not in ask("weather on Saturday").text
+    assert "4 days old" in ask("weather on Saturday", hour=4 * 24 + 9).text
+    assert "looks wrong" in ask("weather on 3 June", hour=-72).text
+    assert "what was forecast" in ask("Did it rain yesterday?", hour=57).text
+    assert "“Bergenn” to mean Bergen" in ask("weather in Bergenn").text
+    store_sample(ask.station.store, ask.station.locate("Rome").place, int(at(9).timestamp()))
+    assert "sample" in ask("weather in Rome").text
+
+
+def test_normals_are_typical_and_settle_nothing(ask):
+    load(ask.station, decade(), place=ask.station.home())
+    result = ask("Will it rain on 12 August?")
+    assert (result.status, result.verdict, entries(result, "basis")) == ("answered", None, [("normals",)])
+    assert "10 to 20°C is typical" in result.text
+
+
+def test_a_no_needs_most_of_the_period(ask):
+    result = ask("Will it snow from Saturday to next Wednesday?")
+    assert result.verdict is None and "only go up to Sun 8 Jun" in result.text
+
+
+def test_without_a_chance_the_amount_decides(settings):
+    ask = Asker(settings.paths)
+    load(ask.station, met(), place=ask.station.home())
+    result = ask("Do I need an umbrella today?")
+    assert result.verdict and "24 mm" in result.text and "%" not in result.text
+
+
+def test_now_is_measured_where_there_is_a_sensor(settings, tmp_path):
+    (file := tmp_path / "now.json").write_text('{"temp_c": 12.6}')
+    result = Asker(settings.paths, weather={"sensor": str(file)}).with_week()("How warm is it?")
+    assert "13°C" in result.text and "measured" in result.text
+    assert result.valid_until == at(9) + timedelta(minutes=1)
+
+
+def test_units_and_thresholds_follow_the_question_the_user_the_settings_and_the_country(ask, settings):
+    question = "What is the high in Oslo?"
+    assert "70°F" in Asker(settings.paths, home="Boston")(question).text
+    assert "21°C" in Asker(settings.paths, home="Boston", units="metric")(question).text
+    assert "70°F" in Asker(settings.paths, units="metric")(question, profile={"units": "imperial"}).text
+    assert "21°C" in ask("What is the high in Oslo in celsius?", profile={"units": "imperial"}).text
+    assert Asker(settings.paths, weather={"hot_c": 18})("Is it hot today?").verdict is True
+
+
+def test_an_answer_lapses_when_its_words_would_mean_something_else(ask):
+    assert ask("weather tomorrow").valid_until == at(9.25)
+    assert ask("weather tomorrow", hour=23.9).valid_until == at(24)
+
+
+def test_summaries_are_shared_between_wordings_through_the_cache(ask):
+    stored = {}
+
+    def cached(key, fresh_for, compute):
+        return json.loads(stored.get(key) or stored.setdefault(key, json.dumps(compute())))
+
+    texts = [ask(question, cached=cached).text for question in ("rain tomorrow?", "rain on Tuesday?")]
+    assert len(stored) == 1 and texts[0] == texts[1] == ask("rain tomorrow?").text
+
+
+def test_a_real_recording(settings, shared):
+    ask = Asker(settings.paths, home="Beijing")
+    import_file(
+        ask.station, shared / "weather/recordings/met_compact_beijing_2020-07-20.json", ask.station.home()
+    )
+    result = ask("2020年7月22日北京热不热")
+    assert result.verdict is True and "34°C" in result.text
+
+
+def test_both_languages_have_the_same_sentences():
+    english, chinese = (load_table("sentences", language) for language in ("en", "zh"))
+    assert english.keys() == chinese.keys()
+    assert [
+        name for name in english.keys() - {"yes", "no"} if english[name].keys() != chinese[name].keys()
+    ] == []
+
+
+@pytest.mark.parametrize(
+    ("language", "frames"),
+    [
+        (
+            "en",
+            [
+                "is it {} now",
+                "{} tomorrow",
+                "when {} this week",
+                "{} in Oslo than Bergen",
+                "{} above 3 on Friday",
+            ],
+        ),
+        ("zh", ["现在{}吗", "明天{}", "这周哪天{}", "后天比明天{}吗"]),
+    ],
+)
+def test_every_topic_can_be_worded_for_every_kind_of_period(ask, language, frames):
+    tables = load_table("words", language)
+    words = {listed.split(",")[0] for kind in TOPIC_KINDS for listed in tables[kind].values()}
+    for question in sorted(frame.format(word) for frame in frames for word in words):
+        ask.state = {}
+        result = ask(question, {})
+        assert result.text and not re.search(r"None|[{}]|  |\.\.|。。", result.text), question
+
+
+PIECES = """rain umbrella warmer hottest than not or above below 25 -3 1e99 零下 度 % mph tomorrow week
+    yesterday when stop Oslo here there Qwxland 明天 比 冷不冷 呢 sunset 9999 {place} İ ? , and"""
+
+
+@hypothesis_settings(
+    derandomize=True, deadline=None, max_examples=80, suppress_health_check=list(HealthCheck)
+)
+@given(
+    st.lists(st.sampled_from(PIECES.split()), max_size=8).map(" ".join),
+    st.lists(st.sampled_from(PIECES.split()) | st.text(max_size=6), max_size=2),
+    st.lists(st.sampled_from(PIECES.split()) | st.text(max_size=6), max_size=2),
+)
+def test_any_words_and_arguments_get_a_plain_answer(ask, question, place, when):
+    ask.calls(question)
+    result = ask(question, {"place": place, "when": when})
+    assert result.text and result.report["weather"]
+    ask.state = json.loads(json.dumps([result.data, result.report, result.state], allow_nan=False))[2]

@@ -1,0 +1,102 @@
+import pytest
+from weather.asking import Asker, entries
+
+
+@pytest.fixture
+def ask(settings):
+    return Asker(settings.paths).with_week()
+
+
+def looked_up(result):
+    return entries(result, "name", "day", "place_text", "when_text")
+
+
+def test_follow_ups_keep_place_time_and_topic(ask):
+    ask("Do I need an umbrella in Oslo tomorrow?")
+    wednesday = ask("And Wednesday?")
+    assert (looked_up(wednesday), wednesday.verdict) == ([("Oslo", 4, None, "Wednesday")], False)
+    assert "umbrella" in wednesday.text
+    wind = ask("what about the wind")
+    assert looked_up(wind) == [("Oslo", 4, None, None)] and "8 km/h" in wind.text
+    assert "5 mph" in ask("in mph").text
+    assert looked_up(ask("那卑尔根呢")) == [("Bergen", 4, "卑尔根", None)]
+
+
+def test_a_new_question_inherits_only_while_the_dialogue_is_fresh(ask):
+    ask("weather in Oslo tomorrow")
+    before = ask.state
+    for question, hour, wanted in [
+        ("Will it be windy?", 9, ("Oslo", 3)),
+        ("Is it raining?", 9, ("Oslo", 2)),
+        ("Will it be windy here?", 9, ("Bergen", 3)),
+        ("weather in Bergen", 9, ("Bergen", 2)),
+        ("Will it be windy?", 15, ("Bergen", 2)),
+        ("Will it be windy there on Friday?", 15, ("Oslo", 6)),
+    ]:
+        ask.state = before
+        assert entries(ask(question, hour=hour), "name", "day") == [wanted], question
+
+
+def test_with_no_home_it_asks_and_keeps_the_reply_for_the_session(ask, settings):
+    ask = Asker(settings.paths, home=None)
+    question = "Will it rain tomorrow?"
+    first = ask(question)
+    assert (first.status, first.asks, looked_up(first)) == (
+        "needs_input",
+        "place",
+        [(None, 3, None, "tomorrow")],
+    )
+    second = ask(question, {"place": ["Oslo"], "when": ["tomorrow"]})
+    assert second.verdict and 'config set home "Oslo"' in second.text
+    ask("weather in Bergen")
+    later = ask("weather here on Friday", hour=20)
+    assert entries(later, "name") == [("Oslo",)] and "config" not in later.text
+
+
+def test_the_users_own_home_comes_before_the_settings(ask):
+    assert entries(ask("weather", profile={"home": "Oslo"}), "name") == [("Oslo",)]
+
+
+def test_an_unknown_place_is_asked_about_and_the_reply_replaces_it(ask):
+    question = "weather in Qwxlandia tomorrow"
+    first = ask(question)
+    assert (first.status, first.asks, looked_up(first)) == (
+        "needs_input",
+        "place",
+        [(None, 3, "Qwxlandia", "tomorrow")],
+    )
+    assert "°" not in first.text
+    assert entries(ask(question, {"place": ["Oslo"], "when": ["tomorrow"]}), "name", "day") == [("Oslo", 3)]
+
+
+def test_yes_takes_the_suggestion(ask):
+    question = "weather in Sprngfeldia"
+    assert "Did you mean Springfield" in ask(question).text
+    assert entries(ask(question, {"place": ["yes"]}), "name") == [("Springfield",)]
+
+
+def test_an_impossible_date_is_asked_about_and_the_reply_replaces_it(ask):
+    question = "weather on 31 June"
+    first = ask(question)
+    assert (first.status, first.asks, entries(first, "start")) == ("needs_input", "when", [(None,)])
+    assert entries(ask(question, {"when": ["Friday"]}), "day") == [(6,)]
+
+
+@pytest.mark.parametrize(
+    ("question", "args", "wanted"),
+    [
+        ("rain in Oslo on Friday?", {}, [("Oslo", "Friday")]),
+        ("rain in Qwxlandia?", {}, [("Qwxlandia", None)]),
+        ("rain in Portland, Maine?", {"place": ["Portland"]}, [("Portland, Maine", None)]),
+        ("rain in Portland, Maine?", {"place": ["Portland", "Maine"]}, [("Portland, Maine", None)]),
+        ("rain in Oslo and Rome?", {"place": ["Oslo and Rome"]}, [("Oslo", None), ("Rome", None)]),
+        ("北京、上海下雨吗", {"place": ["北京、上海"]}, [("北京", None), ("上海", None)]),
+        ("rain in Naples?", {"place": ["Napolena"]}, [("Naples", None)]),
+        ("rain next Friday evening?", {"when": ["Friday"]}, [(None, "next Friday evening")]),
+        ("rain tomorrow at 5pm?", {"when": ["tomorrow", "5pm"]}, [(None, "tomorrow at 5pm")]),
+        ("rain here tomorrow?", {"place": ["here", "tomorrow"]}, [(None, "tomorrow")]),
+        ("rain outside right now?", {"place": ["outside"], "when": ["right now"]}, [(None, None)]),
+    ],
+)
+def test_arguments_are_completed_from_the_question(ask, question, args, wanted):
+    assert entries(ask(question, args), "place_text", "when_text") == wanted
