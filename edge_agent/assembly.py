@@ -6,6 +6,7 @@ from pathlib import Path
 from edge_agent.builtin import builtin_pack
 from edge_agent.memory import Memory, MemorySettings
 from edge_agent.memory.pack import memory_pack
+from edge_agent.server_settings import ServerSettings
 from edge_agent.settings import Settings
 from edge_agent.tools.loading import owner_packs
 from edge_agent.tools.pack import Pack
@@ -31,4 +32,6 @@ def assemble(settings: Settings, memory: Memory, extras: Sequence[Extra] = ()) -
 def tables(settings: Settings) -> dict[str, type]:
     """The tables that the settings may hold, and the dataclass that describes each."""
     packs = (WEATHER, *owner_packs(settings))
-    return {"memory": MemorySettings} | {pack.name: pack.settings for pack in packs if pack.settings}
+    return {"memory": MemorySettings, "server": ServerSettings} | {
+        pack.name: pack.settings for pack in packs if pack.settings
+    }

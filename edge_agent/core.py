@@ -1,4 +1,4 @@
-"""One request's way through the agent: the dialogue, the result cache, the ladder, then memory and the trace."""
+"""One request's way through the agent: dialogue, result cache, ladder, then memory and the trace."""
 
 import os
 import time
@@ -34,7 +34,7 @@ from edge_agent.types import Answer, Call, JsonObject, Status
 
 @dataclass(frozen=True)
 class Core:
-    """An agent's parts. `dataclasses.replace` gives one with other tools or another model, sharing the rest."""
+    """An agent's parts. `dataclasses.replace` swaps the tools or the model and shares the rest."""
 
     settings: Settings
     toolbox: Toolbox
@@ -51,13 +51,18 @@ class Core:
         memory = Memory(settings)
         opened = open_model(settings, model) if model is None or isinstance(model, str) else model
         toolbox = assemble(settings, memory, tools)
+        report_unknown_tables(settings, toolbox)
         return cls(
             settings, toolbox, opened, Caches(settings), memory, LevelSwitch(settings), TraceLog(settings)
         )
 
     def answer(self, request: Request) -> Answer:
+        return self.converse(request, None)[0]
+
+    def converse(self, request: Request, state: JsonObject | None) -> tuple[Answer, JsonObject]:
+        """The answer and the next dialogue state, for a caller that keeps the state instead of a session."""
         began = time.monotonic()
-        answer = _Inquiry(self, request, began).answer()
+        answer, state = _Inquiry(self, request, began, state).answer()
         answer = replace(
             answer,
             reports={name: [] for pack in self.toolbox.packs for name in pack.reports} | dict(answer.reports),
@@ -66,7 +71,7 @@ class Core:
             notes=(*answer.notes, *notices.drain()),
         )
         self.traces.record(request, answer)
-        return answer
+        return answer, state
 
     def close(self) -> None:
         for part in (self.model, self.caches, self.memory, self.switch, self.traces):
@@ -74,7 +79,7 @@ class Core:
 
 
 class _Inquiry:
-    def __init__(self, core: Core, request: Request, began: float) -> None:
+    def __init__(self, core: Core, request: Request, began: float, state: JsonObject | None) -> None:
         self._core, self._request = core, request
         self._deadline = request.deadline or began + board.deadline_s(core.settings)
         chosen = core.switch.get() if request.level is None else request.level
@@ -84,22 +89,19 @@ class _Inquiry:
         toolbox = Toolbox() if request.bare else core.toolbox
         self._toolbox = toolbox.with_tools(request.caller_tools) if request.caller_tools else toolbox
         text = clean(request.text[: 4 * MAX_QUESTION_CHARS])
-        now = (
-            request.now
-            if request.now and request.now.tzinfo
-            else (request.now or datetime.now()).astimezone()
-        )
+        now = request.now or datetime.now().astimezone()
+        now = now if now.tzinfo else now.astimezone()
         self._context = Context(text, language_of(text), now, core.settings, request.user)
-        self._session = Session("", "", "", (), {})
+        self._session = Session("", "", "", (), state or {})
+        self._can_ask = bool(request.session) or state is not None
 
-    def answer(self) -> Answer:
+    def answer(self) -> tuple[Answer, JsonObject]:
         text = self._context.question
         if len(text) > MAX_QUESTION_CHARS or len(self._request.text) > 4 * MAX_QUESTION_CHARS:
-            return self._plain(
-                message("too_long", self._context.language, limit=MAX_QUESTION_CHARS), "declined"
-            )
+            too_long = message("too_long", self._context.language, limit=MAX_QUESTION_CHARS)
+            return self._plain(too_long, "declined"), self._session.state
         if not any(map(str.isalnum, text)):
-            return self._plain(message("empty", self._context.language), "needs_input")
+            return self._plain(message("empty", self._context.language), "needs_input"), self._session.state
         learned = self._recollect()
         resumed = dialogue.resume(self._session.state.get(dialogue.PENDING), self._context, self._toolbox)
         state: JsonObject = {}
@@ -114,7 +116,7 @@ class _Inquiry:
         else:
             answer, state = self._solve(resumed.consent if resumed else None)
         self._record(answer, state)
-        return answer
+        return answer, {**self._context.state, **state}
 
     def _plain(self, text: str, status: Status) -> Answer:
         return Answer(
@@ -165,9 +167,7 @@ class _Inquiry:
         consent = consent or Consent()
         consent.everything |= request.confirmed
         allowed = (*UNCONFIRMED, *core.settings.general.allow)
-        runner = Runner(
-            self._toolbox, context, self._deadline, consent, allowed, can_ask=bool(request.session)
-        )
+        runner = Runner(self._toolbox, context, self._deadline, consent, allowed, can_ask=self._can_ask)
         run = Run(runner, request.mode, history, self._session.summary, self._memories())
         landing = descend(run, model, self._top)
         answer, state = (

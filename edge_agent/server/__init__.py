@@ -1,0 +1,1 @@
+"""The daemon: one warm model behind HTTP and a private socket."""

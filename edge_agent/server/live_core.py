@@ -1,0 +1,81 @@
+"""The agent's parts, kept in step with the owner's files."""
+
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+from edge_agent import notices
+from edge_agent.assembly import assemble
+from edge_agent.core import Core
+from edge_agent.errors import EdgeAgentError
+from edge_agent.llm.choice import open_model
+from edge_agent.llm.model import Model
+from edge_agent.llm.process import LocalModel
+from edge_agent.server.gate import Gate, Gated
+from edge_agent.server_settings import ServerSettings
+from edge_agent.settings import Settings
+
+_OWNER_FILES = ("rules.toml", "faq.toml", "skills")
+_SHAPES_NO_STORE = ("home", "units", "role", "task", "deadline_s", "allow", "packs", "weather", "server")
+_RETIREMENT_S = 120.0
+
+
+class LiveCore:
+    def __init__(self, settings: Settings, gate: Gate, model: Model | None = None) -> None:
+        self._gate, self._is_model_fixed = gate, model is not None
+        self._lock = threading.Lock()
+        self._watch(settings)
+        self.model = model or open_model(settings)
+        self.core = Core.assemble(settings, model=Gated(gate, self.model))
+
+    def current(self) -> Core:
+        """The core for the files as they are now. While they are broken, the last good one."""
+        if self._read_stamp() != self._stamp or self._lock.locked():
+            with self._lock:
+                if (stamp := self._read_stamp()) != self._stamp:
+                    self._stamp = stamp
+                    try:
+                        self._reload()
+                    except EdgeAgentError as error:
+                        notices.report(f"{error} Until then the daemon keeps its last settings.")
+        return self.core
+
+    def adopt_new_build(self) -> None:
+        """Take up a model that `model pull` has built since."""
+        with self._lock:
+            if isinstance(self.model, LocalModel) and not self._is_model_fixed:
+                found = open_model(self.core.settings)
+                if isinstance(found, LocalModel) and found.path != self.model.path and found.path.is_file():
+                    self.model, self.core = found, replace(self.core, model=Gated(self._gate, found))
+
+    def _reload(self) -> None:
+        old = self.core
+        settings = Settings.load(old.settings.paths)
+        settings.table("server", ServerSettings)
+        was, now = old.settings.values, settings.values
+        changed = {key for key in was.keys() | now.keys() if was.get(key) != now.get(key)}
+        is_same_model = self._is_model_fixed or not changed & {"model", "model_api_key"}
+        model = self.model if is_same_model else open_model(settings)
+        self._watch(settings)
+        if changed.issubset(_SHAPES_NO_STORE):
+            self.core = replace(old, settings=settings, toolbox=assemble(settings, old.memory))
+            return
+        self.model, self.core = model, Core.assemble(settings, model=Gated(self._gate, model))
+        retirement = threading.Timer(_RETIREMENT_S, old.close)  # Questions in flight still use it.
+        retirement.daemon = True
+        retirement.start()
+
+    def _watch(self, settings: Settings) -> None:
+        self._files = [settings.file, *map(settings.resolve, (*_OWNER_FILES, *settings.general.packs))]
+        self._stamp = self._read_stamp()
+
+    def _read_stamp(self) -> list[tuple[int, int, int] | None]:
+        return [_stamp_of(file) for file in self._files]
+
+
+def _stamp_of(file: Path) -> tuple[int, int, int] | None:
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size

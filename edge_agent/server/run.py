@@ -1,0 +1,73 @@
+"""The daemon's life: binding, serving, and a clean end."""
+
+import asyncio
+import errno
+import signal
+import socket
+import sys
+from contextlib import closing
+
+import uvicorn
+
+from edge_agent import notices
+from edge_agent.errors import EdgeAgentError
+from edge_agent.server.app import create_app
+from edge_agent.server.daemon import Daemon
+from edge_agent.server.guard import is_loopback
+from edge_agent.server_settings import ServerSettings
+from edge_agent.settings import Settings
+
+_GRACE_S = 15
+
+
+def serve(settings: Settings, host: str | None = None, port: int | None = None) -> None:
+    options = settings.table("server", ServerSettings)
+    host, port = host or options.host, options.port if port is None else port
+    if not is_loopback(host) and not options.token:
+        raise EdgeAgentError(
+            f"Listening on {host} would let the network in, so it needs a token: "
+            'edge-agent config set server.token "$(openssl rand -hex 16)"'
+        )
+    with listen(host, port) as listener, closing(Daemon(settings)) as daemon:
+        server = http_server(daemon, exposed=not is_loopback(host))
+        for number in (signal.SIGINT, signal.SIGTERM):
+            # uvicorn passes the signal on when it is done, which by default would skip the cleaning up.
+            signal.signal(number, server.handle_exit)
+        daemon.start()
+        address = f"[{host}]" if ":" in host else host
+        print(f"Serving on http://{address}:{listener.getsockname()[1]}. Ctrl-C stops it.", file=sys.stderr)
+        for notice in notices.drain():
+            print(f"note: {notice}", file=sys.stderr)
+        asyncio.run(server.serve([listener]))
+
+
+def http_server(daemon: Daemon, exposed: bool = False) -> uvicorn.Server:
+    config = uvicorn.Config(
+        create_app(daemon, exposed),
+        interface="asgi3",
+        ws="none",
+        lifespan="off",
+        log_level="warning",
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=30,
+        timeout_graceful_shutdown=_GRACE_S,
+    )
+    return uvicorn.Server(config)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, OverflowError) as error:
+        is_taken = getattr(error, "errno", None) == errno.EADDRINUSE
+        cause = "the port is in use" if is_taken else str(getattr(error, "strerror", error))
+        raise EdgeAgentError(
+            f"Cannot listen on {host}:{port}: {cause}. Choose another --port or --host."
+        ) from None
+    # Inherited by connections. Without it a reply's body waits 40 ms for the acknowledgement of its head.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
