@@ -17,7 +17,7 @@ from edge_agent.types import Answer
 class Agent:
     """Safe to share between threads. The model starts at the first question that needs it.
 
-    `tools` takes tools, packs and paths of Python files. `model` takes a catalogue name, a GGUF file or a URL.
+    `tools` takes tools, packs and paths of Python files; `model` a catalogue name, a GGUF file or a URL.
     """
 
     def __init__(

@@ -15,6 +15,7 @@ from edge_agent.tools.toolbox import Toolbox
 from edge_agent.weather.pack import PACK as WEATHER
 
 Extra = Tool | Pack | Path | str
+CORE_TABLES = ("memory", "server", "mcp", "traces")
 UNCONFIRMED = ("remember",)
 """Built-in tools that change something, yet need no confirmation."""
 

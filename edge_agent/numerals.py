@@ -66,7 +66,10 @@ def find_numerals(text: str) -> Iterator[Numeral]:
                 if "." in written or match["power"]
                 else int(written)
             )
-            value *= _SUFFIXES[match["suffix"].strip()] if match["suffix"] else 1
+            is_money = text[: match.start()].endswith(("$", "£", "€", "¥"))
+            # Only in a sum of money are K and M thousands and millions, not kelvins and moles.
+            if match["suffix"] and (is_money or match["suffix"] not in "KM"):
+                value *= _SUFFIXES[match["suffix"].strip()]
         elif match["lone"]:
             value = _LONE_WORDS[match["lone"].lower()]
         else:

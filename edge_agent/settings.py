@@ -69,6 +69,11 @@ class Settings:
         table: T = self._tables[name]
         return table
 
+    def report_unknown_tables(self, known: Collection[str]) -> None:
+        for name, value in self.values.items():
+            if isinstance(value, dict) and name not in known:
+                notices.report(f"{self.file}: {unknown('table', name, known)}")
+
     def resolve(self, path: str) -> Path:
         """A path from the settings; a relative one starts at the settings file."""
         return self.file.parent / Path(path).expanduser()

@@ -1,8 +1,13 @@
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from support import aarhus_forecast
 
 from edge_agent import notices
+from edge_agent.cli import main
+from edge_agent.llm.catalogue import entry
+from edge_agent.paths import Paths
 from edge_agent.settings import Settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -28,3 +33,35 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the recordings in ../shared")
     return SHARED
+
+
+@pytest.fixture
+def aarhus(home, tmp_path):
+    """Home is Aarhus, with a forecast fetched an hour before `support.NOW`."""
+    home.mkdir(exist_ok=True)
+    # A long deadline, so that a busy test machine never sends a question down the ladder.
+    (home / "settings.toml").write_text('home = "Aarhus"\ndeadline_s = 120\n')
+    forecast = aarhus_forecast(tmp_path / "aarhus.json")
+    assert (
+        main(
+            [
+                "weather",
+                "import",
+                str(forecast),
+                "--place",
+                "Aarhus",
+                "--fetched-at",
+                "2026-07-26T08:00+02:00",
+            ]
+        )
+        == 0
+    )
+
+
+@pytest.fixture(scope="session")
+def model_path():
+    """The built default model."""
+    path = entry("default").built_path(Paths.from_environment())
+    if not path.exists() or not find_spec("llama_cpp"):
+        pytest.skip("needs the model: run `make run`")
+    return path

@@ -11,9 +11,8 @@ _MAX_OBSERVATION_CHARS = 500
 
 def describe(answer: Answer) -> str:
     origin = "from the result cache" if answer.cached else f"by {answer.by}"
-    lines = [
-        f"trace {answer.trace_id}: level {answer.level} ({LEVELS[answer.level]}), {origin}, {answer.elapsed_ms:.0f} ms"
-    ]
+    level = f"level {answer.level} ({LEVELS[answer.level]})"
+    lines = [f"trace {answer.trace_id}: {level}, {origin}, {answer.elapsed_ms:.0f} ms"]
     for number, step in enumerate(answer.steps, 1):
         timing = "cached" if step.cached else f"{step.elapsed_ms:.0f} ms"
         rows = {

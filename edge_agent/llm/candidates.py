@@ -11,6 +11,10 @@ from edge_agent.types import JsonObject
 
 _FRACTION = re.compile(r"decimal|fraction|\b0 (?:and|to) 1\b|\b0-1\b|\b0\.\d")
 _RATE = re.compile(r"rate|probab|yield|return|proportion|alpha|confidence|significance")
+_PREFIXES = {"M": 6, "k": 3, "c": -2, "m": -3, "μ": -6, "u": -6, "n": -9, "p": -12}
+_BASE_UNITS = {"m": "met(?:er|re)", "g": "gram", "s": "second", "L": "lit(?:er|re)", "l": "lit(?:er|re)"}
+_BASE_UNITS |= {"A": "amp", "V": "volt", "W": "watt", "F": "farad", "H": "henr", "Hz": "hertz", "J": "joule"}
+_PREFIXED = re.compile(rf" ?([{''.join(_PREFIXES)}])({'|'.join(_BASE_UNITS)})(?![\w/^²³])")
 
 
 class Candidate(NamedTuple):
@@ -62,6 +66,8 @@ class Candidates:
             value = numeral.value
             if numeral.percent and _wants_fraction(name, schema):
                 value = round(value / 100, 12)
+            if power := _prefix_power(text[numeral.end :], schema.get("description", "")):
+                value = value * 10**power if power > 0 else float(f"{value:f}e{power}")
             if schema["type"] == "number" or isinstance(value, int):
                 tokens = self._speller.phrase(text[numeral.start : numeral.end])
                 found.append(Candidate(tokens, value, source, numeral.start, numeral.end))
@@ -74,3 +80,9 @@ def _wants_fraction(name: str, schema: JsonObject) -> bool:
     says_percent = "percent" in about or "%" in about or "pct" in about
     is_rate = bool(_RATE.search(name.lower())) and not says_percent
     return schema["type"] == "number" and (bool(_FRACTION.search(about)) or is_rate)
+
+
+def _prefix_power(rest: str, description: str) -> int:
+    """The power of ten that takes "250 ml" to an argument that is described as in litres."""
+    unit = _PREFIXED.match(rest)
+    return _PREFIXES[unit[1]] if unit and re.search(rf"(?i)\bin {_BASE_UNITS[unit[2]]}", description) else 0

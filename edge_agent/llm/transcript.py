@@ -186,7 +186,7 @@ class Transcript:
 
     def _slot(self, name: str, schema: JsonObject, required: bool, wanted: Any) -> Any:
         is_list = schema.get("type") == "array"
-        item = schema.get("items", {}) if is_list else schema
+        item = {"description": schema.get("description", "")} | schema.get("items", {}) if is_list else schema
         candidates = self._candidates.of(name, item, required)
         missing = [] if wanted is None else list(wanted) if isinstance(wanted, list) else [wanted]
         if not candidates:

@@ -11,7 +11,7 @@ from edge_agent.types import Call
 
 
 class Remembering:
-    """Once the model has agreed with the rules on "Rain in Oslo today?", it is not asked about Bergen on Friday."""
+    """Once the model has agreed with the rules on "Rain in Oslo today?", it is spared "in Bergen Friday"."""
 
     def __init__(self, model: Model, cache: Cache, user: str) -> None:
         self._model, self._cache, self._user = model, cache, user

@@ -11,43 +11,50 @@ from edge_agent.tools.tool import Tool
 Mood = Literal["order", "question", "negation", "condition"]
 
 _PATTERNS = {
-    "clause": r"(?:[^.!?;,。]|[.,](?=\w)(?<=[ -~][.,])(?=[ -~]))+[.!?;,。]*",
-    "pivot": r" (?=(?:and|but|or) (?:please )?(?:don'?t|do not|never|not|is|are|tell me|what|how)\b)|(?<= but) ",
-    "opening": r"(?:(?:hey|hi|hello|ok|okay|so|and|but|or|also|then|now|just|please|well|actually|thanks|thank you|sorry|"
-    r"quick question|btw|请问?|麻烦你?|那么?|然后|还有|你好|谢谢)(?![a-z])\W*)*",
-    "polite": r"(?:can|could|would|will) (?:you|u) (?:please |kindly |just )?(?:mind )?|"
-    r"(?:can|could|may) (?:i|we) (?:please |get you to )|"
-    r"(?:你)?(?:能不能|可不可以|可以|能否|能)(?:帮我|帮忙|给我|替我|请你|把)",
-    "question": r"^(?:is|are|was|were|am|did|does|has|had|should|shall|can|could|would|will|may|might|must)(?:n'?t)?\b|"
-    r"^(?:do|have|don'?t|haven'?t) (?:i|you|we|they)\b|^(?:what|which|who|whose|when|where|why|how|whether)|"
-    r"^(?:tell me|show|check (?!in\b|out\b)|see (?:if|whether)|find out|look up|let me know|explain|any idea)|"
-    r"\b(?:wonder(?:ing)?|(?:want|like|need) to know|not sure|curious)\b|\b(?:or not|right|yet)\W*$(?<=\?)|"
-    r"(?:吗|呢|没有?|么)\W*$|是否|是不是|有没有|([\u4e00-\u9fff])[不没]\1|为什么|为啥|怎么|如何|多少|多久|什么时候|哪|谁|^(?:帮我)?(?:查|看看)|状态",
-    "negation": r"^(?:no\b|not\b|never|nobody|avoid|refrain|hold off|leave .{1,40} (?:alone|as))|"
-    r"\b(?:do not|don'?t|never|must ?n[o']t|should ?n[o']t|need ?n[o']t|won'?t|will not|no need|no longer want|"
-    r"rather not|not to|better not|did ?n[o']t (?:ask|say|want))\b(?! forget)|"
-    r"(?<![特分区级类识告性个差])别(?![忘人的墅])|不要(?!忘)|不用|不必|无需|不需要|不准|不许|不想|不能|勿|先不|暂不|没让|禁止",
-    "condition": r"\b(?:if(?! (?:you (?:can|could|would)|possible))|unless|in case|provided that|as long as|"
-    r"suppose|imagine)\b|如果|要是|假如|假设|除非|万一|的话|^若",
-    "dictation": r"^(?:remember|note|make a note|keep in mind|don'?t forget)\b|^(?:帮我)?(?:记住|记下|记一下|记得)",
+    "clause": r"(?:[^.!?;,。]|[.,](?=[A-Za-z0-9])(?<=\w[.,])(?<![^ -~][.,]))+[.!?;,。]*",
+    "pivot": r"""
+        \s(?=(?:and|but|or)\s(?:please\s)?(?:don'?t|do\snot|never|not|is|are|tell\sme|what|how)\b)
+        |(?<=\sbut)\s""",
+    "opening": r"""
+        (?:(?:hey|hi|hello|okay|ok|so|and|but|or|also|then|now|just|please|well|actually|thanks|thank\syou
+        |sorry|quick\squestion|btw)\b\W*|(?:请问?|麻烦你?|那么|然后|还有|你好|谢谢)\W*)*""",
+    "polite": r"""
+        (?:can|could|would|will)\s(?:you|u)\s(?:please\s|kindly\s|just\s)?(?:mind\s)?
+        |你?(?:能不能|可不可以|可以|能否|能)(?:帮我|帮忙|给我|替我|请你|把)""",
+    "question": r"""
+        ^(?:is|are|was|were|am|did|does|has|had|should|shall|can|could|would|will|may|might|must)(?:n'?t)?\b
+        |^(?:do|have|don'?t|haven'?t)\s(?:i|you|we|they)\b
+        |^(?:what|which|who|whose|when|where|why|how|whether)(?:'?s)?\b
+        |^(?:tell\sme|show|check(?!\s(?:in|out)\b)|see\sif|find\sout|look\sup|let\sme\sknow|explain|any\sidea)\b
+        |\b(?:wonder(?:ing)?|(?:want|like|need)\sto\sknow|not\ssure|curious|whether|or\snot\W*$)
+        |(?:吗|呢|没有?|么)\W*$|是否|是不是|有没有|([^ -~])[不没]\1|为什么|为啥|怎么|如何|多少|多久|什么|哪|谁
+        |^(?:帮我)?(?:查|看看|告诉我)|想知道""",
+    "negation": r"""
+        ^(?:no\b|not\b|nobody|avoid|refrain|hold\soff|leave\s.{1,40}\s(?:alone|as))
+        |\b(?:do\snot|don'?t|never|(?:must|should|need)\s?n[o']t|no\sneed|no\slonger\swant|rather\snot|not\sto
+        |better\snot|did\s?n[o']t\s(?:ask|say|want)|under\sno|on\sno\saccount)\b(?!\sforget)
+        |(?<![特分区级类识告性个差])别(?![忘人的墅])|不要(?!忘)|不用|不必|无需|不需要|不准|不许|不想
+        |不能|不可以|勿|先不|暂不|没让|禁止""",
+    "condition": r"""
+        \b(?:if(?!\s(?:you\s(?:can|could|would)|possible))|unless|in\scase|provided\sthat|as\slong\sas
+        |suppose|imagine)\b|如果|要是|假如|假设|除非|万一|的话|^若""",
+    "dictation": r"(?:remember|note|make\sa\snote|keep\sin\smind|don'?t\sforget)\b|(?:帮我)?记(?:住|下|一下|得)",
 }
-_CHANGING_VERBS = frozenset(
-    """activate add adjust approve arm assign book brew buy cancel change charge clear close create deactivate delete
-    deploy disable disarm dispense drop edit enable erase feed fill grant install invite kill lock make modify move mute
-    open order pause pay place play post press publish purchase put reboot refund register remove rename renew reserve
-    reset restart resume revoke run save schedule send set shutdown start stop submit subscribe switch toggle transfer
-    trigger turn unlock unmute update upload water withdraw write""".split()  # noqa: SIM905
-)
-_READING_WORDS = frozenset(
-    """analyze analyse balance calc calculate calculator check compute convert cost count describe details estimate fetch
-    find get has history info is level list lookup predict price query rate read retrieve return returns search show
-    state stats status""".split()  # noqa: SIM905
-)
+_CHANGING_VERBS = """
+    activate add adjust approve arm assign book brew buy cancel change charge clear close create deactivate
+    delete deploy disable disarm dispense drop edit enable erase feed fill grant install invite kill lock make
+    modify move mute open order pause pay place play post press publish purchase put reboot refund register
+    remove rename renew reserve reset restart resume revoke run save schedule send set shutdown start stop
+    submit subscribe switch toggle transfer trigger turn unlock unmute update upload water withdraw write"""
+_READING_VERBS = """
+    analyze analyse calc calculate check compute convert count describe determine estimate fetch find get has
+    is list lookup predict query read report retrieve return search show"""
+_READING_NOUNS = "balance calculator cost details history info level price rate state stats status"
 
 
 @cache
 def _pattern(name: str) -> re.Pattern[str]:
-    return re.compile(_PATTERNS[name])
+    return re.compile(_PATTERNS[name], re.VERBOSE)
 
 
 @lru_cache(maxsize=16)
@@ -94,10 +101,11 @@ def permits(text: str, tool: Tool, *, named: bool = False) -> bool:
 
 def looks_read_only(name: str, description: str) -> bool:
     """For a caller's tool, which carries no flag: judge by its verbs."""
-    words, opening = as_words(name).split(), description.lower().split()[:1]
-    verbs = [opening[0], opening[0].removesuffix("s")] if opening else []
-    if _READING_WORDS.intersection(verbs) or _READING_WORDS.intersection(words[:1]):
-        return True
-    if _CHANGING_VERBS.intersection(verbs):
+    changing, reading = set(_CHANGING_VERBS.split()), set(_READING_VERBS.split())
+    words = as_words(name).split()
+    for verb in (words[0], *(word.removesuffix("s") for word in description.lower().split()[:1])):
+        if verb in reading:
+            return True
+    if changing.intersection(description.lower().split()[:1]):
         return False
-    return not _CHANGING_VERBS.intersection(words) or bool(_READING_WORDS.intersection(words))
+    return not changing.intersection(words) or bool({*reading, *_READING_NOUNS.split()}.intersection(words))

@@ -3,6 +3,7 @@
 import hashlib
 import zlib
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -20,7 +21,8 @@ class Toolbox:
     def __init__(self, standing: Sequence[Pack] = (), owned: Sequence[Pack] = ()) -> None:
         """The tools of `standing` packs are always offered, so that their prompt prefix stays cached."""
         self.standing, self.owned = tuple(standing), tuple(owned)
-        self.packs = (*self.owned, *self.standing)
+        self.packs = (*self.owned, *reversed(self.standing))
+        """In the order in which their rules are tried: the owner's first, the broadest last."""
         self.tools: dict[str, Tool] = {}
         for pack in self.packs:
             for tool in pack.tools:
@@ -33,10 +35,18 @@ class Toolbox:
     def with_tools(self, tools: Iterable[Tool]) -> "Toolbox":
         return Toolbox(self.standing, [Pack("caller", tuple(tools)), *self.owned])
 
+    def only(self, names: Collection[str]) -> "Toolbox":
+        """These tools, with every pack's rules for them."""
+
+        def kept(pack: Pack) -> Pack:
+            return replace(pack, tools=[t for t in pack.tools if t.name in names and self.tools[t.name] is t])
+
+        return Toolbox(list(map(kept, self.standing)), list(map(kept, self.owned)))
+
     def offered(
         self, text: str, favoured: Collection[str] = (), recent: Collection[str] = (), *, named: bool = False
     ) -> list[Tool]:
-        """The standing tools and the few others that suit `text` best, less changes that it does not order."""
+        """The standing tools and the few others that suit `text` best, less changes that it doesn't order."""
         others = [t for t in self.tools.values() if t not in self._standing and permits(text, t, named=named)]
         best = sorted(
             others,

@@ -30,7 +30,7 @@ def train(
 ) -> None:
     """Write an adapter to `target`. An interrupted run on the same packs resumes from its checkpoint."""
     torch.manual_seed(0)
-    # A thread for each pack beats threads within each product: they are small, and a busy core stalls no other.
+    # A thread for each pack beats threads within each small product, and a busy core stalls no other.
     torch.set_num_threads(1)
     network = Network(base)
     if start:
