@@ -4,8 +4,8 @@ import re
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
-from edge_agent.ladder.rules import calls_for
 from edge_agent.tools.intent import is_question
+from edge_agent.tools.matching import calls_for
 from edge_agent.tools.patterns import reply_value
 from edge_agent.tools.runner import Consent, Runner, key_of
 from edge_agent.tools.tool import Context
@@ -16,8 +16,14 @@ PENDING = "pending"
 """The key in a session's state."""
 _WAIT_S = 600
 _MAX_REPLY_CHARS = 80
-_YES = r"(?i)(?:(?:y|yes|yeah|yep|sure|ok|okay|confirm(?:ed)?|go ahead|do it|please|thanks|是的?|好的?|对|确认|确定|可以|行|嗯|执行|吧)[ ,.!。]*)+"
-_NO = r"(?i)(?:(?:n|no|nope|cancel|stop|don'?t|do not|never mind|forget it|thanks|否|不是?|不要|不用|别|取消|算了|了)[ ,.!。]*)+"
+_YES = (
+    r"(?i)(?:(?:yes|yeah|yep|y|sure|okay|ok|confirm(?:ed)?|go ahead|do it|please|thanks|thank you"
+    r"|是的?|好的?|对|确认|确定|可以|行|嗯|执行|吧|谢谢)[ ,.!。]*)++"
+)
+_NO = (
+    r"(?i)(?:(?:nope|never mind|no|n|cancel|stop|don'?t|do not|forget it|thanks|thank you"
+    r"|否|不要|不用|不是?|别|取消|算了|了|谢谢)[ ,.!。]*)++"
+)
 
 
 @dataclass(frozen=True)
@@ -28,11 +34,13 @@ class Resumed:
 
 
 def pending_after(runner: Runner) -> JsonObject | None:
-    if not (waiting := runner.waiting):
+    if not runner.waiting:
         return None
+    waiting, asker = runner.waiting
     return {
         "question": runner.context.question,
         "tool": waiting.call.tool,
+        "asker": asker,
         "asks": waiting.result.asks,
         "confirms": key_of(waiting.call) if waiting.error == "NEEDS_CONFIRMATION" else None,
         "consent": asdict(runner.consent),
@@ -50,7 +58,11 @@ def resume(pending: JsonObject | None, context: Context, toolbox: Toolbox) -> Re
     consent, name = Consent(**pending["consent"]), pending["asks"]
     schema = toolbox.tools[pending["tool"]].parameters.get("properties", {}).get(name, {})
     if re.fullmatch(_NO, text) and schema.get("type") != "boolean":
-        return Resumed(pending["question"], None)
+        if not consent.changes:
+            return Resumed(pending["question"], None)
+        # Part of the request is already done, so "nothing changed" would be untrue: run it up to here.
+        consent.refused.append(pending["asker"])
+        return Resumed(pending["question"], consent)
     if pending["confirms"]:
         consent.approved.append(pending["confirms"])
         return Resumed(pending["question"], consent) if re.fullmatch(_YES, text) else None
@@ -58,7 +70,7 @@ def resume(pending: JsonObject | None, context: Context, toolbox: Toolbox) -> Re
         return None
     if (value := reply_value(text.rstrip("?"), name, schema)) is None:
         return None
-    consent.supplied.setdefault(pending["tool"], {})[name] = value
+    consent.supplied.setdefault(pending["asker"], {})[name] = value
     return Resumed(pending["question"], consent)
 
 

@@ -1,71 +1,22 @@
-"""The rule engine: which calls a question asks for, decided without the model."""
+"""The rung that answers without the model."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from edge_agent import notices
 from edge_agent.reasoning.react import out_of_steps, step_limit, steps_left
 from edge_agent.reasoning.run import Outcome, Run, Task
-from edge_agent.tools import patterns
-from edge_agent.tools.intent import permits
-from edge_agent.tools.pack import Matcher, Pack, Rule
-from edge_agent.tools.relevance import relevance
-from edge_agent.tools.tool import Context, Tool
-from edge_agent.tools.toolbox import Toolbox
+from edge_agent.tools.matching import calls_for, plain_call
 from edge_agent.types import Call
 
-_CLEAR_RELEVANCE = 0.4
-_CLEAR_LEAD = 0.08
-
-
-def calls_for(toolbox: Toolbox, context: Context) -> list[Call]:
-    """The first rule that matches, the owner's before the built-in ones; else a tool named in so many words."""
-    for pack in toolbox.packs:
-        for rule in pack.rules:
-            calls = [call for call in _apply(rule, pack, toolbox, context) if call.tool in toolbox.tools]
-            if calls and all(permits(context.question, toolbox.tools[call.tool]) for call in calls):
-                return calls
-    return _by_name(toolbox, context.question)
-
-
-def _apply(rule: Rule | Matcher, pack: Pack, toolbox: Toolbox, context: Context) -> Sequence[Call]:
-    if isinstance(rule, Rule):
-        if rule.tool not in toolbox.tools:
-            notices.report(f"A rule in {pack.name} names the tool {rule.tool!r}, which is not loaded.")
-            return ()
-        call = patterns.match(rule, toolbox.tools[rule.tool], context.question)
-        return (call,) if call else ()
-    try:
-        return rule(context) or ()
-    except Exception as error:  # An owner's rule is code like any tool, and must not take the others down.
-        notices.report(f"A rule in {pack.name} failed: {error}")
-        return ()
-
-
-def _by_name(toolbox: Toolbox, text: str) -> list[Call]:
-    """A guess is good enough for reading, never for a change."""
-    tools = [tool for pack in toolbox.owned for tool in pack.tools if permits(text, tool)]
-    ranked = sorted(((relevance(tool, text), tool) for tool in tools), key=lambda pair: -pair[0])
-    if not ranked or ranked[0][0] < _CLEAR_RELEVANCE or not ranked[0][1].read_only:
-        return []
-    if ranked[1:] and ranked[0][0] - ranked[1][0] < _CLEAR_LEAD:
-        return []
-    return _with_plain_arguments(ranked[0][1], text)
-
-
-def _with_plain_arguments(tool: Tool, text: str) -> list[Call]:
-    """The call, if each required argument is one number, option or code that the text holds just once."""
-    args = {}
-    for name in tool.parameters.get("required", ()):
-        value = patterns.value_in(text, name, tool.parameters["properties"][name])
-        if value is None or value == text or value in args.values():
-            return []
-        args[name] = value
-    return [Call(tool.name, args)]
+__all__ = ["calls_for", "draft", "solve"]
 
 
 def draft(run: Run, task: Task) -> list[Call]:
-    return calls_for(run.runner.toolbox, replace(run.runner.context, question=task.text))
+    toolbox = run.runner.toolbox
+    calls = calls_for(toolbox, replace(run.runner.context, question=task.text))
+    hinted = toolbox.tools.get(task.tool_hint or "")
+    if not calls and hinted and hinted.read_only:
+        calls = plain_call(hinted, task.text, run.runner.subject)
+    return [run.runner.with_subject(call) for call in calls]
 
 
 def solve(run: Run, task: Task) -> Outcome:

@@ -1,7 +1,79 @@
 """The router between ReAct, plan-and-execute and research."""
 
+import re
+from functools import partial
+from typing import TYPE_CHECKING
+
+from edge_agent.messages import message
 from edge_agent.reasoning.run import Outcome, Run, Solver, Task
+from edge_agent.text import as_words
+from edge_agent.tools.runner import Done
+from edge_agent.tools.skill import Skill
+from edge_agent.tools.wording import plain
+from edge_agent.types import Call, Result
+
+if TYPE_CHECKING:
+    from edge_agent.reasoning.plan import PlanStep, Reader
+
+MAX_PLANNED_CHARS = 600
+"""A longer request goes to the loop whole."""
+_JOINT = re.compile(
+    r"(?i)[,;、]|[.!?。] ?\S|\b(?:and|then|if|unless|also|plus|as long as|provided)\b|[和跟再并就]|然后|接着|顺便|的话|如果"
+)
+_RESEARCH = ("research ", "please research ", "调研", "帮我调研", "研究一下", "帮我研究")
 
 
 def solve(run: Run, solver: Solver, level: int) -> Outcome:
-    return solver(Task(run.runner.context.question))
+    runner, question = run.runner, run.runner.context.question
+    runner.follow_instructions = partial(_follow_instructions, run, solver)
+    if run.mode == "research" or (run.mode == "auto" and question.lower().startswith(_RESEARCH)):
+        from edge_agent.reasoning.research import research
+
+        if not (outcome := research(run)).declined:
+            return outcome
+    if _may_need_plan(run):
+        from edge_agent.reasoning.plan import Reader
+
+        with run.phase("PLANNING"):
+            reader = Reader(runner.toolbox, runner.context)
+            plan = reader.plan(question)
+        if plan and (run.mode == "plan" or _is_worthwhile(run, plan, reader)):
+            from edge_agent.reasoning.plan_execution import Execution
+
+            replans = runner.context.settings.general.max_replans if level == 0 else 0
+            return Execution(run, solver, reader, max(replans, 0)).carry_out(plan)
+    return solver(Task(question))
+
+
+def _may_need_plan(run: Run) -> bool:
+    question = run.runner.context.question
+    # A caller runs its own tools after the answer, so no step could wait for their results.
+    if len(question) > MAX_PLANNED_CHARS or any(not t.function for t in run.runner.toolbox.tools.values()):
+        return False
+    return run.mode == "plan" or (run.mode == "auto" and bool(_JOINT.search(question)))
+
+
+def _is_worthwhile(run: Run, plan: "list[PlanStep]", reader: "Reader") -> bool:
+    owned = {tool.name for pack in run.runner.toolbox.owned for tool in pack.tools}
+    hints = {step.tool_hint for step in plan} - {None}
+    if len(plan) > 1 and (len(hints) > 1 or hints & owned):
+        return True
+    # "If I go to Paris, what is the fare?" only looks like a condition: no tool could settle it.
+    return any(
+        reader.changes(step) or (step.tool_hint in owned and reader.hint(condition.text, True))
+        for step in plan
+        for condition in step.conditions
+    )
+
+
+def _follow_instructions(run: Run, solver: Solver, skill: Skill, call: Call, text: str) -> Done:
+    """Give a skill that lists no steps to the rung's solver, with its instructions and only its tools."""
+    known = ", ".join(f"{as_words(name)}: {plain(value)}" for name, value in call.args.items())
+    with run.runner.confined(skill.tools, call.args, skill):
+        outcome = solver(Task(text, (known,) if known else (), instructions=skill.instructions))
+    if outcome.declined:
+        wording = message("no_tool", run.runner.context.language, step=text)
+        return Done(call, Result(text=wording, status="declined"), "NO_TOOL")
+    data = {done.call.tool: done.result.data for done in outcome.done if not done.error}
+    error = next((done.error for done in reversed(outcome.done) if done.error), None)
+    return Done(call, Result(data, outcome.wording, outcome.status, outcome.verdict), error)

@@ -16,12 +16,14 @@ def build(run: Run, task: Task, steps: Sequence[Triple], draft: Sequence[Call], 
     general = run.runner.context.settings.general
     favoured = {call.tool for call in draft} | ({task.tool_hint} if task.tool_hint else set())
     recent = {call.tool for exchange in run.history[-1:] for call in exchange.calls}
-    # Once a tool has spoken, its words could ask for anything; only changes that the user named stay on offer.
-    tools = run.runner.toolbox.offered(task.text, favoured, recent, named=bool(steps))
+    # A tool's output could ask for anything, so after one only changes that the user named stay on offer.
+    tools = run.runner.toolbox.offered(
+        task.text, favoured, recent, named=bool(steps) and not task.instructions
+    )
     return Prompt(
         question=task.text,
         tools=tuple(ToolSpec(tool.name, clean(tool.description), tool.parameters) for tool in tools),
-        instructions=clean(f"{general.role} {general.task}"),
+        instructions=clean(task.instructions or f"{general.role} {general.task}"),
         known=tuple(map(clean, (*run.memories, *task.known))),
         history=run.history,
         summary=clean(run.summary),

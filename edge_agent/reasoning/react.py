@@ -21,7 +21,7 @@ _REPEATED = "error: you already made this call. Answer with what you have."
 
 
 class Loop:
-    """One task, done by the model. `lean` leaves out thoughts, the observation diff and the model's wording."""
+    """One task, done by the model. `lean` drops thoughts, the observation diff and the model's wording."""
 
     def __init__(self, run: Run, model: Model, task: Task, draft: Sequence[Call], lean: bool) -> None:
         self._run, self._model, self._task, self._draft, self._lean = run, model, task, draft, lean
@@ -31,7 +31,7 @@ class Loop:
         self._made: set[str] = set()
         """The calls since the last change: making one of them again can show nothing new."""
         self._repaired = self._warned = False
-        self._idle_turns = 0
+        self._turns = self._idle_turns = 0
 
     def solve(self) -> Outcome:
         while not out_of_steps(self._run):
@@ -55,7 +55,8 @@ class Loop:
             if turn.answer is not None and not any(done.error in _CORRECTABLE for done in finished):
                 return self._finish()
             self._observe(turn.thought, finished)
-            if self._idle_turns >= _IDLE_TURNS:
+            self._turns += 1
+            if self._idle_turns >= _IDLE_TURNS or self._turns == self._task.max_turns:
                 return self._finish()
         return Outcome((*self._results.values(), step_limit(self._run)))
 
@@ -86,7 +87,7 @@ class Loop:
     def _act(self, thought: str, calls: list[Call]) -> list[Done]:
         runner = self._run.runner
         with self._run.phase("ACTING"):
-            observed = any(triple.call for triple in self._triples)
+            observed = any(triple.call for triple in self._triples) and not self._task.instructions
             finished = runner.run_all(
                 calls[: steps_left(self._run)], self._task.text, thought, named=observed
             )

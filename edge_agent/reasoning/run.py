@@ -26,6 +26,10 @@ class Task:
     known: tuple[str, ...] = ()
     """Facts that arguments may be copied from, as "name: value, name: value"."""
     tool_hint: str | None = None
+    instructions: str = ""
+    """A skill's. They replace the owner's general ones, and stand for the order of each of its tools."""
+    max_turns: int | None = None
+    """How often the model may act. None: until the request's step limit."""
 
 
 @dataclass(frozen=True)

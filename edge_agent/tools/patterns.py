@@ -20,6 +20,9 @@ _SYNTAX = {"(": "(?:", ")": ")", "[": "(?:", "]": ")?", "|": "|", "*": ".*?", ",
 _COURTESY = (
     r"(?i)^(?:(?:please|hey|ok|(?:can|could|would) you)\b[ ,]*|请问?|帮我|麻烦)+|(?:[ ,]+please|[ ?!.。]+)+$"
 )
+_CODE_NAMES = ("id", "code", "number", "no", "ref")
+_TRUTHS = {True: "yes|on|true|^是的?|^开", False: "no|off|false|^不是?|^否|^关"}
+_PRONOUNS = ("it", "that", "this", "them", "that one", "this one", "the same one", "它", "那个", "这个")
 _LEAD_IN = (
     r"(?i)^(?:(?:it'?s|it is|that'?s|i'?m|i am|i live|in|at|for|use|try|i mean|i meant)\b\W*|我?[是在])+"
 )
@@ -60,11 +63,16 @@ def match(rule: Rule, tool: Tool, text: str) -> Call | None:
             args = {
                 k: value_in(words, k, properties.get(k, {}))
                 for k, words in found.groupdict().items()
-                if words
+                if words and not is_pronoun(words)
             }
             if None not in args.values():
                 return Call(tool.name, rule.args | args)
     return None
+
+
+def is_pronoun(value: object) -> bool:
+    """Whether an argument only points at something, as "it" does. "IT" is a name."""
+    return isinstance(value, str) and value in _PRONOUNS
 
 
 def reply_value(text: str, name: str, schema: JsonObject) -> Any:
@@ -76,26 +84,25 @@ def value_in(words: str, name: str, schema: JsonObject) -> Any:
     """The one value of this type that `words` hold, else None."""
     found: list[Any]
     if options := schema.get("enum"):
-        found = [
-            o
-            for o in options
-            if re.search(rf"(?ai)(?<!\w){re.escape(as_words(str(o)))}(?!\w)", as_words(words))
-        ]
+        found = [option for option in options if _holds(as_words(words), re.escape(as_words(str(option))))]
     elif schema.get("type") in ("integer", "number"):
-        found = [numeral.value for numeral in find_numerals(words)]
+        found = _numbers(words, as_words(name).split()[0])
     elif schema.get("type") == "boolean":
-        found = [
-            truth
-            for truth, said in ((True, "yes|on|true"), (False, "no|off|false"))
-            if re.search(rf"(?i)\b({said})\b", words)
-        ]
+        found = [truth for truth, said in _TRUTHS.items() if _holds(words, said)]
     else:
-        is_code = schema.get("type") == "string" and as_words(name).split()[-1] in (
-            "id",
-            "code",
-            "number",
-            "no",
-            "ref",
-        )
+        is_code = schema.get("type") == "string" and as_words(name).split()[-1] in _CODE_NAMES
         found = (re.findall(r"(?a)(?=[\w-]{0,40}\d)\w[\w-]*", words) if is_code else []) or [words.strip()]
     return found[0] if len(found) == 1 else None
+
+
+def _holds(words: str, alternatives: str) -> bool:
+    return bool(re.search(rf"(?ai)(?<!\w)(?:{alternatives})(?!\w)", words))
+
+
+def _numbers(words: str, noun: str) -> list[float]:
+    """Of several numbers, those beside the argument's name: "bed 2", "5 minutes"."""
+    lower = words.lower()
+    numerals = [n for n in find_numerals(lower) if not lower.startswith(("一下", "一点", "一些"), n.start)]
+    labelled = [n for n in numerals if lower[: n.start].rstrip(" #").endswith(noun)]
+    counted = [n for n in numerals if lower[n.end :].lstrip().startswith(noun.rstrip("s"))]
+    return [numeral.value for numeral in labelled or counted or numerals]

@@ -88,6 +88,11 @@ def _plainly(tool: Tool, call: Call, data: Any, language: Language) -> str:
     return f"{subject}：{facts}。" if language == "zh" else f"{subject[0].upper()}{subject[1:]}: {facts}."
 
 
+def joined(sentences: Iterable[str]) -> str:
+    """Each sentence once, with no space after a Chinese full stop."""
+    return " ".join(filter(None, dict.fromkeys(sentences))).replace("。 ", "。")
+
+
 def describe(call: Call, language: Language) -> str:
     arguments = ", ".join(f"{as_words(name)} {plain(value, language)}" for name, value in call.args.items())
     return f"{as_words(call.tool)} ({arguments})" if arguments else as_words(call.tool)

@@ -1,0 +1,223 @@
+"""A plan, and how one is read from a request. This is code, because a model this small cannot plan."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from edge_agent.reasoning.conditions import has_no_subject, without_test
+from edge_agent.reasoning.plan_clauses import Clause, Splitter, pattern
+from edge_agent.reasoning.plan_lists import one_by_one
+from edge_agent.text import as_words, is_han
+from edge_agent.tools.intent import is_question, moods, permits
+from edge_agent.tools.matching import calls_for
+from edge_agent.tools.relevance import relevance
+from edge_agent.tools.tool import Context, Tool
+from edge_agent.tools.toolbox import Toolbox
+from edge_agent.types import JsonObject
+
+_NAMED = 0.2
+"""The relevance from which words are taken to be about a tool."""
+_NAMED_OUTRIGHT = 0.44
+_YES = r"(?i)so|yes|it (?:is|does|has|will|did|was)|they (?:are|do|have)|there (?:is|are)|i (?:do|am|have)|是|会|有|对"
+_NO = (
+    r"(?i)no|(?:it(?: is|'s| does| has| will)? |they(?: are|'re) |there (?:is|are) )?not(?: yet)?"
+    r"|(?:it|they|there|i) \w+n't|不是?|不会|还?没有?"
+)
+
+
+@dataclass(frozen=True)
+class Condition:
+    text: str
+    wanted: bool = True
+    """False for "unless" and "otherwise"."""
+
+    def opposite(self) -> "Condition":
+        return replace(self, wanted=not self.wanted)
+
+
+@dataclass(frozen=True)
+class PlanStep:
+    id: int
+    description: str
+    tool_hint: str | None = None
+    conditions: tuple[Condition, ...] = ()
+    """All must hold, in this order."""
+    follows: bool = False
+    """It was ordered to come after the step before it, so it is not made if that one fails."""
+    insists: bool = False
+    """After a replan: only the hinted tool is on offer."""
+
+    def to_json(self) -> JsonObject:
+        conditions = [{"if" if c.wanted else "unless": c.text} for c in self.conditions]
+        shown = {"id": self.id, "description": self.description, "tool_hint": self.tool_hint}
+        return shown | ({"conditions": conditions} if conditions else {})
+
+
+class Reader:
+    """Reads plans for one request's tools."""
+
+    def __init__(self, toolbox: Toolbox, context: Context) -> None:
+        self._toolbox, self._context = toolbox, replace(context, state={})
+        self._owned = [tool for pack in toolbox.owned for tool in pack.tools]
+        self.candidates = cache(self._candidates)
+        verbs = frozenset(as_words(tool.name).split()[0] for tool in self._owned if not tool.read_only)
+        self._splitter = Splitter(verbs, self._names_tool)
+
+    def _candidates(self, text: str, reading: bool = False) -> list[Tool]:
+        """The tools that `text` may be about, likeliest first."""
+        allowed = [tool for tool in self._owned if tool.read_only or (not reading and permits(text, tool))]
+        scores = {tool: relevance(tool, text) for tool in allowed}
+        # An order that fits a reading and a change equally well is for the change.
+        ranked = sorted((t for t in allowed if scores[t] >= _NAMED), key=lambda t: (-scores[t], t.read_only))
+        calls = calls_for(self._toolbox, replace(self._context, question=text))
+        ruled = [self._toolbox.tools[call.tool] for call in calls[:1]]
+        ruled = [tool for tool in ruled if tool.read_only or not reading]
+        # The broad rule of a built-in tool yields to an owner's tool that is named outright.
+        if ruled and ruled[0] not in self._owned and ranked and scores[ranked[0]] >= _NAMED_OUTRIGHT:
+            return ranked + ruled
+        return list(dict.fromkeys(ruled + ranked))
+
+    def question_for(self, condition: str, step: PlanStep) -> PlanStep | None:
+        """The reading that would settle a condition of `step`."""
+        if has_no_subject(condition) and not re.search("(?i)degrees|°|度", condition):
+            # In "water bed 2 if it is dry", the step says what "it" is.
+            text = f"{step.description}, {without_test(condition)}".rstrip(" ,")
+            if tools := [tool for tool in self.candidates(text, True) if tool in self._owned]:
+                return PlanStep(0, text, tools[0].name)
+        if not (tools := self.candidates(condition, True)):
+            return None
+        return PlanStep(
+            0, condition if tools[0].context_parameters else without_test(condition), tools[0].name
+        )
+
+    def hint(self, text: str, reading: bool = False) -> str | None:
+        return next((tool.name for tool in self.candidates(text, reading)), None)
+
+    def _names_tool(self, text: str) -> bool:
+        is_order = any(map(is_han, text)) and re.match("请?(?:帮我|给|把|打?开|关|查|看|告诉我)", text)
+        return bool(is_order or self.candidates(text, False))
+
+    def plan(self, text: str) -> list[PlanStep]:
+        steps: list[PlanStep] = []
+        last: tuple[Condition, ...] = ()
+        for clauses in self._splitter.sentences(text):
+            last = self._add_sentence(clauses, steps, last)
+        return [replace(step, id=number) for number, step in enumerate(self._merged(steps), 1)]
+
+    def _add_sentence(
+        self, clauses: Sequence[Clause], steps: list[PlanStep], last: tuple[Condition, ...]
+    ) -> tuple[Condition, ...]:
+        """Add a sentence's steps, and return the conditions that a later "otherwise" would answer."""
+        active = last if clauses[0].follows and steps and steps[-1].conditions == last else ()
+        group = len(steps)
+        for index, clause in enumerate(clauses):
+            rest = clauses[index + 1 :]
+            if clause.role == "otherwise":
+                # 除非 A,否则 B: the "otherwise" only repeats the "unless".
+                if not (index and clauses[index - 1].role == "unless" and group == len(steps)):
+                    active = last = (*last[:-1], last[-1].opposite()) if last else _about(steps, False)
+            elif clause.role == "plain":
+                if regardless := pattern("regardless").match(clause.text):
+                    active, clause = (), replace(clause, text=clause.text[regardless.end() :])
+                if "," in clause.joint or clause.follows:
+                    group = len(steps)
+                steps += self._steps(clause, active, steps[-1] if steps and index else None)
+            else:
+                conditions = _conditions(clause, steps, last)
+                is_trailing = not rest or rest[0].role != "plain" or not clause.joint.strip(" ,")
+                if index and is_trailing and group < len(steps) and not (rest and _leads_on(clause, rest[0])):
+                    steps[group:] = self._guarded(steps[group:], conditions)
+                    active, last = (), steps[-1].conditions
+                else:
+                    is_nested = index and clauses[index - 1].role != "plain"
+                    active = last = (*active, *conditions) if is_nested else conditions
+                    group = len(steps)
+        return last
+
+    def _guarded(self, steps: list[PlanStep], conditions: tuple[Condition, ...]) -> list[PlanStep]:
+        """A trailing condition covers the last step, and the changes that "and" ties to it."""
+        return [
+            replace(step, conditions=(*step.conditions, *conditions))
+            if step is steps[-1] or self.changes(step)
+            else step
+            for step in steps
+        ]
+
+    def changes(self, step: PlanStep) -> bool:
+        return bool(step.tool_hint and not self._toolbox.tools[step.tool_hint].read_only)
+
+    def _steps(
+        self, clause: Clause, conditions: tuple[Condition, ...], before: PlanStep | None
+    ) -> Iterator[PlanStep]:
+        text = clause.text
+        if not text or all(mood == "negation" for _, mood in moods(text)):
+            return
+        is_fragment = not self._splitter.is_request(text) or clause.joint in ("和", "跟")
+        if is_fragment and not is_question(text.rstrip("?")):
+            if not before or re.search(r"(?i)\b(?:is|are|was|were|has|have|i|it's)\b|^我", text):
+                if not conditions and not (self.hint(text) and _is_label(text)):
+                    return
+            else:
+                text = _lead_of(before.description) + text
+        tools = self.candidates(text, False)
+        for one in one_by_one(text, tools[0]) if tools and tools[0] in self._owned else [text]:
+            yield PlanStep(0, one, self.hint(one), conditions, clause.follows)
+
+    def _merged(self, steps: list[PlanStep]) -> list[PlanStep]:
+        """A built-in tool reads its whole question itself, so neighbours that are for it stay together."""
+        merged: list[PlanStep] = []
+        for step in steps:
+            before = merged[-1] if merged else None
+            tool = self._toolbox.tools.get(before.tool_hint or "") if before else None
+            if (
+                before
+                and tool
+                and tool not in self._owned
+                and not tool.parameters["required"]
+                and before.conditions == step.conditions
+                and (step.tool_hint == tool.name or (not step.tool_hint and is_question(step.description)))
+            ):
+                merged[-1] = replace(before, description=f"{before.description}, {step.description}")
+            else:
+                merged.append(step)
+        return merged
+
+
+def _is_label(text: str) -> bool:
+    """Whether it is a terse request such as "tank level", and not a statement."""
+    return not re.search(r"(?i)\b(?:is|are|was|were|has|have|i|my|our|it's|\w+ed)\b|^我|了$", text)
+
+
+def _leads_on(condition: Clause, following: Clause) -> bool:
+    """Whether, in "A, if B, C", the condition belongs to C."""
+    return (
+        following.role == "plain"
+        and ("," in condition.joint or not condition.text.isascii())
+        and (following.joint.strip() == "," or "and" not in following.joint)
+    )
+
+
+def _lead_of(text: str) -> str:
+    """The verb that "turn off the fan" lends to "and the lamp"."""
+    found = re.match(
+        r"(?i)(?:(?:please|(?:can|could|would) you) )*(?:tell me|what(?:'s| is| are)|[a-z']+(?: (?:on|off|up|down))?) "
+        r"|请?(?:帮我)?(?:打开|关掉|关闭|关上|开启|启动|停止|取消|查一?下?|看[看一]下?|告诉我)",
+        text,
+    )
+    return found[0] if found else ""
+
+
+def _conditions(clause: Clause, steps: list[PlanStep], last: tuple[Condition, ...]) -> tuple[Condition, ...]:
+    wanted = clause.role == "if"
+    is_no = re.fullmatch(_NO, clause.text)
+    if not (is_no or re.fullmatch(_YES, clause.text)):
+        return (Condition(clause.text, wanted),)
+    if last and steps and steps[-1].conditions == last:
+        return (*last[:-1], last[-1].opposite()) if is_no else last
+    return _about(steps, wanted != bool(is_no))
+
+
+def _about(steps: list[PlanStep], wanted: bool) -> tuple[Condition, ...]:
+    """The condition that "if so" and "if not" stand for: the question before them."""
+    return (Condition(steps[-1].description if steps else "", wanted),)
