@@ -70,6 +70,7 @@ class _Cues:
         self.strays = strays / 1.5 if self.is_chinese else strays
         self.is_anchored = not self.kinds.isdisjoint({"place", "time"}) or self._has("here", "now")
         self.is_outside = "general" in self._names("faint")
+        self.is_out = re.search(r"\boutside\b|\bout\W*$", heard.folded) is not None
         self.asks = self._has(*_ASKING)
 
     def _names(self, *kinds: str) -> set[str]:
@@ -92,12 +93,8 @@ class _Cues:
         return self._is_faintly() if self.strays == 0 else self.strays <= 2 and self._asks_how_it_is_outside()
 
     def _asks_how_it_is_outside(self) -> bool:
-        has_subject = self._has("it") or re.search(r"\bit\b", self.heard.folded) is not None
-        return (
-            has_subject
-            and bool(re.search(r"\boutside\b", self.heard.folded))
-            and (self.asks or self.is_outside)
-        )
+        has_subject = re.search(r"\bit\b", self.heard.folded) is not None
+        return has_subject and self.is_out and self.is_outside
 
     def _is_for_someone_else(self, sure: set[str]) -> bool:
         is_forecast = bool(sure) and self.is_anchored and ("general" in sure or "open" not in self.roles)
@@ -172,37 +169,35 @@ class _Cues:
         return (is_framed and self.strays <= 4) or is_measure
 
     def _is_faintly(self) -> bool:
-        topics, wonders = self.topics, self.asks or self._has("open")
+        topics, folded = self.topics, self.heard.folded
+        is_about_it = self._has("it") and self._has("polar")
         if limit := self.heard.limit:
-            return self._has("it") or (self.is_anchored and limit.unit in ("C", "F", "degrees"))
+            return self._has("it") or (self.is_anchored and limit.unit in ("C", "F", "degrees", "freezing"))
         if "number" in self.kinds:
-            return self._has("it") and self._has("polar") and (self.is_outside or "unit" in self.kinds)
+            return is_about_it and (self.is_out or "unit" in self.kinds)
         if topics & ACTIVITIES:
-            is_judged = self._has("suit") or bool(topics & _JUDGEMENTS)
-            return is_judged and (
-                "time" in self.kinds
-                or self._has("it", "now", "when")
-                or (self.is_chinese and not self._has("open"))
-            )
-        if self.is_outside:
-            is_how_it_is = self.heard.folded.startswith("how") and (
-                self.is_anchored or "out" in self.heard.folded
-            )
-            return wonders or is_how_it_is
+            return self._asks_if_it_suits()
         if topics and topics <= _JUDGEMENTS:
-            is_about_a_day = "time" in self.kinds and ("most" in self.kinds or "be " in self.heard.folded)
-            is_about_it = (
-                self._has("it")
-                and self._has("polar")
-                and (self.is_anchored or self.heard.folded.rstrip("?").endswith(" out"))
-            )
-            return not self.is_chinese and not self._has("open") and (is_about_a_day or is_about_it)
+            is_about_a_day = "time" in self.kinds and ("most" in self.kinds or "be " in folded)
+            is_asked = is_about_a_day or (is_about_it and (self.is_anchored or self.is_out))
+            return is_asked and not self.is_chinese and not self._has("open")
         if not topics:
             return self.is_anchored and "unit" in self.kinds and self._has("open", "quantity")
-        is_about_it = (
-            self._has("it") and self._has("polar") and topics <= {"cool", "sunny", "cloudy", "feels"}
+        wonders = self.asks or self._has("open")
+        if "it feel" in folded:
+            return wonders
+        if self.is_outside:
+            return wonders or (folded.startswith("how") and (self.is_anchored or self.is_out))
+        if self.is_anchored:
+            return wonders or topics <= {"high", "low"}
+        return (is_about_it and topics <= {"cool", "sunny", "cloudy"}) or (
+            wonders and not topics.isdisjoint({"pressure", "air", "smog"})
         )
-        return is_about_it or (self.is_anchored and (wonders or topics <= {"high", "low"}))
+
+    def _asks_if_it_suits(self) -> bool:
+        is_timed = "time" in self.kinds or self._has("it", "now", "when")
+        is_judged = self._has("suit") or not self.topics.isdisjoint(_JUDGEMENTS)
+        return is_judged and (is_timed or (self.is_chinese and not self._has("open")))
 
     def is_follow_up(self) -> bool:
         """A place, a time, a topic or a unit, with nothing around it but words such as "what about"."""

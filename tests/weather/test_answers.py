@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 from weather.asking import Asker, entries
-from weather.replies import at, decade, load, met
+from weather.replies import at, decade, load, met, open_meteo
 
 from edge_agent.weather.answers.vocabulary import TOPIC_KINDS
 from edge_agent.weather.answers.vocabulary import load as load_table
@@ -163,6 +163,16 @@ def test_answers_say_what_they_rest_on(ask):
     assert "sample" in ask("weather in Rome").text
 
 
+def test_air_quality_is_banded_and_rules_out_a_run(ask):
+    home = ask.station.home()
+    reply = open_meteo(place=home, us_aqi=[160] * 72)
+    reply["hourly_units"]["us_aqi"] = "USAQI"
+    load(ask.station, reply, place=home)
+    assert "unhealthy (US AQI 160)" in ask("How is the air quality?").text
+    questions = "Is the air quality good today?", "今天有雾霾吗", "Can I go for a run today?"
+    assert [ask(question).verdict for question in questions] == [False, True, False]
+
+
 def test_normals_are_typical_and_settle_nothing(ask):
     load(ask.station, decade(), place=ask.station.home())
     result = ask("Will it rain on 12 August?")
@@ -195,6 +205,9 @@ def test_units_and_thresholds_follow_the_question_the_user_the_settings_and_the_
     assert "21°C" in Asker(settings.paths, home="Boston", units="metric")(question).text
     assert "70°F" in Asker(settings.paths, units="metric")(question, profile={"units": "imperial"}).text
     assert "21°C" in ask("What is the high in Oslo in celsius?", profile={"units": "imperial"}).text
+    assert (
+        "32°F" in Asker(settings.paths, units="imperial")("Will it be below freezing in Oslo on Friday?").text
+    )
     assert Asker(settings.paths, weather={"hot_c": 18})("Is it hot today?").verdict is True
 
 

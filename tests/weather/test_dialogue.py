@@ -98,5 +98,6 @@ def test_an_impossible_date_is_asked_about_and_the_reply_replaces_it(ask):
         ("rain outside right now?", {"place": ["outside"], "when": ["right now"]}, [(None, None)]),
     ],
 )
-def test_arguments_are_completed_from_the_question(ask, question, args, wanted):
+def test_arguments_are_completed_from_the_question(settings, question, args, wanted):
+    ask = Asker(settings.paths)
     assert entries(ask(question, args), "place_text", "when_text") == wanted

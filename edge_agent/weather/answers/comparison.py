@@ -121,13 +121,7 @@ def _between(scenes: Sequence[Scene], topic: str, asked: Asked) -> Finding | Non
         return None
     ranked = [scene for _, scene in sorted(zip(scores, scenes, strict=True), key=lambda pair: -pair[0])]
     first_wins = ranked[0] is scenes[0]
-    if (
-        not first_wins
-        and len(scenes) == 2
-        and asked.form == "yes_no"
-        and not asked.either
-        and topic in _OPPOSITES
-    ):
+    if not first_wins and len(scenes) == 2 and asked.form == "yes_no" and topic in _OPPOSITES:
         # The subject of the question stays the subject of the answer.
         ranked, topic = list(scenes), _OPPOSITES[topic]
     winner, rest = ranked[0], ranked[1:]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from edge_agent.weather.answers import advice, atmosphere, caveats, overview, precipitation, sun, temperature
 from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.scene import Finding, Scene
+from edge_agent.weather.answers.thresholds import threshold
 from edge_agent.weather.answers.topics import SUN, UNAVAILABLE, WARMTH
 from edge_agent.weather.answers.voice import Voice
 
@@ -70,7 +71,7 @@ def find(scene: Scene, asked: Asked) -> tuple[Finding, bool]:
 
 def _answer(scene: Scene, asked: Asked) -> Finding | None:
     if asked.limit:
-        return temperature.threshold(scene, asked)
+        return threshold(scene, asked)
     if scene.spans_days and asked.trend and asked.topic in ("general", "temperature"):
         return overview.trend(scene, asked)
     if asked.form == "open" and asked.topic in ("nice", "bad"):

@@ -1,5 +1,6 @@
 """Finding the places, times and threshold in a question. The rule and the tool hear it the same way."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -62,7 +63,7 @@ def _hear(question: str, language: Language, station: Station, own: tuple[str, .
     folded, plain = fold(question, language), scan(question, language)
     limit, (start, end) = (may_hold_limit(plain) and find_limit(folded)) or (None, (0, 0))
     text = question[:start] + " " * (end - start) + question[end:]
-    times = [_trim(span, plain) for span in find_times(text) if _is_time(span, plain)]
+    times = [_trim(span, plain) for span in find_times(_unambiguous(text)) if _is_time(span, plain)]
     may_name_place = own or language == "zh" or _may_name_place(text, plain, times)
     spotted = station.places.spot(text, skip=times, own=own) if may_name_place else []
     places = [span for span in spotted if _is_place(span, plain, text, station)]
@@ -120,6 +121,11 @@ def overlap(one: Span, other: Span) -> bool:
 
 def _within(span: Span, words: Sequence[Word]) -> list[Word]:
     return [word for word in words if overlap(span, (word.start, word.end))]
+
+
+def _unambiguous(text: str) -> str:
+    """巴黎明天 holds tomorrow, not 黎明, dawn."""
+    return text if text.isascii() else re.sub("黎(?=明[天日早晚年])", " ", text)
 
 
 def _is_time(span: Span, words: Sequence[Word]) -> bool:

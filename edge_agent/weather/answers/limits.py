@@ -47,7 +47,7 @@ class Limit:
 
 def find_limit(folded: str) -> tuple[Limit, Span] | None:
     if freezing := re.search(_FREEZING, folded):
-        return Limit(0, "C", above=freezing["side"] == "above"), freezing.span()
+        return Limit(0, "freezing", above=freezing["side"] == "above"), freezing.span()
     # 零下 is a minus sign, not a zero; "an inch" is a one.
     text = folded.replace("零下", " 负").replace(" an inch", "  1 inch")
     for numeral in find_numerals(text):

@@ -23,8 +23,13 @@ def general(scene: Scene, asked: Asked) -> Finding | None:
     text = scene.say("general.sky", sky=sky) if sky else scene.say("temperature.plain", degrees=figures)
     is_worth_saying = is_wet(scene) or scene.summary.condition in WET
     wet = scene.say("general.wet", prospect=prospect(scene)) if is_worth_saying and prospect(scene) else None
-    wind = scene.voice.speed(scene.summary.wind_kmh or 0)
-    windy = scene.say("general.windy", speed=wind) if atmosphere.is_windy(scene) else None
+    gust = scene.summary.gust_kmh
+    wind = scene.voice.speed(gust or scene.summary.wind_kmh or 0)
+    windy = (
+        scene.say("general.gusty" if gust else "general.windy", speed=wind)
+        if atmosphere.is_windy(scene)
+        else None
+    )
     return Finding(
         scene.voice.passage(
             scene.voice.clauses(text, figures if sky else None, wet, windy), _at_present(scene)

@@ -32,15 +32,21 @@ def what_falls(scene: Scene) -> str:
     return scene.say(f"falls.{kind}")
 
 
+def _measured(scene: Scene) -> str:
+    """What an amount is of. Two millimetres of melted snow are about two centimetres on the ground."""
+    return scene.say("falls.melted", falls=what_falls(scene)) if is_snowy(scene) else what_falls(scene)
+
+
 def prospect(scene: Scene) -> str | None:
     """As much as is known of "a 94% chance of rain (25 mm)"."""
     chance, mm = scene.summary.precip_chance_pct, scene.summary.precip_mm
-    figures = {"falls": what_falls(scene), "amount": scene.voice.depth(mm or 0), "chance": chance}
+    amount = scene.voice.depth(mm or 0)
+    figures = {"falls": what_falls(scene), "amount": amount, "chance": chance}
     if chance:
         article = "an" if chance in (8, 11, 18) or 80 <= chance <= 89 else "a"
         return scene.say("rain.chance_and_amount" if mm else "rain.chance", a=article, **figures)
     if mm:
-        return scene.say("rain.amount", **figures)
+        return scene.say("rain.amount", **figures | {"falls": _measured(scene)})
     return scene.say("rain.some", **figures) if is_wet(scene) else None
 
 
@@ -52,7 +58,9 @@ def rain(scene: Scene, asked: Asked) -> Finding | None:
     chance, mm, falls = scene.summary.precip_chance_pct, scene.summary.precip_mm, what_falls(scene)
     if mm and (asked.form == "amount" or not chance):
         text = scene.say(
-            "rain.total" if wet or chance else "rain.trace", amount=scene.voice.depth(mm), falls=falls
+            "rain.total" if wet or chance else "rain.trace",
+            amount=scene.voice.depth(mm),
+            falls=_measured(scene),
         )
         text = scene.voice.clauses(text, scene.say("snow.chance", chance=chance) if chance else None)
     elif wet:
@@ -102,9 +110,7 @@ def on_days(scene: Scene, days: list[Scene]) -> str | None:
         return None
     if len(days) > MAX_NAMED_DAYS:
         return scene.say("rain.many_days", count=len(days), total=len(scene.days))
-    names = [days[0].on_day()] + [
-        day.on_day() if days[0].day_name().islower() else day.day_name() for day in days[1:]
-    ]
+    names = [days[0].on_day(), *(day.day_name() for day in days[1:])]
     return scene.say("rain.days", days=scene.voice.listing(names))
 
 
@@ -149,6 +155,8 @@ def snow(scene: Scene, asked: Asked) -> Finding | None:
         return timed
     cm = scene.summary.snow_cm
     text = scene.say("snow.amount", amount=scene.voice.depth(cm * 10, "cm")) if cm else scene.say("snow.some")
+    if not cm and asked.form == "amount" and (mm := scene.summary.precip_mm):
+        text = scene.say("rain.total", amount=scene.voice.depth(mm), falls=_measured(scene))
     if scene.spans_days:
         return Finding(
             scene.voice.clauses(text, on_days(scene, [day for day in scene.days if is_snowy(day)])), True

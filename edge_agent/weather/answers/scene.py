@@ -39,8 +39,7 @@ class Scene:
         station = Station.of(context.settings)
         if start <= context.now < end and station.options.sensor and self.is_moment:
             return station.summarize(self.place, start, end, context.now)
-        # The hour is in the key because a wrong-looking clock is part of a summary.
-        key = f"weather {self.place.key} {start.isoformat()} {end.isoformat()} {self.now:%Y%m%d%H}"
+        key = f"weather {self.place.key} {start.isoformat()} {end.isoformat()}"
         return Summary.from_json(
             context.cached(
                 key, FRESH_FOR, lambda: station.summarize(self.place, start, end, context.now).to_json()

@@ -1,16 +1,12 @@
-"""Temperatures, and thresholds on any figure."""
+"""Temperatures: the figures, and whether they count as hot, cold or frosty."""
 
 from edge_agent.weather.answers.asked import Asked
-from edge_agent.weather.answers.limits import Limit
 from edge_agent.weather.answers.precipitation import on_days
 from edge_agent.weather.answers.scene import Finding, Scene
-from edge_agent.weather.answers.units import KMH_PER, MM_PER, beaufort
 
 WARM_C = 20.0
 COOL_C = 18.0
 WIDE_SWING_C = 10.0
-# No air is this hot in Celsius, so "above 80" means Fahrenheit whatever the settings say.
-MAX_AIR_C = 56
 
 
 def degrees(scene: Scene) -> str | None:
@@ -113,77 +109,10 @@ def warmth(scene: Scene, asked: Asked) -> Finding | None:
         )
     days = [day for day in scene.days if _is(day, topic)] if scene.spans_days else []
     holds = holds or bool(days)
-    if topic == "frost":
+    if topic == "frost" and not scene.is_moment:
         low = scene.voice.degrees(scene.summary.temp_min_c or 0)
         text = scene.say("temperature.frost" if holds else "temperature.no_frost", degrees=low)
     else:
         key = "temperature.is" if holds else "temperature.is_not"
         text = scene.say(key, adjective=scene.say(f"adjective.{topic}"), degrees=degrees(scene))
     return Finding(scene.voice.clauses(text, on_days(scene, days), _felt(scene)), holds)
-
-
-def threshold(scene: Scene, asked: Asked) -> Finding | None:
-    """Compare the figure that the topic or the unit names with the question's limit."""
-    limit, topic = asked.limit, asked.topic
-    assert limit is not None
-    summary, voice, unit = scene.summary, scene.voice, limit.unit
-    is_degrees = unit in ("C", "F", "degrees")
-    if not is_degrees and (topic in ("wind", "calm") or unit in KMH_PER or unit == "force"):
-        if summary.wind_kmh is None:
-            return None
-        wind = (
-            beaufort(summary.wind_kmh)
-            if unit == "force"
-            else summary.wind_kmh / KMH_PER.get(unit or "", KMH_PER[voice.units.speed])
-        )
-        return _against(scene, limit, wind, "wind", voice.speed(summary.wind_kmh))
-    if not is_degrees and topic in ("humidity", "uv", "air", "smog"):
-        figure = {"humidity": summary.humidity_pct, "uv": summary.uv_index}.get(topic, summary.us_aqi)
-        shown = f"{figure:.0f}{'%' if topic == 'humidity' else ''}" if figure is not None else ""
-        return _against(scene, limit, figure, "air" if topic == "smog" else topic, shown)
-    if unit == "%":
-        return _against(scene, limit, summary.precip_chance_pct, "chance", f"{summary.precip_chance_pct}%")
-    if not is_degrees and (topic in ("rain", "snow") or unit in MM_PER):
-        metric, mm = (
-            ("cm", summary.snow_cm and summary.snow_cm * 10) if topic == "snow" else ("mm", summary.precip_mm)
-        )
-        per = MM_PER[unit if unit in MM_PER else "in" if voice.units.depth == "in" else metric]
-        return _against(
-            scene, limit, mm and mm / per, "snow" if topic == "snow" else "rain", voice.depth(mm or 0, metric)
-        )
-    return _temperature_against(scene, limit, topic)
-
-
-def _temperature_against(scene: Scene, limit: Limit, topic: str) -> Finding | None:
-    summary = scene.summary
-    words = scene.context.question.lower()
-    stays = any(
-        word in words for word in ("stay", "remain", "all day", "all night", "一直", "都在", "全天", "不到")
-    )
-    upper = topic == "high" or (topic != "low" and limit.above != stays)
-    lowest, highest = (
-        (summary.feels_min_c, summary.feels_max_c)
-        if topic == "feels"
-        else (summary.temp_min_c, summary.temp_max_c)
-    )
-    if (celsius := highest if upper else lowest) is None:
-        return None
-    in_fahrenheit = limit.unit == "F" or (
-        limit.unit != "C" and (scene.voice.units.temperature == "F" or limit.value > MAX_AIR_C)
-    )
-    figure = celsius * 1.8 + 32 if in_fahrenheit else celsius
-    # A rounded figure must not seem to contradict the verdict: 25.3 is above 25.
-    shown = (
-        f"{round(figure, 1 if round(figure) == limit.value else 0) + 0.0:g}°{'F' if in_fahrenheit else 'C'}"
-    )
-    measure = (
-        "feels" if topic == "feels" else "temperature" if scene.is_moment else "high" if upper else "low"
-    )
-    return _against(scene, limit, round(figure, 1), measure, shown)
-
-
-def _against(scene: Scene, limit: Limit, figure: float | None, measure: str, shown: str) -> Finding | None:
-    if figure is None:
-        return None
-    text = scene.say("temperature.figure", measure=scene.say(f"measure.{measure}"), figure=shown)
-    return Finding(text, limit.is_met(figure), "threshold")
