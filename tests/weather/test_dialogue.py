@@ -20,6 +20,7 @@ def test_follow_ups_keep_place_time_and_topic(ask):
     assert looked_up(wind) == [("Oslo", 4, None, None)] and "8 km/h" in wind.text
     assert "5 mph" in ask("in mph").text
     assert looked_up(ask("那卑尔根呢")) == [("Bergen", 4, "卑尔根", None)]
+    assert entries(ask("and the day after?"), "name", "day") == [("Bergen", 5)]
 
 
 def test_a_new_question_inherits_only_while_the_dialogue_is_fresh(ask):

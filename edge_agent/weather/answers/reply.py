@@ -35,6 +35,7 @@ def reply(context: Context, place: Sequence[str], when: Sequence[str]) -> Result
     if len(wanted) > MAX_LOOKUPS:
         text, verdict = voice.sentences([text, voice.say("note.too_many", count=MAX_LOOKUPS)]), None
     facts = [records.facts(lookup, request.asked) for lookup in lookups]
+    last = lookups[-1].period
     missing = "when" if all(lookup.where.place for lookup in lookups) else "place"
     return Result(
         data=facts[0] if len(facts) == 1 else facts,
@@ -43,7 +44,7 @@ def reply(context: Context, place: Sequence[str], when: Sequence[str]) -> Result
         verdict=verdict,
         asks=missing if status == "needs_input" else None,
         report={"weather": [records.entry(lookup) for lookup in lookups]},
-        state={"weather": request.state(context)},
+        state={"weather": request.state(context, last and last.start.date())},
         valid_until=_valid_until(context.now, lookups),
     )
 

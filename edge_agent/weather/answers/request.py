@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from edge_agent.tools.tool import Context
 from edge_agent.types import JsonObject
@@ -18,6 +18,7 @@ STATE_VERSION = 1
 # A whole new question stops inheriting the last place and time after this; a fragment never does.
 DIALOGUE_LAPSES = timedelta(hours=2)
 _AGREEMENT = r"(?i)(?:y|yes|yeah|yep|right|correct|是的?|对的?|嗯|没错)(?:,? please)?\W*"
+_NEIGHBOURING_DAY = r"(?i)(?:the )?(?:day after|next day|following day|(?P<before>day before))"
 _FALLING_NOW = r"\bis it (?:still )?(?:rain|snow)ing|在下"
 _HERE_IN_A_LIST = (
     r"\b(?:here|home) (?:and|or)\b|\b(?:and|or) (?:here|at home)\b|(?:这[里儿边]|本地)[和跟]|[和跟][这本]"
@@ -35,8 +36,8 @@ class Request:
     learned_home: Place | None
     """The reply to "Which place?", which stands in for home during this session."""
 
-    def state(self, context: Context) -> JsonObject:
-        """What the next turn inherits."""
+    def state(self, context: Context, day: date | None) -> JsonObject:
+        """What the next turn inherits. `day` is the last one answered for."""
         unknown = (where.found for where in self.places if isinstance(where.found, Unknown))
         suggested = next((place for found in unknown for place in found.suggestions), None)
         return {
@@ -46,6 +47,7 @@ class Request:
             "places": [where.place.to_json() for where in self.places if where.place],
             "suggested": suggested and suggested.to_json(),
             "when": list(self.times),
+            "day": day and day.isoformat(),
             "asked": self.asked.to_json(),
             "home": self.learned_home.to_json() if self.learned_home else _earlier(context).get("home"),
         }
@@ -71,13 +73,15 @@ def read_request(context: Context, place: Sequence[str], when: Sequence[str]) ->
 
     times = times_named(context, heard, when)
     inherits = not times and bool(earlier.get("when")) and _keeps_time(heard, asked, names_place=bool(named))
+    kept = earlier["when"] if inherits else times
+    if earlier.get("day") and len(times) == 1 and (step := re.fullmatch(_NEIGHBOURING_DAY, times[0])):
+        day = date.fromisoformat(earlier["day"]) + timedelta(days=-1 if step["before"] else 1)
+        kept, inherits = [day.isoformat()], True
     is_reply = (
         len(named) == 1 and not heard.spans("place") and not position(heard.question, named[0].text or "")
     )
     learned = named[0].place if is_reply and home is None else None
-    return Request(
-        heard, asked, places, earlier["when"] if inherits else times, inherits, home or learned, learned
-    )
+    return Request(heard, asked, places, kept, inherits, home or learned, learned)
 
 
 def follows_than(heard: Heard, kind: str) -> bool:
