@@ -16,6 +16,7 @@ def ask(settings):
 CALLS = {
     "weather": {},
     "Is it chilly out here right now?": {},
+    "How hot was it last week?": {"when": ["last week"]},
     "When is sunset?": {},
     "Do I need my winter gloves?": {},
     "Could I get away with sandals on Thursday?": {"when": ["Thursday"]},

@@ -124,8 +124,8 @@ def _within(span: Span, words: Sequence[Word]) -> list[Word]:
 
 
 def _unambiguous(text: str) -> str:
-    """巴黎明天 holds tomorrow, not 黎明, dawn."""
-    return text if text.isascii() else re.sub("黎(?=明[天日早晚年])", " ", text)
+    """Blank what would mislead: 巴黎明天 holds no 黎明 (dawn), and "was it last week" no "it last"."""
+    return re.sub("(?i)黎(?=明[天日早晚年])|(?<=was )it(?= last)", lambda match: " " * len(match[0]), text)
 
 
 def _is_time(span: Span, words: Sequence[Word]) -> bool:

@@ -44,7 +44,7 @@ def reply(context: Context, place: Sequence[str], when: Sequence[str]) -> Result
         verdict=verdict,
         asks=missing if status == "needs_input" else None,
         report={"weather": [records.entry(lookup) for lookup in lookups]},
-        state={"weather": request.state(context, last and last.start.date())},
+        state={"weather": request.state(context, last.start.date() if last else None)},
         valid_until=_valid_until(context.now, lookups),
     )
 
