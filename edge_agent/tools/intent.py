@@ -38,7 +38,9 @@ _PATTERNS = {
     "condition": r"""
         \b(?:if(?!\s(?:you\s(?:can|could|would)|possible))|unless|in\scase|provided\sthat|as\slong\sas
         |suppose|imagine)\b|如果|要是|假如|假设|除非|万一|的话|^若""",
-    "dictation": r"(?:remember|note|make\sa\snote|keep\sin\smind|don'?t\sforget)\b|(?:帮我)?记(?:住|下|一下|得)",
+    "dictation": r"""
+        (?:remember|note|make\sa\snote|keep\sin\smind|don'?t\sforget)\b
+        |(?:帮我)?记(?:住|下|一下|得)""",
 }
 _CHANGING_VERBS = """
     activate add adjust approve arm assign book brew buy cancel change charge clear close create deactivate
