@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from edge_agent.client import Client
 from edge_agent.errors import EdgeAgentError
 from edge_agent.files import decode, json_lines, read_text
 from edge_agent.request import LEVELS, MODES, Request, fields_of, parse_time
@@ -102,13 +103,11 @@ def _batch(source: str, defaults: Request) -> list[Request]:
 
 @contextlib.contextmanager
 def _answerer(options: argparse.Namespace) -> Iterator[Answerer]:
-    from edge_agent.core import Core
-
     for path in options.tools:
         if not path.is_file():
             raise EdgeAgentError(f"There is no file {path}. Check the path after --tools.")
-    with contextlib.closing(Core.assemble(Settings.load(), options.tools, options.model)) as core:
-        yield core.answer
+    with contextlib.closing(Client(Settings.load(), options.tools, options.model)) as client:
+        yield client.answer
 
 
 def _show(answer: Answer, trace: bool) -> None:

@@ -1,5 +1,6 @@
-"""The HTTP routes. A handler gets the daemon from `web.daemon_of`; `openapi.json` describes each route."""
+"""The HTTP routes. A handler gets the daemon from `web.daemon_of`; `openapi.yaml` describes each route."""
 
+from functools import cache
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -11,7 +12,7 @@ from starlette.types import ASGIApp
 
 from edge_agent import __version__
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import parse_json, read_text
+from edge_agent.files import read_text
 from edge_agent.request import LEVELS, Request, fields_of
 from edge_agent.server import completions
 from edge_agent.server.conversations import Conversations
@@ -20,7 +21,7 @@ from edge_agent.server.guard import Guard
 from edge_agent.server.web import body_of, daemon_of, refusal, reply
 from edge_agent.types import JsonObject
 
-_OPENAPI = Path(__file__).with_name("openapi.json")
+_OPENAPI = Path(__file__).with_name("openapi.yaml")
 
 
 async def ask(http: HttpRequest) -> Response:
@@ -70,9 +71,16 @@ async def metrics(http: HttpRequest) -> Response:
 
 
 async def openapi(http: HttpRequest) -> Response:
-    document = parse_json(read_text(_OPENAPI), _OPENAPI.name)
+    return reply(await daemon_of(http).in_thread(_openapi_document))
+
+
+@cache
+def _openapi_document() -> JsonObject:
+    import yaml
+
+    document: JsonObject = yaml.safe_load(read_text(_OPENAPI))
     document["info"]["version"] = __version__
-    return reply(document)
+    return document
 
 
 ROUTES: list[BaseRoute] = [

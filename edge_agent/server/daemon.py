@@ -13,7 +13,7 @@ from edge_agent.core import Core
 from edge_agent.ladder import signals
 from edge_agent.ladder.descent import RULES, STATIC
 from edge_agent.ladder.governor import Governor, Load
-from edge_agent.llm.model import Model
+from edge_agent.llm.model import Model, Prompt
 from edge_agent.llm.process import LocalModel
 from edge_agent.request import LEVELS, Request
 from edge_agent.server.gate import MAX_QUEUE, Gate, Recent
@@ -28,7 +28,6 @@ THREADS = MAX_QUEUE + 12
 """More than can wait for the model, so that the rules always have some."""
 MAX_IN_FLIGHT = 512
 _TICK_S, _BOARD_S, _WINDOW_S = 0.25, 2.0, 3.0
-_MAX_DEADLINE_S = 60.0
 _MODEL_OVERHEAD_MB = 50
 _SHED = "The daemon was too busy to reach this question in time, so it got a stock answer."
 
@@ -76,12 +75,18 @@ class Daemon:
 
     @property
     def deadline_s(self) -> float:
-        settings, needed_s = self.core.settings, min(2.5 * (self.gate.usual_s or 0.0), _MAX_DEADLINE_S)
-        return settings.general.deadline_s or max(board.deadline_s(settings), needed_s)
+        settings = self.core.settings
+        return settings.general.deadline_s or board.deadline_for(
+            self.gate.usual_s or board.question_s(settings)
+        )
 
     async def in_thread(self, work: Callable[[], T]) -> T:
         """For anything but a question that may block, such as reading a file."""
         return await asyncio.to_thread(work)
+
+    async def complete(self, model: Model, prompt: Prompt, deadline: float) -> str:
+        """Lend the model to a question that runs in another process."""
+        return await asyncio.wrap_future(self._pool.submit(model.complete, prompt, deadline))
 
     async def answer(self, request: Request, model: Model | None = None) -> Answer:
         return (await self.converse(request, None, model))[0]
@@ -124,6 +129,7 @@ class Daemon:
             "pid": os.getpid(),
             "uptime_s": round(time.monotonic() - self._began, 1),
             **self.level(),
+            "auto_level": self.governor.level,
             "deadline_s": round(load.deadline_s, 3),
             "model": {
                 "state": self._model_state(),
@@ -195,14 +201,13 @@ class Daemon:
         return answer, state
 
     def _load(self) -> Load:
-        window_s = max(_WINDOW_S, 3 * (self.gate.usual_s or 0.0))
+        # A slow call ends long after the one before it, so the last must be recent and its fellows need not.
+        is_in_use = self.gate.latency.median(max(_WINDOW_S, 3 * (self.gate.usual_s or 0.0))) > 0
         return Load(
             self.deadline_s,
             self.gate.usual_s,
             self.gate.wait_s(_WINDOW_S),
-            self.gate.latency.median(max(window_s, 2 * self.deadline_s), at_least=2)
-            if self.gate.latency.median(window_s)
-            else 0.0,
+            self.gate.latency.median(2 * self.deadline_s, at_least=2) if is_in_use else 0.0,
             self._thread_waits.median(_WINDOW_S),
             self._peak,
             _size_mb(self.live.model),

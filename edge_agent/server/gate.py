@@ -58,7 +58,7 @@ class Gate:
         with self._turn(deadline):
             if self.loaded is not model:
                 self.unload()
-                self.loaded = model
+                self.loaded, measured = model, False  # This call pays for the loading.
             began = time.monotonic()
             try:
                 text = model.complete(prompt, deadline)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from datetime import datetime
 
-from edge_agent import notices
+from edge_agent import board, notices
 from edge_agent.errors import EdgeAgentError
 from edge_agent.ladder.rules import calls_for
 from edge_agent.llm.model import ModelUnavailable, Prompt, ToolSpec
@@ -84,9 +84,17 @@ class Keeper:
         # The first call pays for loading and for the prompt's fixed start; the second shows the usual speed.
         for number, context in enumerate(self._samples()[: 1 if gate.usual_s else 2]):
             prompt = Prompt(context.question, tools, draft=tuple(calls_for(toolbox, context)))
-            gate.complete(model, prompt, time.monotonic() + _LOAD_PATIENCE_S, measured=number > 0)
-        self._warm = identity
+            patience_s = max(10.0, 20 * gate.usual_s) if gate.usual_s else _LOAD_PATIENCE_S
+            gate.complete(model, prompt, time.monotonic() + patience_s, measured=number > 0)
+        is_new, self._warm = self._warm is None, identity
         self.starts += self.pid != old_pid
+        settings = self._live.core.settings
+        if (
+            is_new
+            and gate.usual_s
+            and board.deadline_for(gate.usual_s) != board.deadline_for(board.question_s(settings))
+        ):
+            board.record_speed(settings, gate.usual_s, "daemon")  # Commands without a daemon need it too.
 
     def _samples(self) -> list[Context]:
         """Typical questions: those that the built-in packs list for their stock answers."""

@@ -24,6 +24,7 @@ class LiveCore:
     def __init__(self, settings: Settings, gate: Gate, model: Model | None = None) -> None:
         self._gate, self._is_model_fixed = gate, model is not None
         self._lock = threading.Lock()
+        self._stamp: list[tuple[int, int, int] | None] = []
         self._watch(settings)
         self.model = model or open_model(settings)
         self.core = Core.assemble(settings, model=Gated(gate, self.model))

@@ -14,6 +14,7 @@ from edge_agent.errors import EdgeAgentError
 from edge_agent.server.app import create_app
 from edge_agent.server.daemon import Daemon
 from edge_agent.server.guard import is_loopback
+from edge_agent.server.local import LocalServer, claim_home
 from edge_agent.server_settings import ServerSettings
 from edge_agent.settings import Settings
 
@@ -28,7 +29,11 @@ def serve(settings: Settings, host: str | None = None, port: int | None = None) 
             f"Listening on {host} would let the network in, so it needs a token: "
             'edge-agent config set server.token "$(openssl rand -hex 16)"'
         )
-    with listen(host, port) as listener, closing(Daemon(settings)) as daemon:
+    with (
+        claim_home(settings.paths) as private,
+        listen(host, port) as listener,
+        closing(Daemon(settings)) as daemon,
+    ):
         server = http_server(daemon, exposed=not is_loopback(host))
         for number in (signal.SIGINT, signal.SIGTERM):
             # uvicorn passes the signal on when it is done, which by default would skip the cleaning up.
@@ -38,7 +43,16 @@ def serve(settings: Settings, host: str | None = None, port: int | None = None) 
         print(f"Serving on http://{address}:{listener.getsockname()[1]}. Ctrl-C stops it.", file=sys.stderr)
         for notice in notices.drain():
             print(f"note: {notice}", file=sys.stderr)
-        asyncio.run(server.serve([listener]))
+        asyncio.run(_serve_both(server, listener, LocalServer(daemon), private))
+
+
+async def _serve_both(
+    server: uvicorn.Server, listener: socket.socket, local: LocalServer, private: socket.socket | None
+) -> None:
+    if private:
+        await local.start(private)
+    await server.serve([listener])
+    await local.stop(_GRACE_S)
 
 
 def http_server(daemon: Daemon, exposed: bool = False) -> uvicorn.Server:

@@ -1,0 +1,197 @@
+openapi: 3.1.0
+info:
+  title: edge-agent
+  description: An offline agent for small boards. Overload lowers an answer's level and never causes an error.
+security: [{}, {token: []}]
+paths:
+  /v1/ask:
+    post:
+      summary: Answer a question
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Question"}}}
+      responses:
+        "200":
+          description: The answer, whatever its status
+          content: {application/json: {schema: {$ref: "#/components/schemas/Answer"}}}
+        default: &refusal
+          description: 400 malformed, 401 token, 403 Host or Origin, 404, 408 slow body, 413 size, 429 rate
+          content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+  /v1/level:
+    get:
+      summary: The level, and the reason for it
+      responses: &level
+        "200":
+          description: The level now
+          content: {application/json: {schema: {$ref: "#/components/schemas/Level"}}}
+        default: *refusal
+    put:
+      summary: Set this box's level, which outlasts a restart
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [level], properties: {level: &choice {enum: [0, 1, 2, 3, auto]}}}
+      responses: *level
+  /v1/chat/completions:
+    post:
+      summary: OpenAI-compatible chat
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Chat"}}}
+      responses:
+        "200":
+          description: A chat.completion, or with `stream` its chunks. `edge_agent` holds the trace's id and the level.
+          content:
+            application/json: {schema: {type: object}}
+            text/event-stream: {schema: {type: string}}
+        default: *refusal
+  /v1/models:
+    get:
+      summary: The two model names
+      responses:
+        "200": {description: An OpenAI model list, content: &object {application/json: {schema: {type: object}}}}
+        default: *refusal
+  /v1/models/{name}:
+    get:
+      summary: One model
+      parameters: [{name: name, in: path, required: true, schema: &model {enum: [edge-agent, edge-agent-bare]}}]
+      responses:
+        "200": {description: An OpenAI model, content: *object}
+        default: *refusal
+  /healthz:
+    get:
+      summary: Readiness, the level, and figures for load and board
+      responses:
+        "200":
+          description: Only `ready` if a token is set and was not sent
+          content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}
+  /metrics:
+    get:
+      summary: Counts and gauges for Prometheus
+      responses:
+        "200": {description: Prometheus' text format, content: {text/plain: {schema: {type: string}}}}
+        default: *refusal
+  /openapi.json:
+    get:
+      summary: This document
+      responses:
+        "200": {description: OpenAPI 3.1, content: *object}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: The server.token setting}
+  schemas:
+    Question:
+      type: object
+      required: [text]
+      properties:
+        text: {type: string, examples: ["Will it rain tomorrow?"]}
+        now: &now {type: string, description: Answer as if it were this ISO time}
+        session: {type: string, maxLength: 128, description: Keeps context between questions}
+        user: &user {type: string, maxLength: 128, default: owner, description: Whose memory to use}
+        level: {enum: [0, 1, 2, 3], description: The highest rung to try for this question}
+        mode: {enum: [auto, react, plan, research], default: auto}
+        no_cache: {type: boolean, default: false}
+    Answer:
+      type: object
+      required: [text, status, verdict, language, level, by, cached, trace_id, elapsed_ms, steps, weather, notes]
+      properties:
+        text: {type: string}
+        status: {enum: [answered, needs_input, no_data, declined]}
+        verdict: {type: [boolean, "null"], description: For a yes/no question that the data settles}
+        language: {enum: [en, zh]}
+        level: &rung {type: integer, minimum: 0, maximum: 3}
+        by: {enum: [model, rules, faq]}
+        cached: {type: boolean}
+        trace_id: {type: string}
+        elapsed_ms: {type: number, description: "From arrival, so with any wait"}
+        phases_ms: {type: object, additionalProperties: {type: number}}
+        handoff: {type: boolean, description: Whether the case was passed to a person}
+        notes: {type: array, items: {type: string}, description: "For the owner, such as why a rung handed down"}
+        steps:
+          type: array
+          items:
+            type: object
+            properties:
+              thought: {type: string}
+              tool: &text {type: [string, "null"]}
+              args: {type: object}
+              observation: {}
+              error: *text
+              cached: {type: boolean}
+              elapsed_ms: {type: number}
+        weather:
+          type: array
+          description: One entry for each place and period asked about
+          items:
+            type: object
+            properties:
+              place_text: *text
+              when_text: *text
+              place:
+                type: [object, "null"]
+                properties: {name: {type: string}, country: *text, lat: {type: number}, lon: {type: number}}
+              start: *text
+              end: *text
+              basis: {enum: [forecast, sensor, normals, none]}
+              temp_min_c: &figure {type: [number, "null"]}
+              temp_max_c: *figure
+              precip_mm: *figure
+              precip_chance_pct: *figure
+    Level:
+      type: object
+      required: [level, effective, name, reason]
+      properties: &level_fields
+        level: *choice
+        effective: {<<: *rung, description: The highest rung that a question can get now}
+        name: {enum: [full, lean, rules, static], description: Of the effective level}
+        reason: {type: string}
+    Health:
+      type: object
+      required: [ready]
+      properties:
+        <<: *level_fields
+        ready: {type: boolean, description: True once the model is loaded or known to be missing}
+        version: {type: string}
+        pid: {type: integer}
+        uptime_s: {type: number}
+        auto_level: {<<: *rung, description: Where the load alone puts the ladder}
+        deadline_s: {type: number}
+        model:
+          type: object
+          properties:
+            state: {enum: [loading, loaded, unloaded, failed, missing]}
+            pid: {type: [integer, "null"]}
+            usual_s: {<<: *figure, description: What a call usually takes on this board}
+        load:
+          type: object
+          properties:
+            in_flight: {type: integer}
+            model_queue: {type: integer}
+            model_wait_s: {type: number}
+            model_latency_s: *figure
+            answers: {type: integer, description: Since the start}
+        board:
+          type: object
+          properties:
+            free_mb: *figure
+            temp_c: *figure
+            throttled: {type: [boolean, "null"]}
+            under_voltage: {type: [boolean, "null"]}
+    Chat:
+      type: object
+      required: [messages]
+      description: System messages and sampling options, max_tokens among them, are accepted and ignored.
+      properties:
+        model: *model
+        messages: {type: array, items: {type: object, required: [role]}}
+        tools: {type: array, maxItems: 256, items: {type: object}}
+        tool_choice: {type: [string, object]}
+        stream: {type: boolean}
+        stream_options: {type: object, properties: {include_usage: {type: boolean}}}
+        user: *user
+        now: *now
+    Error:
+      type: object
+      properties:
+        error: {type: object, properties: {message: {type: string}, type: {type: string}}}
