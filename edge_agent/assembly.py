@@ -8,7 +8,7 @@ from edge_agent.memory import Memory, MemorySettings
 from edge_agent.memory.pack import memory_pack
 from edge_agent.server_settings import ServerSettings
 from edge_agent.settings import Settings
-from edge_agent.tools.loading import owner_packs
+from edge_agent.tools.loading import owner_packs, with_skills
 from edge_agent.tools.pack import Pack
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.toolbox import Toolbox
@@ -25,9 +25,10 @@ def assemble(settings: Settings, memory: Memory, extras: Sequence[Extra] = ()) -
     if tools := [extra for extra in extras if isinstance(extra, Tool)]:
         given.append(Pack("tools", tools))
     files = [Path(extra) for extra in extras if isinstance(extra, Path | str)]
-    return Toolbox(
+    toolbox = Toolbox(
         [WEATHER, builtin_pack(settings), memory_pack(memory)], given + owner_packs(settings, files)
     )
+    return with_skills(toolbox, settings, files)
 
 
 def tables(settings: Settings) -> dict[str, type]:

@@ -16,6 +16,7 @@ from edge_agent.settings import Settings, check_version, normal_key, unknown
 from edge_agent.tools.pack import Faq, Pack, Rule
 from edge_agent.tools.patterns import compiled
 from edge_agent.tools.tool import Tool
+from edge_agent.tools.toolbox import Toolbox
 from edge_agent.types import JsonObject
 
 ENTRY_POINT_GROUP = "edge_agent.packs"
@@ -25,14 +26,52 @@ T = TypeVar("T")
 
 def owner_packs(settings: Settings, files: Sequence[Path] = ()) -> list[Pack]:
     config = settings.file.parent
-    sources = dict.fromkeys(
-        path.resolve() for path in (*files, *map(settings.resolve, settings.general.packs))
-    )
+    sources = [path for path in _sources(settings, files) if not _is_skill(path)]
     loaders: list[Callable[[], Pack]] = [partial(load_pack, path) for path in sources]
     loaders += _entry_points()
     loaders += [
         partial(load, config / name) for name, load in _DATA_FILES.items() if (config / name).exists()
     ]
+    return _surviving(loaders)
+
+
+def with_skills(toolbox: Toolbox, settings: Settings, files: Sequence[Path] = ()) -> Toolbox:
+    """Add the skills that are named, and those in a `skills` folder beside the settings or a pack."""
+    sources = _sources(settings, files)
+    folders = [settings.file.parent, *(path.parent for path in sources if not _is_skill(path))]
+    found = [path.resolve() for folder in folders for path in sorted((folder / "skills").glob("[!.]*"))]
+    paths = [path for path in dict.fromkeys((*sources, *found)) if _is_skill(path)]
+    if paths:
+        from edge_agent.tools.skill_files import load_skill
+
+        skills = _surviving([partial(load_skill, path, toolbox.tools) for path in paths])
+        toolbox = Toolbox(toolbox.standing, [*skills, *toolbox.owned])
+    _report_stray_rules(toolbox)
+    return toolbox
+
+
+def _sources(settings: Settings, files: Sequence[Path]) -> list[Path]:
+    named = (*files, *map(settings.resolve, settings.general.packs))
+    return list(dict.fromkeys(path.resolve() for path in named))
+
+
+def _is_skill(path: Path) -> bool:
+    return path.suffix.lower() in (".md", ".markdown") and path.stem.lower() != "readme"
+
+
+def _report_stray_rules(toolbox: Toolbox) -> None:
+    for pack in toolbox.owned:
+        for rule in (rule for rule in pack.rules if isinstance(rule, Rule)):
+            if not (tool := toolbox.tools.get(rule.tool)):
+                notices.report(f"In a rule of {pack.name}, {unknown('tool', rule.tool, toolbox.tools)}")
+                continue
+            names = {*rule.args, *(name for one in rule.patterns for name in compiled(one).groupindex)}
+            properties = tool.parameters.get("properties", {})
+            for name in sorted(names - properties.keys()):
+                notices.report(f"In a rule for {tool.name}, {unknown('argument', name, properties)}")
+
+
+def _surviving(loaders: Sequence[Callable[[], Pack]]) -> list[Pack]:
     packs = []
     for load in loaders:
         try:
@@ -55,7 +94,8 @@ def load_pack(path: Path) -> Pack:
             exec(compile(source, str(path), "exec"), vars(module))
     except (Exception, SystemExit) as error:
         raise EdgeAgentError(
-            f"{path}, line {_line_of(error, path)}: {error!r}. This pack is left out until that is mended."
+            f"{path}, line {_line_of(error, path)}: {type(error).__name__}: {getattr(error, 'msg', error)}. "
+            "This pack is left out until that is mended."
         ) from error
     finally:
         sys.path.remove(str(path.parent))
@@ -88,6 +128,8 @@ def _pack_in(found: object, name: str, source: str) -> Pack:
 def _checked(pack: Pack, source: str) -> Pack:
     try:
         for rule in pack.rules:
+            if isinstance(rule, Rule) and isinstance(rule.patterns, str):
+                raise EdgeAgentError(f"Put the pattern of the rule for {rule.tool} in a list.")
             for pattern in rule.patterns if isinstance(rule, Rule) else ():
                 compiled(pattern)
     except EdgeAgentError as error:

@@ -41,7 +41,7 @@ class SkillStep:
 
     tool: str | None = None
     args: JsonObject = field(default_factory=dict)
-    name: str | None = None
+    name: str = ""
     """What later steps call the result."""
     guard: Guard | None = None
     say: Wording | None = None
@@ -56,6 +56,9 @@ class Skill(Tool):
     instructions: str = ""
     """Shown to the model only while a skill without steps runs."""
     source: str = ""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        raise TypeError(f"{self.name} is a skill: run it with Context.call")
 
     def invoke(self, args: JsonObject, context: Context) -> Any:
         return perform(self.steps, dict.fromkeys(self.parameters["properties"]) | args, context)
@@ -77,7 +80,7 @@ def perform(steps: Sequence[SkillStep], values: JsonObject, context: Context) ->
             result = context.call(Call(step.tool, _arguments(step.args, known, context.language)))
             if isinstance(result, Failed):
                 return Failed(result.code, joined([*said, result.hint]))
-            results[step.name or step.tool] = result.data
+            results[step.name] = result.data
             said.append(result.text or "")
             if result.status != "answered":
                 return Result(results, joined(said), result.status)
