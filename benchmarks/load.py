@@ -4,8 +4,8 @@
     python benchmarks/load.py --switch 5:2 --switch 10:auto --kill 12 --stop 20
     python benchmarks/load.py --level 2 --no-model  # the rules' throughput, and the daemon's own memory
 
-It runs in a scratch home with made-up forecasts and no network, and exits 1 if any request failed, had a wrong
-figure or missed its deadline, or if the level did not come back.
+It runs in a scratch home with made-up forecasts and no network, and exits 1 if any request failed, had a
+wrong figure or missed its deadline, or if the level did not come back.
 """
 
 import argparse
@@ -34,11 +34,23 @@ from edge_agent import board, cli
 NOW = datetime.fromisoformat("2026-07-26T09:00+02:00")
 MIDNIGHT, HOUR = NOW.replace(hour=0), timedelta(hours=1)
 PLACES = {
-    "Amsterdam": (52.37, 4.89), "Barcelona": (41.39, 2.16), "Berlin": (52.52, 13.41), "Brussels": (50.85, 4.35),
-    "Budapest": (47.50, 19.04), "Copenhagen": (55.68, 12.57), "Hamburg": (53.55, 9.99), "Madrid": (40.42, -3.70),
-    "Munich": (48.14, 11.58), "Oslo": (59.91, 10.75), "Paris": (48.85, 2.35), "Prague": (50.09, 14.42),
-    "Rome": (41.89, 12.51), "Stockholm": (59.33, 18.07), "Vienna": (48.21, 16.37), "Warsaw": (52.23, 21.01),
-}  # fmt: skip
+    "Amsterdam": (52.37, 4.89),
+    "Barcelona": (41.39, 2.16),
+    "Berlin": (52.52, 13.41),
+    "Brussels": (50.85, 4.35),
+    "Budapest": (47.50, 19.04),
+    "Copenhagen": (55.68, 12.57),
+    "Hamburg": (53.55, 9.99),
+    "Madrid": (40.42, -3.70),
+    "Munich": (48.14, 11.58),
+    "Oslo": (59.91, 10.75),
+    "Paris": (48.85, 2.35),
+    "Prague": (50.09, 14.42),
+    "Rome": (41.89, 12.51),
+    "Stockholm": (59.33, 18.07),
+    "Vienna": (48.21, 16.37),
+    "Warsaw": (52.23, 21.01),
+}
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 WORDINGS = (
     "Will it rain in {place} on {day} {hours}?",
@@ -157,7 +169,8 @@ class Http:
     async def call(self, path: str, body: Json | None = None) -> Json:
         reader, writer = self._streams or await asyncio.open_connection("127.0.0.1", self._port)
         self._streams, data = None, json.dumps(body).encode() if body else b""
-        head = f"{'POST' if body else 'GET'} {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(data)}\r\n\r\n"
+        method = "POST" if body else "GET"
+        head = f"{method} {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(data)}\r\n\r\n"
         writer.write(head.encode() + data)
         reply = await reader.readuntil(b"\r\n\r\n")
         if not reply.startswith(b"HTTP/1.1 200") or not (

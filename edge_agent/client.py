@@ -137,7 +137,9 @@ class Client:
         if daemon := self._daemon:
             try:
                 if not self._borrows:
-                    return Answer.from_json(daemon.call("ask", **_to_json(request)))
+                    answer = Answer.from_json(daemon.call("ask", **_to_json(request)))
+                    notes = (*answer.notes, *daemon.greeting.pop("problems", ()), *notices.drain())
+                    return replace(answer, notes=tuple(dict.fromkeys(notes)))
                 health = daemon.call("health")
                 request = replace(
                     request, auto_level=health["auto_level"], deadline=monotonic() + health["deadline_s"]

@@ -17,7 +17,7 @@ from edge_agent.types import Call, JsonObject
 
 MAX_TOOLS = 256
 MAX_TOOL_CHARS = 32_000
-_MAX_REFERENCES = 32
+_MAX_SCHEMA_PARTS, _SCHEMA_DEPTH = 2000, 7
 _MAX_DESCRIPTION_CHARS = 400
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 
@@ -104,11 +104,6 @@ def _tools(entries: Any) -> tuple[Tool, ...]:
         if not isinstance(name, str) or not re.fullmatch(r"[\w.\-]{1,128}", name):
             raise EdgeAgentError('Each tool needs a "function" with a "name" of letters, digits, _ . or -.')
         schema = json.dumps(function.get("parameters"))
-        if len(schema) > MAX_TOOL_CHARS or schema.count('"$ref"') > _MAX_REFERENCES:
-            raise EdgeAgentError(
-                f"The parameters of {name} are over the limit of {MAX_TOOL_CHARS:,} characters "
-                f"and {_MAX_REFERENCES} references. Simplify them."
-            )
         tools[name] = _tool(
             name, shorten(str(function.get("description") or ""), _MAX_DESCRIPTION_CHARS), schema
         )
@@ -118,17 +113,39 @@ def _tools(entries: Any) -> tuple[Tool, ...]:
 @lru_cache(maxsize=128)
 def _tool(name: str, description: str, schema: str) -> Tool:
     """Clients send the same tools with every question, and a tool's word weights are kept by identity."""
-    simple = simplify(json.loads(schema))
+    if len(schema) > MAX_TOOL_CHARS or _unfolds_too_far(written := json.loads(schema)):
+        raise EdgeAgentError(
+            f"The parameters of {name} are over the limit of {MAX_TOOL_CHARS:,} characters, "
+            f"or {_MAX_SCHEMA_PARTS:,} parts with their references followed. Simplify them."
+        )
+    simple = simplify(written)
     parameters = {
         "type": "object",
         "properties": simple.get("properties", {}),
         "required": simple.get("required", []),
     }
-    if len(json.dumps(parameters)) > MAX_TOOL_CHARS:
-        raise EdgeAgentError(
-            f"The references in {name} unfold to over {MAX_TOOL_CHARS:,} characters. Simplify them."
-        )
     return Tool(name, description, parameters, None, looks_read_only(name, description))
+
+
+def _unfolds_too_far(root: Any) -> bool:
+    """A few references to each other can stand for millions of parts."""
+    pending, work = [(root, 0)], 0
+    while pending and work <= _MAX_SCHEMA_PARTS:
+        schema, depth = pending.pop()
+        if isinstance(schema, dict) and depth < _SCHEMA_DEPTH:
+            parts = [schema.get("items")] if "items" in schema else []
+            for key in ("properties", "anyOf", "oneOf", "allOf"):
+                inner = schema.get(key)
+                parts += (
+                    inner.values() if isinstance(inner, dict) else inner if isinstance(inner, list) else ()
+                )
+            if "$ref" in schema and isinstance(
+                definitions := root.get("$defs") or root.get("definitions"), dict
+            ):
+                parts.append(definitions.get(str(schema["$ref"]).rpartition("/")[2]))
+            pending += ((part, depth + 1) for part in parts)
+            work += len(parts) + len(str(schema.get("enum", ""))) // 100
+    return work > _MAX_SCHEMA_PARTS
 
 
 def _chosen(tools: tuple[Tool, ...], choice: Any) -> tuple[Tool, ...]:

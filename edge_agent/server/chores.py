@@ -4,6 +4,7 @@ import json
 import re
 
 from edge_agent.memory.sessions import title
+from edge_agent.messages import message
 from edge_agent.text import clean
 
 _MARK = "### Task:"
@@ -18,6 +19,6 @@ def chore_reply(prompt: str) -> str | None:
     if key := next((key for key in _EMPTY if f'"{key}"' in task), None):
         return json.dumps({key: _EMPTY[key]})
     if "title" not in task.lower():
-        return "{}"
+        return "{}" if "json" in task.lower() else message("declined", "en")
     opening = re.search(r"(?im)^user: *(.{1,200})", chat or prompt)
     return json.dumps({"title": title(clean(opening[1])) if opening else "Chat"}, ensure_ascii=False)

@@ -9,9 +9,9 @@ from datetime import datetime
 from edge_agent.cache import digest
 from edge_agent.core import Core
 from edge_agent.ladder import dialogue
-from edge_agent.ladder.rules import calls_for
 from edge_agent.llm.model import Exchange
 from edge_agent.text import MAX_QUESTION_CHARS, clean, language_of, shorten
+from edge_agent.tools.matching import calls_for
 from edge_agent.tools.runner import Runner
 from edge_agent.tools.tool import Context
 from edge_agent.types import Answer, Call, JsonObject

@@ -28,7 +28,9 @@ THREADS = MAX_QUEUE + 12
 """More than can wait for the model, so that the rules always have some."""
 MAX_IN_FLIGHT = 512
 _TICK_S, _BOARD_S, _WINDOW_S = 0.25, 2.0, 3.0
+_MIN_PATIENCE_S = 0.5
 _MODEL_OVERHEAD_MB = 50
+_SHORT_OF_MEMORY = "Memory is short, so the model is unloaded."
 _SHED = "The daemon was too busy to reach this question in time, so it got a stock answer."
 
 T = TypeVar("T")
@@ -168,7 +170,8 @@ class Daemon:
             job = self._pool.submit(work)
             running = asyncio.wrap_future(job)
             # Only a job that has not started can be cancelled, so a change is never cut short or made twice.
-            alarm = asyncio.get_running_loop().call_later(0.75 * self.deadline_s, job.cancel)
+            patience_s = max(0.75 * self.deadline_s - (time.monotonic() - arrived), _MIN_PATIENCE_S)
+            alarm = asyncio.get_running_loop().call_later(patience_s, job.cancel)
             await asyncio.wait([running])
             alarm.cancel()
             turn = None if job.cancelled() else running.result()
@@ -186,10 +189,15 @@ class Daemon:
         return replace(answer, notes=(*answer.notes, _SHED)), state or {}
 
     async def _share(self, flight: asyncio.Future[Turn], request: Request, arrived: float) -> Turn | None:
-        """The twin's answer. None if it changed something, since this request is owed a change of its own."""
+        """The twin's answer, or None if this request is owed a change or a session's turn of its own.
+
+        It waits even then, so that a "yes" sent twice finds its confirmation spent.
+        """
         first, state = await asyncio.shield(flight)
         tools = self.core.toolbox.tools
-        if any(step.tool in tools and not tools[step.tool].read_only for step in first.steps):
+        if request.session or any(
+            step.tool in tools and not tools[step.tool].read_only for step in first.steps
+        ):
             return None
         notes = (*first.notes, f"Shared the run of trace {first.trace_id}.")
         answer = replace(
@@ -218,18 +226,14 @@ class Daemon:
         if now - self._signals_at >= _BOARD_S:
             self._signals, self._signals_at = self._read_signals(), now
         load, self._peak = self._load(), self._in_flight
-        was_short = self.governor.is_short_of_memory
         self.governor.update(load, self._signals, now)
-        if self.governor.is_short_of_memory and not was_short:
-            self.gate.shut("Memory is short, so the model is unloaded.")
-        elif was_short and not self.governor.is_short_of_memory:
+        if self.governor.is_short_of_memory:
+            self.gate.shut(_SHORT_OF_MEMORY)
+        elif self.gate.closed_because == _SHORT_OF_MEMORY:
             self.gate.closed_because = None
 
 
-def _twin_key(request: Request, state: JsonObject | None) -> Hashable | None:
-    """None for a request that must run by itself: one that adds to a session or confirms changes."""
-    if request.session or request.confirmed:
-        return None
+def _twin_key(request: Request, state: JsonObject | None) -> Hashable:
     return repr((replace(request, deadline=None, caller_tools=()), state)), request.caller_tools
 
 

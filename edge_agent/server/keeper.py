@@ -7,12 +7,12 @@ from datetime import datetime
 
 from edge_agent import board, notices
 from edge_agent.errors import EdgeAgentError
-from edge_agent.ladder.rules import calls_for
 from edge_agent.llm.model import ModelUnavailable, Prompt, ToolSpec
 from edge_agent.llm.process import LocalModel
 from edge_agent.server.gate import Gate
 from edge_agent.server.live_core import LiveCore
 from edge_agent.text import clean, language_of
+from edge_agent.tools.matching import calls_for
 from edge_agent.tools.runner import Runner
 from edge_agent.tools.tool import Context
 from edge_agent.tools.toolbox import Toolbox
@@ -36,12 +36,13 @@ class Keeper:
     def start(self) -> None:
         self.every(0.5, self._tend_model)
         self.every(_LOOK_FOR_BUILD_S, self._live.adopt_new_build)
+        self.every(1.0, self._live.current)
         self.every(1.0, self._refresh)
 
     def stop(self) -> None:
         self._stopped.set()
 
-    def every(self, pause_s: float, chore: Callable[[], None]) -> None:
+    def every(self, pause_s: float, chore: Callable[[], object]) -> None:
         def repeat() -> None:
             while not self._stopped.is_set():
                 _reporting_faults(chore)
@@ -111,7 +112,7 @@ class Keeper:
         Runner(toolbox, context, time.monotonic() + _LOAD_PATIENCE_S).run_all(calls, context.question)
 
     def _refresh(self) -> None:
-        core, (settings, at) = self._live.current(), self._refreshed
+        core, (settings, at) = self._live.core, self._refreshed
         if self.ready.is_set() and (core.settings is not settings or time.monotonic() - at > _REFRESH_S):
             self._refreshed = core.settings, time.monotonic()
             for pack in core.toolbox.packs:
@@ -119,7 +120,7 @@ class Keeper:
                     _reporting_faults(pack.refresh, core.settings)
 
 
-def _reporting_faults(chore: Callable[..., None], *arguments: object) -> None:
+def _reporting_faults(chore: Callable[..., object], *arguments: object) -> None:
     try:
         chore(*arguments)
     except EdgeAgentError as error:

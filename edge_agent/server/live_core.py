@@ -28,6 +28,8 @@ class LiveCore:
         self._watch(settings)
         self.model = model or open_model(settings)
         self.core = Core.assemble(settings, model=Gated(gate, self.model))
+        self.problems = _noticed()
+        """What is wrong with the owner's files, which every command should hear of and not just the first."""
 
     def current(self) -> Core:
         """The core for the files as they are now. While they are broken, the last good one."""
@@ -39,6 +41,7 @@ class LiveCore:
                         self._reload()
                     except EdgeAgentError as error:
                         notices.report(f"{error} Until then the daemon keeps its last settings.")
+                    self.problems = _noticed()
         return self.core
 
     def adopt_new_build(self) -> None:
@@ -72,6 +75,12 @@ class LiveCore:
 
     def _read_stamp(self) -> list[tuple[int, int, int] | None]:
         return [_stamp_of(file) for file in self._files]
+
+
+def _noticed() -> list[str]:
+    for notice in (pending := notices.drain()):
+        notices.report(notice)
+    return pending
 
 
 def _stamp_of(file: Path) -> tuple[int, int, int] | None:

@@ -150,5 +150,6 @@ class _Visit:
         return daemon.health() | {
             "identity": self._model.identity,
             "offline": offline(),
+            "problems": daemon.live.problems,
             "unconfirmed": bool(core.settings.general.allow),
         }

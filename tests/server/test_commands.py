@@ -2,12 +2,15 @@ import json
 import os
 import signal
 import stat
+from contextlib import closing
 
 import pytest
 from support import NOW
 
 from edge_agent import client
 from edge_agent.cli import main
+from edge_agent.request import Request, parse_time
+from edge_agent.settings import Settings
 
 RAIN = "Will it rain tomorrow?"
 
@@ -25,7 +28,7 @@ def ask(capsys):
 def test_commands_go_through_the_daemon_until_it_ends(
     configure, spawn, ask, garden, watered, home, tmp_path, capsys
 ):
-    configure('model = "absent.gguf"')
+    configure('model = "absent.gguf"\npacks = ["absent.py"]')
     process, http = spawn()
     assert stat.S_IMODE((home / "data" / client.SOCKET_NAME).stat().st_mode) == 0o600
     (batch := tmp_path / "batch.jsonl").write_text('{"text": "Rain in Bergen?"}\n{"text": "And Tuesday?"}\n')
@@ -40,13 +43,14 @@ def test_commands_go_through_the_daemon_until_it_ends(
     for words, told in (
         (["level"], "now at 2, rules. No model is built"),
         (["ask", RAIN, "--model", "other.gguf"], f"no model file {os.path.abspath('other.gguf')}"),  # noqa: PTH100
+        (["ask", RAIN], "absent.py"),
         (["serve", "--port", "0"], "already serves"),
     ):
         main(words)
         assert told in "".join(capsys.readouterr())
 
     process.terminate()
-    assert (process.wait(60), process.stderr.read()) == (0, "")
+    assert process.wait(60) == 0 and "Traceback" not in process.stderr.read()
     assert not (home / "data" / client.SOCKET_NAME).exists()
 
 
@@ -61,9 +65,12 @@ def test_a_lost_daemon_costs_no_answer_and_repeats_no_change(
         assert "does not respond" in ask(RAIN)["notes"][-1]
         process.send_signal(signal.SIGCONT)
     monkeypatch.setattr(client, "SILENCE_S", 60)
+    chatting = client.Client(Settings.load())
     assert "Check whether that was done" in ask("Water bed 13", "--yes")["text"]
     assert watered() == ["13"]
     assert ask(RAIN)["verdict"] is True  # Past the socket that it left behind.
+    with closing(chatting):
+        assert chatting.answer(Request(RAIN, parse_time(NOW), session="s")).verdict is True
 
 
 def test_the_one_real_model_is_lent_out_and_brought_back(

@@ -146,6 +146,18 @@ def test_identical_orders_each_make_their_change(configure, serve, model, eventu
     assert watered() == ["2", "2"]
 
 
+def test_a_yes_sent_twice_confirms_once(configure, serve, model, eventually, garden, watered):
+    configure(f'packs = ["{garden}"]')
+    http = serve()
+    assert http.ask("Water bed 2", session="s", no_cache=True)["status"] == "needs_input"
+    model.running.clear()
+    with ThreadPoolExecutor(2) as pool:
+        pool.map(lambda text: http.ask(text, session="s", no_cache=True), ["yes"] * 2)
+        eventually(lambda: http.health()["load"]["in_flight"] == 2)
+        model.running.set()
+    assert watered() == ["2"]
+
+
 def test_past_the_models_queue_the_rules_answer_at_once(http, model, eventually):
     model.running.clear()
     with ThreadPoolExecutor(MAX_QUEUE) as pool:

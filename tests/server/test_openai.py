@@ -161,6 +161,7 @@ def test_a_change_is_confirmed_in_the_chat_and_never_replayed(configure, serve, 
 
 def test_malformed_chats_are_refused_and_odd_schemas_tolerated(http):
     asked = {"messages": [user("How high is the tide?")]}
+    tree = {"properties": {f"branch{n}": {"$ref": "#/$defs/tree"} for n in range(40)}}
     for body in (
         {},
         {"messages": [3]},
@@ -168,6 +169,7 @@ def test_malformed_chats_are_refused_and_odd_schemas_tolerated(http):
         {"messages": [user(3)]},
         asked | {"tools": [{"function": {"name": "a b"}}]},
         asked | {"tools": [TIDE] * 300},
+        asked | {"tools": [{"function": {"name": "tree", "parameters": tree | {"$defs": {"tree": tree}}}}]},
         asked | {"tools": [TIDE], "tool_choice": {"function": {"name": "other"}}},
     ):
         assert http.post("/v1/chat/completions", json=body).status_code == 400
