@@ -26,18 +26,15 @@ def level(options: argparse.Namespace) -> None:
     with closing(LevelSwitch(settings)) as switch:
         if options.level:
             switch.set(None if options.level == "auto" else int(options.level), fleet=options.fleet)
-        chosen, described = switch.get(), switch.describe()
-    unwatched = (
-        "No daemon is running, so nothing watches the load."
-        if chosen is None
-        else f"The level is {described}."
-    )
-    state = daemon_health(settings.paths) or {"effective": chosen or 0, "reason": unwatched}
+        chosen, origin = switch.get(), switch.describe()
+    name = "auto" if chosen is None else chosen
+    alone = "No daemon is running, so nothing watches the load." if chosen is None else f"It was {origin}."
+    state = daemon_health(settings.paths) or {"effective": chosen or 0, "reason": alone}
     effective, reason = state["effective"], state["reason"]
     if options.json:
-        fields = {"level": "auto" if chosen is None else chosen, "effective": effective}
-        print(json.dumps(fields | {"name": LEVELS[effective], "reason": reason}, ensure_ascii=False))
+        fields = {"level": name, "effective": effective, "name": LEVELS[effective], "reason": reason}
+        print(json.dumps(fields, ensure_ascii=False))
     elif chosen == effective:
-        print(f"{described}: {LEVELS[effective]}")
+        print(f"{name} ({LEVELS[effective]}), {origin}.")
     else:
-        print(f"{described}: now at {effective}, {LEVELS[effective]}. {reason}")
+        print(f"{name}, now at {effective} ({LEVELS[effective]}). {reason}")

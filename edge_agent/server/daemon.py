@@ -113,7 +113,7 @@ class Daemon:
         chosen = self.core.switch.get()
         top, reason = self.governor.level, self.governor.reason
         if chosen is not None:
-            top, reason = chosen, f"The level is {self.core.switch.describe()}."
+            top, reason = chosen, f"It was {self.core.switch.describe()}."
         if top < RULES and (fault := self.gate.closed_because or self.gate.fault):
             top, reason = RULES, fault
         return {

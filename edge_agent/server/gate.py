@@ -14,6 +14,7 @@ MAX_QUEUE = 12
 _TRUSTED_S = 30.0
 """After this long without a call, an idle model is tried again however slow it last was."""
 _SAMPLES = 5
+_RECONSIDER_S = 0.25
 
 
 class Recent:
@@ -93,6 +94,10 @@ class Gate:
     def _call_s(self) -> float:
         return self.latency.median(_TRUSTED_S, at_least=2) or self.usual_s or 0.0
 
+    def _done_at(self, ahead: int) -> float:
+        """A call that has run for long shows a starved or stuck model, so expect as long of the others."""
+        return self._turn_began + (ahead + 1) * max(self._call_s(), time.monotonic() - self._turn_began)
+
     def _refusal(self, deadline: float) -> str | None:
         now = time.monotonic()
         if self.closed_because:
@@ -100,9 +105,7 @@ class Gate:
         if not self._queue:
             needed_s = self.latency.median(_TRUSTED_S, at_least=3)
             return "The model is too slow for this deadline." if now + needed_s > deadline else None
-        # A call that has run for long may be stuck, so expect as long again.
-        needed_s = max(self._call_s(), now - self._turn_began) + self.length * self._call_s()
-        is_full = self.length >= MAX_QUEUE or now + needed_s > deadline
+        is_full = self.length >= MAX_QUEUE or self._done_at(self.length) > deadline
         return "The model's queue is too long for this deadline." if is_full else None
 
     @contextmanager
@@ -112,21 +115,26 @@ class Gate:
             if refusal := self._refusal(deadline):
                 self.refusals += 1
                 raise ModelUnavailable(refusal)
+            if not self._queue:
+                self._turn_began = arrived
             self._queue.append(ticket)
         try:
             with self._changed:
-                patience_s = deadline - arrived - self._call_s()
-                is_next = self._changed.wait_for(
-                    lambda: self.closed_because or self._queue[0] is ticket, patience_s
-                )
+                while (
+                    (ahead := self._queue.index(ticket))
+                    and not self.closed_because
+                    and self._done_at(ahead) <= deadline
+                ):
+                    self._changed.wait(_RECONSIDER_S)
                 self.waits.add(time.monotonic() - arrived)
-                if self.closed_because or not is_next:
+                if self.closed_because or ahead:
                     self.refusals += 1
-                    raise ModelUnavailable(self.closed_because or "The model was busy until the deadline.")
-                self._turn_began = time.monotonic()
+                    raise ModelUnavailable(self.closed_because or "The model's queue moved too slowly.")
             yield
         finally:
             with self._changed:
+                if self._queue[0] is ticket:
+                    self._turn_began = time.monotonic()
                 self._queue.remove(ticket)
                 self._changed.notify_all()
 

@@ -41,7 +41,8 @@ def test_commands_go_through_the_daemon_until_it_ends(
     assert watered() == ["4"]
 
     for words, told in (
-        (["level"], "now at 2, rules. No model is built"),
+        (["level", "2"], "2 (rules), set by this box."),
+        (["level", "auto"], "auto, now at 2 (rules). No model is built"),
         (["ask", RAIN, "--model", "other.gguf"], f"no model file {os.path.abspath('other.gguf')}"),  # noqa: PTH100
         (["ask", RAIN], "absent.py"),
         (["serve", "--port", "0"], "already serves"),

@@ -1,4 +1,5 @@
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -71,6 +72,18 @@ def test_a_deadline_that_the_model_cannot_meet_never_reaches_it(model):
     with pytest.raises(ModelUnavailable, match="too slow"):
         gate.complete(model, Prompt("Hello", ()), time.monotonic() + 50)
     assert not model.prompts
+
+
+def test_a_caller_leaves_the_queue_behind_a_stuck_call(model, eventually):
+    gate = Gate()
+    model.running.clear()
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(gate.complete, model, Prompt("First", ()), time.monotonic() + 60)
+        eventually(lambda: model.prompts)
+        with pytest.raises(ModelUnavailable, match="queue"):
+            gate.complete(model, Prompt("Second", ()), time.monotonic() + 0.5)
+        model.running.set()
+    assert (len(model.prompts), gate.length) == (1, 0)
 
 
 def test_signals_are_read_from_a_pis_files_and_unknown_without_them(tmp_path):
