@@ -33,6 +33,7 @@ CITIES = {"Beijing": (39.9, 116.4, 90), "Hangzhou": (30.29, 120.16, 5), "Shangha
 
 @dataclass(frozen=True)
 class Scenario:
+    batch: str
     pack: str
     say: list[str]
     calls: list[str] = field(default_factory=list)
@@ -74,7 +75,10 @@ class Borrowed:
 
 def load_scenarios() -> list[Scenario]:
     return [
-        Scenario(pack, **row) for pack, rows in read_toml(DATA / "scenarios.toml").items() for row in rows
+        Scenario(path.stem, pack, **row)
+        for path in sorted(DATA.glob("*.toml"))
+        for pack, rows in read_toml(path).items()
+        for row in rows
     ]
 
 
@@ -164,6 +168,8 @@ def report(level: int, verdicts: list[Verdict]) -> None:
         "only unseen tools": [v for v in verdicts if v.is_unseen],
         "packs without rules": [v for v in verdicts if v.scenario.pack_file.parent == DATA],
     }
+    for verdict in verdicts:
+        groups.setdefault(f"{verdict.scenario.batch}.toml", []).append(verdict)
     print(f"Level {level}")
     for name, group in groups.items():
         passed = sum(not verdict.faults for verdict in group)

@@ -29,17 +29,19 @@ _MESSAGES = {
     "missing_choice": ("Which {argument}: {options}?", "{argument} 选哪一个：{options}？"),
     "confirm": ("Shall I go ahead with {action}? Say yes or no.", "要执行 {action} 吗？请回答“是”或“否”。"),
     "confirm_flag": (
-        "This needs your confirmation: {action}. Ask again with --yes, or in a session so that you can say yes.",
+        "This needs your confirmation: {action}. "
+        "Ask again with --yes, or in a session so that you can say yes.",
         "这个操作需要确认：{action}。请加上 --yes 再问一次，或在会话中回答“是”。",
     ),
     "refused": ("As you asked, I left out {action}.", "按你的意思，没有执行 {action}。"),
-    "not_needed": ("So I skipped “{step}”.", "所以没有执行“{step}”。"),
+    "withdrawn": ("As you asked, I left out “{words}”.", "按你的意思，没有执行“{words}”。"),
+    "not_needed": ("So I skipped “{words}”.", "所以没有执行“{words}”。"),
     "unsettled": (
-        "I couldn't tell whether “{condition}” holds, so I skipped “{step}”.",
-        "无法判断“{condition}”是否成立，所以没有执行“{step}”。",
+        "I couldn't tell whether “{words}” holds, so I did nothing that depends on it.",
+        "无法判断“{words}”是否成立，所以没有执行相应的操作。",
     ),
-    "skipped": ("Because of that, I skipped “{step}”.", "因此没有执行“{step}”。"),
-    "no_tool": ("I couldn't work out how to do “{step}”.", "我不知道如何完成“{step}”。"),
+    "skipped": ("Because of that, I skipped “{words}”.", "因此没有执行“{words}”。"),
+    "no_tool": ("I couldn't work out how to do “{words}”.", "我不知道如何完成“{words}”。"),
     "no_findings": ("No source has anything on this.", "各个来源都没有相关内容。"),
     "disagree": (
         "The sources disagree: {one} says “{says}”, but {other} says “{but}”.",

@@ -201,14 +201,21 @@ def _by_state(text: str, facts: JsonObject, data: Any) -> bool | None:
     return verdicts.pop() if len(verdicts) == 1 else None
 
 
+def _shape(code: str) -> str:
+    return re.sub(r"\d+", "0", code)
+
+
 def _by_own_words(
     text: str, labels: dict[str, str], flags: dict[str, bool], data: Any, facts: JsonObject
 ) -> Iterator[bool]:
-    """For words that no table has: the condition repeats a flag's name or a status, or asks for any at all."""
+    """For words that no table has: the condition repeats a flag's name or a label, or asks for "any"."""
     said = set(terms(text))
     yield from (flag for key, flag in flags.items() if set(terms(key)[-1:]) & said)
     for key, label in labels.items():
-        if key.endswith(("status", "state")) or len(facts) == 1:
+        if any(map(str.isdigit, label)):
+            codes = re.findall(r"(?a)[\w-]*\d[\w-]*", text)
+            yield from (as_words(code) == label for code in codes if _shape(as_words(code)) == _shape(label))
+        elif key.endswith(("status", "state")) or len(facts) == 1:
             if _found(re.escape(label), text):
                 yield True
             elif _found("status is|state is|状态[是为]", text):

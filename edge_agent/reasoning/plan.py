@@ -8,21 +8,34 @@ from functools import cache
 from edge_agent.reasoning.conditions import has_no_subject, without_test
 from edge_agent.reasoning.plan_clauses import Clause, Splitter, pattern
 from edge_agent.reasoning.plan_lists import one_by_one
-from edge_agent.text import as_words, is_han
+from edge_agent.text import as_words, terms
 from edge_agent.tools.intent import is_question, moods, permits
 from edge_agent.tools.matching import calls_for
 from edge_agent.tools.relevance import relevance
 from edge_agent.tools.tool import Context, Tool
 from edge_agent.tools.toolbox import Toolbox
-from edge_agent.types import JsonObject
+from edge_agent.types import Call, JsonObject
 
 _NAMED = 0.2
 """The relevance from which words are taken to be about a tool."""
 _NAMED_OUTRIGHT = 0.44
-_YES = r"(?i)so|yes|it (?:is|does|has|will|did|was)|they (?:are|do|have)|there (?:is|are)|i (?:do|am|have)|是|会|有|对"
+_NEAR = 0.7
+"""Of the best relevance: what another tool needs to stay on offer."""
+_YES = (
+    r"(?i)so|yes|it (?:is|does|has|will|did|was)|they (?:are|do|have)|there (?:is|are)|i (?:do|am|have)"
+    r"|是|会|有|对|可以"
+)
 _NO = (
     r"(?i)no|(?:it(?: is|'s| does| has| will)? |they(?: are|'re) |there (?:is|are) )?not(?: yet)?"
     r"|(?:it|they|there|i) \w+n't|不是?|不会|还?没有?"
+)
+_LEAD = (
+    r"(?i)(?:(?:please|(?:can|could|would) you) )*"
+    r"(?:tell me|what(?:'s| is| are)|[a-z']+(?: (?:on|off|up|down))?) "
+    r"|请?(?:帮我)?(?:打开|关掉|关闭|关上|开启|启动|停止|取消|查一?下?|看[看一]下?|告诉我)"
+)
+_RETRACTING = (
+    r"(?i)\b(?:actually|don'?t|do not|never mind|no need|scratch|after all)\b|[但先别了]|不要|不用|算"
 )
 
 
@@ -45,8 +58,11 @@ class PlanStep:
     """All must hold, in this order."""
     follows: bool = False
     """It was ordered to come after the step before it, so it is not made if that one fails."""
-    insists: bool = False
-    """After a replan: only the hinted tool is on offer."""
+    reads_only: bool = False
+    withdrawn: bool = False
+    """A later "don't" took it back."""
+    tools: tuple[str, ...] | None = None
+    """What a replan puts on offer. None: the tools that the description names."""
 
     def to_json(self) -> JsonObject:
         conditions = [{"if" if c.wanted else "unless": c.text} for c in self.conditions]
@@ -60,23 +76,27 @@ class Reader:
     def __init__(self, toolbox: Toolbox, context: Context) -> None:
         self._toolbox, self._context = toolbox, replace(context, state={})
         self._owned = [tool for pack in toolbox.owned for tool in pack.tools]
-        self.candidates = cache(self._candidates)
-        verbs = frozenset(as_words(tool.name).split()[0] for tool in self._owned if not tool.read_only)
-        self._splitter = Splitter(verbs, self._names_tool)
+        self.candidates, self.calls = cache(self._candidates), cache(self._calls)
+        changing = (tool for tool in self._owned if not tool.read_only)
+        verbs = frozenset(as_words(w).split()[0] for tool in changing for w in (tool.name, tool.description))
+        self._splitter = Splitter(verbs, lambda text: self.candidates(text, False))
 
-    def _candidates(self, text: str, reading: bool = False) -> list[Tool]:
+    def _candidates(self, text: str, reading: bool) -> list[Tool]:
         """The tools that `text` may be about, likeliest first."""
         allowed = [tool for tool in self._owned if tool.read_only or (not reading and permits(text, tool))]
         scores = {tool: relevance(tool, text) for tool in allowed}
+        enough = max(_NAMED, _NEAR * max(scores.values(), default=0.0))
         # An order that fits a reading and a change equally well is for the change.
-        ranked = sorted((t for t in allowed if scores[t] >= _NAMED), key=lambda t: (-scores[t], t.read_only))
-        calls = calls_for(self._toolbox, replace(self._context, question=text))
-        ruled = [self._toolbox.tools[call.tool] for call in calls[:1]]
+        ranked = sorted((t for t in allowed if scores[t] >= enough), key=lambda t: (-scores[t], t.read_only))
+        ruled = [self._toolbox.tools[call.tool] for call in self.calls(text)[:1]]
         ruled = [tool for tool in ruled if tool.read_only or not reading]
         # The broad rule of a built-in tool yields to an owner's tool that is named outright.
         if ruled and ruled[0] not in self._owned and ranked and scores[ranked[0]] >= _NAMED_OUTRIGHT:
             return ranked + ruled
         return list(dict.fromkeys(ruled + ranked))
+
+    def _calls(self, text: str) -> list[Call]:
+        return calls_for(self._toolbox, replace(self._context, question=text))
 
     def question_for(self, condition: str, step: PlanStep) -> PlanStep | None:
         """The reading that would settle a condition of `step`."""
@@ -84,19 +104,14 @@ class Reader:
             # In "water bed 2 if it is dry", the step says what "it" is.
             text = f"{step.description}, {without_test(condition)}".rstrip(" ,")
             if tools := [tool for tool in self.candidates(text, True) if tool in self._owned]:
-                return PlanStep(0, text, tools[0].name)
+                return PlanStep(step.id, text, tools[0].name, reads_only=True)
         if not (tools := self.candidates(condition, True)):
             return None
-        return PlanStep(
-            0, condition if tools[0].context_parameters else without_test(condition), tools[0].name
-        )
+        text = condition if tools[0].context_parameters else without_test(condition)
+        return PlanStep(step.id, text, tools[0].name, reads_only=True)
 
-    def hint(self, text: str, reading: bool = False) -> str | None:
+    def hint(self, text: str, reading: bool) -> str | None:
         return next((tool.name for tool in self.candidates(text, reading)), None)
-
-    def _names_tool(self, text: str) -> bool:
-        is_order = any(map(is_han, text)) and re.match("请?(?:帮我|给|把|打?开|关|查|看|告诉我)", text)
-        return bool(is_order or self.candidates(text, False))
 
     def plan(self, text: str) -> list[PlanStep]:
         steps: list[PlanStep] = []
@@ -122,6 +137,9 @@ class Reader:
                     active, clause = (), replace(clause, text=clause.text[regardless.end() :])
                 if "," in clause.joint or clause.follows:
                     group = len(steps)
+                if _is_negation(clause.text):
+                    steps[:] = [self._less(step, clause.text) for step in steps] if not active else steps
+                    continue
                 steps += self._steps(clause, active, steps[-1] if steps and index else None)
             else:
                 conditions = _conditions(clause, steps, last)
@@ -147,22 +165,27 @@ class Reader:
     def changes(self, step: PlanStep) -> bool:
         return bool(step.tool_hint and not self._toolbox.tools[step.tool_hint].read_only)
 
+    def _less(self, step: PlanStep, negation: str) -> PlanStep:
+        is_meant = set(terms(re.sub(_RETRACTING, " ", negation))) <= set(terms(step.description))
+        return replace(step, withdrawn=True) if is_meant and self.changes(step) else step
+
     def _steps(
         self, clause: Clause, conditions: tuple[Condition, ...], before: PlanStep | None
     ) -> Iterator[PlanStep]:
-        text = clause.text
-        if not text or all(mood == "negation" for _, mood in moods(text)):
-            return
-        is_fragment = not self._splitter.is_request(text) or clause.joint in ("和", "跟")
-        if is_fragment and not is_question(text.rstrip("?")):
-            if not before or re.search(r"(?i)\b(?:is|are|was|were|has|have|i|it's)\b|^我", text):
-                if not conditions and not (self.hint(text) and _is_label(text)):
-                    return
+        text, reads_only = clause.text, False
+        if not self._splitter.is_request(text) or clause.joint in ("和", "跟"):
+            if not text or (pattern("statement").search(text) and not is_question(text)):
+                return
+            if before and (re.search("and|plus|和|跟", clause.joint) or text.startswith("the ")):
+                text = (lead[0] if (lead := re.match(_LEAD, before.description)) else "") + text
             else:
-                text = _lead_of(before.description) + text
-        tools = self.candidates(text, False)
+                # With no verb, "lamp off" is an order, but "pump status" can only be a question.
+                reads_only = not (conditions or re.search(r"(?i)\b(?:on|off|to \d+\S*)$", text))
+                if reads_only and not self.hint(text, True):
+                    return
+        tools = self.candidates(text, reads_only)
         for one in one_by_one(text, tools[0]) if tools and tools[0] in self._owned else [text]:
-            yield PlanStep(0, one, self.hint(one), conditions, clause.follows)
+            yield PlanStep(0, one, self.hint(one, reads_only), conditions, clause.follows, reads_only)
 
     def _merged(self, steps: list[PlanStep]) -> list[PlanStep]:
         """A built-in tool reads its whole question itself, so neighbours that are for it stay together."""
@@ -184,9 +207,9 @@ class Reader:
         return merged
 
 
-def _is_label(text: str) -> bool:
-    """Whether it is a terse request such as "tank level", and not a statement."""
-    return not re.search(r"(?i)\b(?:is|are|was|were|has|have|i|my|our|it's|\w+ed)\b|^我|了$", text)
+def _is_negation(text: str) -> bool:
+    found = {mood for _, mood in moods(text)}
+    return found == {"negation"} or bool(re.fullmatch("(?i)scratch that|算了", text))
 
 
 def _leads_on(condition: Clause, following: Clause) -> bool:
@@ -196,16 +219,6 @@ def _leads_on(condition: Clause, following: Clause) -> bool:
         and ("," in condition.joint or not condition.text.isascii())
         and (following.joint.strip() == "," or "and" not in following.joint)
     )
-
-
-def _lead_of(text: str) -> str:
-    """The verb that "turn off the fan" lends to "and the lamp"."""
-    found = re.match(
-        r"(?i)(?:(?:please|(?:can|could|would) you) )*(?:tell me|what(?:'s| is| are)|[a-z']+(?: (?:on|off|up|down))?) "
-        r"|请?(?:帮我)?(?:打开|关掉|关闭|关上|开启|启动|停止|取消|查一?下?|看[看一]下?|告诉我)",
-        text,
-    )
-    return found[0] if found else ""
 
 
 def _conditions(clause: Clause, steps: list[PlanStep], last: tuple[Condition, ...]) -> tuple[Condition, ...]:

@@ -1,57 +1,78 @@
 """Cutting a request into clauses, in English and Chinese, and marking which of them are conditions."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
-from edge_agent.text import is_han
+from edge_agent.text import language_of
+from edge_agent.tools.tool import Tool
 
 Role = Literal["plain", "if", "unless", "otherwise"]
 
-_VERBS = (
-    "activate|add|adjust|approve|arm|assign|book|bring|buy|calculate|calibrate|call|cancel|change|charge|check"
-    "|clear|close|convert|create|delete|dim|disable|drain|email|empty|enable|escalate|feed|fill|find|flush|get"
-    "|give|grant|heat|list|lock|log|look|lower|make|mark|message|move|notify|open|order|pause|pay|play|print|put"
-    "|raise|read|reboot|record|refill|refund|remember|remind|remove|renew|report|request|reserve|reset|restart"
-    "|return|revoke|run|save|schedule|search|see|send|set|show|shut|start|stop|switch|take|tell|text|top|track"
-    "|turn|unlock|update|water|work out|write"
-)
-_ASKING = (
-    r"what|which|who|when|where|how|why|whether|is|are|was|has|have|did|does|do|will|can|could|would|should"
-)
-_POLITE = (
-    r"(?:please|kindly|just|(?:can|could|would|will) you|(?:i'd like|i want|i need) you to|go ahead and)"
-)
+_VERBS = """
+    activate add adjust approve arm assign book bring buy calculate calibrate call cancel change charge check
+    clear close convert create delete dim disable drain email empty enable escalate feed fill find fix flush
+    get give grant heat list lock log look lower make mark measure message move notify open order pause pay
+    play print put raise read reboot record refill refund remember remind remove renew report request reserve
+    reset restart return revoke run save schedule search see send set show shut start stop switch take tell
+    text top track turn unlock update water work write"""
 _PATTERNS = {
-    "sentence": r'(?:"[^"]*"|“[^”]*”|[^.!?;。]|\.(?=\S))+[.!?;。]*',
-    "joint": r'"[^"]*"|“[^”]*”|(?P<joint>(?:(?:,(?!\d{3})|\b(?:and|but|then|also|plus|afterwards|after that|as well as)\b'
-    r"|然后|接着|之后再?|随后|并且|同时|另外|顺便|还有|以及|而且|最后|再(?!次)|(?<!合)并|和|跟) ?)+"
-    r"|(?<=[^ ,]) (?=(?:only )?if\b|unless\b|otherwise\b|as long as\b|provided\b)|(?=否则|不然|如果|要是|除非))",
-    "if": r"(?:only )?(?:if|in case|as long as|provided(?: that)?|whenever|should it)\b ?|如果|要是|假如|若是?|只要|万一|只有",
-    "unless": r"unless\b ?|除非",
-    "otherwise": r"(?:otherwise|or else|else)\b ?|(?:否则|要?不然)(?:的话)?就?",
-    "whether": r"(?:\b(?:tell me|check|see|know|wonder(?:ing)?|ask|find out|sure|even|as|what|happens?)|告诉我) ?$",
-    "courtesy": r"(?:if (?:you (?:can|could|would|don't mind)|possible)|please|thanks?(?: you)?|hi|hello|hey|ok|okay"
-    r"|let me know|(?:when|once) (?:you're |that's |it's )?done|谢谢|你好|麻烦了|如果可以(?:的话)?)?[ ,.!]*",
-    "opening": r"(?:(?:first(?:ly)?|next|finally|lastly|now|so|after you(?:'ve| have)?)\b ?|首先|先(?![别不])|就|那就|那么|则|才)*",
-    "regardless": r"(?:either way|in any case|anyway|regardless)\b ?|(?:无论如何|不管怎样)都?",
-    "polite": rf"(?:{_POLITE} )+|请问?|(?:你?(?:能不能|可不可以|可以|能))?(?:帮我|麻烦你?)",
-    "asking": rf"(?:{_ASKING})\b",
-    "governing": r"(?:(?:how|why|when|where|what) )?(?:did|do|does|should|shall|can|could|have|must|may|would) (?:i|we|you)\b"
-    r"|(?:how to|who|is it (?:ok|safe|possible)|don'?t|do not|never|no need|i (?:don'?t|didn'?t|already|will|was))\b"
-    r"|.*(?:要不要|该不该|是否|是不是|有没有|怎么(?!样)|如何|为什么|不要|不用|(?<![特分区级类识])别)",
-    "quoting": r"^(?:remember|note|make a note|don'?t forget|记住|记下|记一下)|\b(?:saying|says|said)\b|[^\d]:|说(?!明)",
-    "not_before_verb": r"(?:the|a|an|my|our|its|is|are|was|be|been|not|no|of|to|for|still|any|enough|\w+'[st]|needs?"
-    r"|has|have|will|can|cannot|does|did|i|we|you|it|they|on|in)$",
-    "then": r"的话,?就?|(?<![成迁将])就(?!绪)|那么|(?<![规否原])则|(?<!刚)才",
+    "sentence": r"""(?:"[^"]*"|“[^”]*”|[^.!?;。]|\.(?=\S))+[.!?;。]*""",
+    "joint": r"""
+        "[^"]*"|“[^”]*”
+        |(?P<joint>(?:(?:,(?!\d{3}\b)|\b(?:and|but|then|also|plus|afterwards|after\sthat|as\swell\sas)\b
+        |然后|接着|[之以]后再|之后|随后|并且|同时|另外|顺便|还有|以及|而且|最后(?!一)|再(?!次)|(?<!合)并|和|跟)\s?)+
+        |(?<=[^\s,])(?<!only)(?<!or)\s(?=(?:(?:only\s)?if|unless|otherwise|(?:or\s)?else(?=\s)|as\slong\sas
+        |provided|(?:before|after)\syou)\b)
+        |(?=否则|(?<!要)不然|要不然|如果|(?<!只)要是|除非))""",
+    "if": r"""
+        (?:only\s)?(?:if|in\scase|(?:as|so)\slong\sas|provided(?:\sthat)?|assuming|should\sit)\b\s?
+        |如果|要是|假如|若是?|只要|万一|只有""",
+    "unless": r"unless\b\s?|除非",
+    "otherwise": r"(?:otherwise|or\selse|else)\b\s?|(?:否则|要?不然)(?:的话)?就?",
+    "then": r"的话就?|(?<![成迁将])就(?![绪是想])|那么|(?<![规否原])则|(?<!刚)才",
+    "whether": r"""
+        (?:\b(?:tell\sme|check|see|know|wonder(?:ing)?|ask|find\sout|sure|even|as|what|happens?)|告诉我)$""",
+    "courtesy": r"""
+        (?:if\s(?:you\s(?:can|could|would|don't\smind)|possible)|please|thanks?(?:\syou)?|hi|hello|hey|ok|okay
+        |actually|let\sme\sknow|(?:when|once)\s(?:you're\s|that's\s|it's\s)?done
+        |谢谢|你好|麻烦了|好吗|可以吗|如果可以(?:的话)?)?[\s,.!]*""",
+    "opening": r"(?:(?:first(?:ly)?|next|finally|lastly|now|so)\b\s?|首先|先(?![别不])|就|那就|那么|则|才)*",
+    "ordering": r"(before|after|once)\syou(?:'ve|\shave)?\s",
+    "regardless": r"(?:either\sway|in\sany\scase|anyway|regardless)\b\s?|(?:无论如何|不管怎样)都?",
+    "polite": r"""
+        (?:(?:please|kindly|just|go\sahead|(?:can|could|would|will)\syou
+        |(?:i'd\slike|i\swant|i\sneed)\syou\sto)\s)+|请问?|(?:你?(?:能不能|可不可以|可以|能))?(?:帮我|麻烦你?)""",
+    "asking": r"""
+        (?:wh(?:at|ich|o|en|ere|y|ether)|how|is|are|was|has|have|did|does|do(?!\snot)|will|can|could|should)\b""",
+    "negated": r"""
+        (?:actually\s|please\s)?(?:don'?t|do\snot|never|leave\b|no\sneed|scratch\sthat)
+        |但?是?先?(?:别|不要|不用|算了)""",
+    "governing": r"""
+        (?:(?:how|why|when|where|what)\s)?(?:did|do|does|should|shall|can|could|have|must|may|would)
+        \s(?:i|we|you)\b|(?:how\sto|who|is\sit\s(?:ok|safe|possible)|don'?t|do\snot|never|no\sneed)\b
+        |(?:i|we|he|she|they)(?:'ll|'ve|\s(?!(?:want|need|would)\b))
+        |.*(?:要不要|该不该|是否|是不是|有没有|怎么(?!样)|如何|为什么|不要|不用|(?<![特分区级类识])别)""",
+    "quoting": r"""
+        ^(?:remember|note|make\sa\snote|记住|记下|记一下)|\b(?:saying|says|said)\b|\D:|说(?!明)""",
+    "statement": r"""
+        \b(?:is|are|was|were|has|have|i|it's|looks?|seems?|\w+n't)\b
+        |^(?!.*(?:[把给帮请吗呢哪几?]|多少|什么|一下))(?:我(?![要想]|们[要想])|.*(?:[了着]$|[是很太]|有点|已经|正在|显示))""",
+    "verb_like": r"""
+        (?!(?:in|on|at|for|to|of|with|from|all|both|about|not|by)\b)[a-z]+\s(?:the|an?|my|it|them)\b""",
+    "not_before_verb": r"""
+        (?:the|an?|my|our|its|is|are|was|be|been|not|no|of|to|for|still|any|enough|\w+'[st]|needs?|has|have
+        |will|can|cannot|does|did|i|we|you|it|they|in)$""",
+    "item_end": r"(?:\d|[\d一二三四五六七八九十]号[^\x00-\x7f]{0,3})$",
+    "item_start": r"(?:[a-z]{1,4}-?)?\d|[一二三四五六七八九十]号",
 }
 
 
 @cache
 def pattern(name: str) -> re.Pattern[str]:
-    return re.compile(_PATTERNS[name], re.IGNORECASE | re.ASCII)
+    return re.compile(_PATTERNS[name], re.IGNORECASE | re.ASCII | re.VERBOSE)
 
 
 @dataclass(frozen=True)
@@ -68,61 +89,56 @@ class Clause:
 
 
 class Splitter:
-    """`verbs` are the owner's own; `names_tool` says whether some words are about one of the tools."""
+    """`verbs` are the owner's own; `tools_for` gives the tools that some words may be about."""
 
-    def __init__(self, verbs: frozenset[str], names_tool: Callable[[str], bool]) -> None:
-        self._verbs = verbs.union(_VERBS.split("|"))
-        self._names_tool = names_tool
+    def __init__(self, verbs: frozenset[str], tools_for: Callable[[str], Sequence[Tool]]) -> None:
+        self._verbs = verbs.union(_VERBS.split())
+        self._tools_for = tools_for
 
     def sentences(self, text: str) -> Iterator[list[Clause]]:
         for sentence in pattern("sentence").findall(text):
-            if clauses := self._sentence(sentence.strip()):
-                yield clauses
+            body = sentence.strip().rstrip(".!?;。 ")
+            if clauses := self._clauses(body):
+                is_asked = "?" in sentence.strip()[len(body) :] or body.endswith("吗")
+                yield _in_order(_as_question(clauses) if is_asked else clauses)
 
     def is_request(self, text: str) -> bool:
         """Whether these words order or ask for something, as opposed to stating a fact."""
-        if any(map(is_han, text)):
-            is_statement = re.match("我[^要想们]|我们[^要想]", text) and not re.search(
-                "[吗呢?哪几]|多少|什么", text
-            )
-            return not is_statement and self._names_tool(text)
-        bare = _without("polite", text).lower()
+        bare = _without("polite", _without("ordering", text)).lower()
+        if language_of(text) == "zh":
+            is_order = re.match("请?(?:帮我|给|把|打?开|关|查|看|告诉我)", text)
+            return bool(not pattern("statement").search(text) and (is_order or self._tools_for(text)))
         wishes = re.match(r"(?:i|we)(?:'d like| would like| want| need)\b", bare)
-        return bool(wishes or pattern("asking").match(bare)) or bare.partition(" ")[0] in self._verbs
+        is_verb_like = pattern("verb_like").match(bare) and not pattern("statement").search(bare)
+        if wishes or is_verb_like or pattern("asking").match(bare):
+            return True
+        # "Order A-17 is late" and "water is low" start like orders.
+        return self._is_order(bare) and not re.match(r"\S+ (?:\S+ )?(?:is|was|has|seems|\w+n't)\b", bare)
 
-    def _sentence(self, sentence: str) -> list[Clause]:
-        body = sentence.rstrip(".!?;。 ")
+    def _clauses(self, body: str) -> list[Clause]:
         clauses: list[Clause] = []
         for piece in _pieces(body):
             for clause in self._marked(piece):
                 if clauses and self._continues(clauses[-1], clause):
-                    glue = clause.joint if "," not in clause.joint else clause.joint.lstrip()
                     lead = "" if clause.role == "plain" else f"{clause.role} "
-                    clauses[-1] = replace(clauses[-1], text=clauses[-1].text + glue + lead + clause.text)
+                    text = clauses[-1].text + clause.joint + lead + clause.text
+                    clauses[-1] = replace(clauses[-1], text=text)
                 else:
                     clauses.append(clause)
-        is_polite = any(pattern("polite").match(c.text) and not c.text.startswith("请问") for c in clauses)
-        if not (clauses and ("?" in sentence[len(body) :] or body.endswith("吗"))):
-            return clauses
-        last = clauses[-1]
-        if is_polite and not pattern("asking").match(_without("polite", last.text)):
-            return [*clauses[:-1], replace(last, text=last.text.removesuffix("吗"))]
-        if pattern("asking").match(last.text) or "," in last.joint:
-            return [*clauses[:-1], replace(last, text=f"{last.text}?")]
-        # The question mark is about every clause, so that none of them is an order.
-        return [replace(c, text=f"{c.text}?") if c.role == "plain" else c for c in clauses]
+        return clauses
 
     def _marked(self, piece: Clause) -> Iterator[Clause]:
         text = _without("opening", piece.text)
-        if pattern("courtesy").fullmatch(text):
+        if pattern("courtesy").fullmatch(text) or text.lower() == "go ahead":
             return
         if found := pattern("otherwise").match(text):
             yield Clause("", "otherwise", piece.joint)
-            yield from self._marked(Clause(text[found.end() :]))
+            yield from self._marked(Clause(text[found.end() :], joint=","))
             return
         role: Role = "unless" if pattern("unless").match(text) else "if"
         opener = pattern(role).match(text)
-        if not opener and not ("的话" in text or re.search("..[^成迁将]就(?![绪是想])", text)):
+        # Chinese needs no "if": 太干就浇水.
+        if not opener and not ("的话" in text or re.search("..(?<![成迁将])就(?![绪是想])", text)):
             yield replace(piece, text=text)
             return
         condition, consequence = self._halves(text[opener.end() if opener else 0 :])
@@ -136,14 +152,15 @@ class Splitter:
             return text[: found.start()], text[found.end() :]
         words = text.split(" ")
         for index in range(1 if words[0] in ("so", "not") else 2, len(words) - 1):
-            is_verb = words[index].lower() in self._verbs or words[index] == "please"
-            if is_verb and not pattern("not_before_verb").match(words[index - 1]):
-                return " ".join(words[:index]), " ".join(words[index:])
+            rest = " ".join(words[index:])
+            is_cut = words[:index] == ["not"] or not pattern("not_before_verb").match(words[index - 1])
+            if is_cut and self._is_order(rest) and self.is_request(rest):
+                return " ".join(words[:index]), rest
         return text, ""
 
     def _continues(self, before: Clause, clause: Clause) -> bool:
         """Whether `clause` is only more of the one before it."""
-        if before.role == "otherwise" or clause.role == "otherwise":
+        if "otherwise" in (before.role, clause.role):
             return False
         has_pause = "," in clause.joint or clause.follows
         if before.role != "plain":
@@ -154,20 +171,53 @@ class Splitter:
             return True
         if clause.role != "plain":
             return not clause.joint.strip() and bool(pattern("whether").search(before.text))
-        is_governed = pattern("governing").match(bare) and not pattern("asking").match(clause.text)
-        if is_governed and "but" not in clause.joint and not (has_pause and any(map(is_han, bare))):
-            return True
-        return not self._stands_alone(before, clause)
+        return self._is_governed(bare, clause) or not self._stands_alone(before, clause)
+
+    def _is_governed(self, before: str, clause: Clause) -> bool:
+        """Whether a change falls under the "did you" or "don't" of the clause before it."""
+        is_contrast = re.search(r"(?i)\b(?:but|just|instead|please|so)\b", clause.joint + clause.text)
+        is_apart = is_contrast or ("," in clause.joint and language_of(before) == "zh")
+        changes = any(not tool.read_only for tool in self._tools_for(clause.text)[:1])
+        return changes and not is_apart and bool(pattern("governing").match(before))
 
     def _is_order(self, text: str) -> bool:
-        return text.isascii() and _without("polite", text).lower().partition(" ")[0] in self._verbs
+        return _without("polite", text).lower().partition(" ")[0] in self._verbs
 
     def _stands_alone(self, before: Clause, clause: Clause) -> bool:
         text = _without("regardless", clause.text)
-        is_negated = re.match(r"(?i)don'?t|do not|never|leave\b|但?是?先?(?:别|不要|不用)", text)
+        is_listed = pattern("item_end").search(before.text) and pattern("item_start").match(text)
+        if is_listed and not clause.follows:
+            return False
         if clause.joint in ("和", "跟"):
-            return self._names_tool(before.text) and self._names_tool(text)
-        return bool(is_negated) or not text or self.is_request(text) or self._names_tool(text)
+            return bool(self._tools_for(before.text) and self._tools_for(text))
+        if not text or pattern("negated").match(text) or self.is_request(text):
+            return True
+        return bool(self._tools_for(text))
+
+
+def _as_question(clauses: list[Clause]) -> list[Clause]:
+    """Give a sentence's question mark to the clauses that it is about."""
+    *others, last = clauses
+    is_polite = any(pattern("polite").match(c.text) and not c.text.startswith("请问") for c in clauses)
+    is_asking = pattern("asking").match(_without("polite", last.text))
+    if is_polite and not is_asking and not re.search("多少|[怎什]么|哪|几", last.text):
+        return [*others, replace(last, text=last.text.removesuffix("吗"))]
+    if is_asking or ("," in last.joint and language_of(last.text) == "zh"):
+        return [*others, replace(last, text=f"{last.text}?")]
+    return [replace(c, text=f"{c.text}?") if c.role == "plain" else c for c in clauses]
+
+
+def _in_order(clauses: list[Clause]) -> list[Clause]:
+    """Turn "before you A, B" and "B after you A" round."""
+    for index, clause in enumerate(clauses):
+        if (found := pattern("ordering").match(clause.text)) and clauses[1:]:
+            pair = [replace(clause, text=clause.text[found.end() :]), clauses[index - 1 if index else 1]]
+            first, second = reversed(pair) if found[1].lower() == "before" else pair
+            if second.role == first.role == "plain":
+                start = max(index - 1, 0)
+                first, second = replace(first, joint=clauses[start].joint), replace(second, joint="then")
+                return [*clauses[:start], first, second, *clauses[start + 2 :]]
+    return clauses
 
 
 def _pieces(body: str) -> Iterator[Clause]:

@@ -12,7 +12,9 @@ _JOINT = r"(?:, and |, ?| and | & |和|跟|、|以及|与)"
 
 def one_by_one(text: str, tool: Tool) -> list[str]:
     schemas = list(tool.parameters.get("properties", {}).values())
-    if any(schema.get("type") == "array" for schema in schemas) or re.search("(?i)between|之间", text):
+    if any(schema.get("type") == "array" for schema in schemas) or re.search(
+        "(?i)between|except|but not|之间|除了", text
+    ):
         return [text]
     numbers = sum(s.get("type") in ("integer", "number") and "enum" not in s for s in schemas)
     kinds = [(_NUMBER, numbers), (_CODE, sum(s.get("type") == "string" and "enum" not in s for s in schemas))]
@@ -22,7 +24,8 @@ def one_by_one(text: str, tool: Tool) -> list[str]:
     for value, room in kinds:
         values = re.compile(value, re.ASCII | re.IGNORECASE)
         # Between two items there may be the noun of the one before or the one after: "bed 1 and bed 2".
-        run = rf"(?:{value})(?:(?: [a-z]+|[号#][^\x00-\x7f]{{0,3}}?)?{_JOINT}(?:the )?(?:[a-z]+ |订单)?(?:{value}))+"
+        between = rf"(?: [a-z]+|[号#][^\x00-\x7f]{{0,3}}?)?{_JOINT}(?:the )?(?:[a-z]+ |订单)?"
+        run = rf"(?:{value})(?:{between}(?:{value}))+"
         found = re.search(run, text, re.ASCII | re.IGNORECASE)
         if found and 0 < room < len(values.findall(text)):
             head = re.sub(r"(?i)\b(?:both )?(\w{2,}[^s\W])s $", r"\1 ", text[: found.start()])

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 MAX_PLANNED_CHARS = 600
 """A longer request goes to the loop whole."""
 _JOINT = re.compile(
-    r"(?i)[,;、]|[.!?。] ?\S|\b(?:and|then|if|unless|also|plus|as long as|provided)\b|[和跟再并就]|然后|接着|顺便|的话|如果"
+    r"(?i)[,;、]|[.!?。] ?\S|\b(?:and|then|if|unless|also|plus|long as|provided|(?:before|after) you)\b"
+    r"|[和跟再并就]|然后|接着|顺便|的话|如果"
 )
 _RESEARCH = ("research ", "please research ", "调研", "帮我调研", "研究一下", "帮我研究")
 
@@ -26,6 +27,7 @@ _RESEARCH = ("research ", "please research ", "调研", "帮我调研", "研究�
 def solve(run: Run, solver: Solver, level: int) -> Outcome:
     runner, question = run.runner, run.runner.context.question
     runner.follow_instructions = partial(_follow_instructions, run, solver)
+    _forget_first_try(run)
     if run.mode == "research" or (run.mode == "auto" and question.lower().startswith(_RESEARCH)):
         from edge_agent.reasoning.research import research
 
@@ -45,6 +47,14 @@ def solve(run: Run, solver: Solver, level: int) -> Outcome:
     return solver(Task(question))
 
 
+def _forget_first_try(run: Run) -> None:
+    """After a reply the model must make the same calls again, so it gets the prompt that it had before."""
+    consent, question = run.runner.consent, run.runner.context.question
+    if consent.approved or consent.supplied or consent.refused:
+        run.history = tuple(exchange for exchange in run.history if exchange.question != question)
+        run.memories = tuple(memory for memory in run.memories if question not in memory)
+
+
 def _may_need_plan(run: Run) -> bool:
     question = run.runner.context.question
     # A caller runs its own tools after the answer, so no step could wait for their results.
@@ -56,7 +66,7 @@ def _may_need_plan(run: Run) -> bool:
 def _is_worthwhile(run: Run, plan: "list[PlanStep]", reader: "Reader") -> bool:
     owned = {tool.name for pack in run.runner.toolbox.owned for tool in pack.tools}
     hints = {step.tool_hint for step in plan} - {None}
-    if len(plan) > 1 and (len(hints) > 1 or hints & owned):
+    if any(step.withdrawn for step in plan) or (plan[1:] and (len(hints) > 1 or hints & owned)):
         return True
     # "If I go to Paris, what is the fare?" only looks like a condition: no tool could settle it.
     return any(
@@ -72,7 +82,7 @@ def _follow_instructions(run: Run, solver: Solver, skill: Skill, call: Call, tex
     with run.runner.confined(skill.tools, call.args, skill):
         outcome = solver(Task(text, (known,) if known else (), instructions=skill.instructions))
     if outcome.declined:
-        wording = message("no_tool", run.runner.context.language, step=text)
+        wording = message("no_tool", run.runner.context.language, words=text)
         return Done(call, Result(text=wording, status="declined"), "NO_TOOL")
     data = {done.call.tool: done.result.data for done in outcome.done if not done.error}
     error = next((done.error for done in reversed(outcome.done) if done.error), None)

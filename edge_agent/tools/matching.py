@@ -49,7 +49,7 @@ def _by_name(toolbox: Toolbox, text: str) -> list[Call]:
 
 
 def plain_call(tool: Tool, text: str, known: Collection[str] = ()) -> list[Call]:
-    """The call, if each required argument is `known`, or a number, option or code that the text holds once."""
+    """The call, if each required argument is `known`, or the text's one number, option or code."""
     args = {}
     for name in tool.parameters.get("required", ()):
         value = patterns.value_in(text, name, tool.parameters["properties"][name])

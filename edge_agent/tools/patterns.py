@@ -22,32 +22,36 @@ _COURTESY = (
 )
 _CODE_NAMES = ("id", "code", "number", "no", "ref")
 _TRUTHS = {True: "yes|on|true|^是的?|^开", False: "no|off|false|^不是?|^否|^关"}
-_PRONOUNS = ("it", "that", "this", "them", "that one", "this one", "the same one", "它", "那个", "这个")
+_PRONOUNS = r"it|its|them|their|him|his|her|(?:that|this)(?: one)?|the same one|[它他她]们?|[那这]个"
+_NUMBER_START = r"(?=[ -~¥£€零一二两三四五六七八九十半第])"
 _LEAD_IN = (
     r"(?i)^(?:(?:it'?s|it is|that'?s|i'?m|i am|i live|in|at|for|use|try|i mean|i meant)\b\W*|我?[是在])+"
 )
 
 
 @lru_cache(maxsize=512)
-def compiled(pattern: str) -> re.Pattern[str]:
+def compiled(pattern: str, numbers: frozenset[str] = frozenset()) -> re.Pattern[str]:
+    """`numbers` are the arguments that take one, which tells where 杭州 ends in 杭州400元."""
     pieces = _PIECE.findall(clean(pattern))
     if sum(piece == "*" or piece[0] == "{" for piece in pieces) > MAX_WILDCARDS:
         raise EdgeAgentError(
             f"The pattern {pattern!r} has over {MAX_WILDCARDS} wildcards and arguments. Split it."
         )
     try:
-        return re.compile("".join(map(_translated, pieces)) + " ?", re.IGNORECASE | re.ASCII)
+        return re.compile("".join(_translated(p, numbers) for p in pieces) + " ?", re.IGNORECASE | re.ASCII)
     except re.error as error:
         raise EdgeAgentError(
             f"The pattern {pattern!r} cannot be read: {error.msg}. Check its brackets."
         ) from error
 
 
-def _translated(piece: str) -> str:
+def _translated(piece: str, numbers: frozenset[str]) -> str:
     if piece in _SYNTAX:
         return _SYNTAX[piece]
-    if piece[0] == "{" and piece[1:]:
-        return f" ?(?P<{piece[1:-1]}>\\S.*?)"
+    if piece[0] == "{" and (name := piece[1:-1]):
+        # An argument neither starts nor ends inside a word or a code such as A-17.
+        edge = r"(?:(?<![\w-])|(?![\w-]))"
+        return f" ?{edge}{_NUMBER_START * (name in numbers)}(?P<{name}>\\S.*?){edge}"
     return rf" ?\b{re.escape(piece)}\b" if piece.isascii() and piece.isalnum() else f" ?{re.escape(piece)}"
 
 
@@ -55,15 +59,17 @@ def match(rule: Rule, tool: Tool, text: str) -> Call | None:
     if len(text) > MAX_PATTERN_TEXT:
         return None
     properties = tool.parameters.get("properties", {})
+    numbers = frozenset(
+        name for name, item in properties.items() if item.get("type") in ("integer", "number")
+    )
+    spellings = dict.fromkeys((re.sub(_COURTESY, "", text), text.rstrip(" ?!.。")))
     for pattern in rule.patterns:
-        found = compiled(pattern).fullmatch(re.sub(_COURTESY, "", text)) or compiled(pattern).fullmatch(
-            text.rstrip(" ?!.。")
-        )
-        if found:
+        for found in filter(None, map(compiled(pattern, numbers).fullmatch, spellings)):
             args = {
-                k: value_in(words, k, properties.get(k, {}))
-                for k, words in found.groupdict().items()
-                if words and not is_pronoun(words)
+                name: value_in(words, name, properties.get(name, {}))
+                for name, words in found.groupdict().items()
+                # Neither "it" nor the "order" of "cancel my order" is an order_id.
+                if words and not is_pronoun(words) and words.lower() != as_words(name).split()[0]
             }
             if None not in args.values():
                 return Call(tool.name, rule.args | args)
@@ -72,7 +78,7 @@ def match(rule: Rule, tool: Tool, text: str) -> Call | None:
 
 def is_pronoun(value: object) -> bool:
     """Whether an argument only points at something, as "it" does. "IT" is a name."""
-    return isinstance(value, str) and value in _PRONOUNS
+    return isinstance(value, str) and bool(re.fullmatch(_PRONOUNS, value))
 
 
 def reply_value(text: str, name: str, schema: JsonObject) -> Any:
@@ -90,9 +96,14 @@ def value_in(words: str, name: str, schema: JsonObject) -> Any:
     elif schema.get("type") == "boolean":
         found = [truth for truth, said in _TRUTHS.items() if _holds(words, said)]
     else:
-        is_code = schema.get("type") == "string" and as_words(name).split()[-1] in _CODE_NAMES
-        found = (re.findall(r"(?a)(?=[\w-]{0,40}\d)\w[\w-]*", words) if is_code else []) or [words.strip()]
+        codes = re.findall(r"(?a)(?=[\w-]{0,40}\d)\w[\w-]*", words) if is_code(name, schema) else []
+        # Beside a code with letters, a bare number is a quantity.
+        found = [*{code for code in codes if not code.isdigit()}] or codes or [words.strip()]
     return found[0] if len(found) == 1 else None
+
+
+def is_code(name: str, schema: JsonObject) -> bool:
+    return schema.get("type") == "string" and as_words(name).split()[-1] in _CODE_NAMES
 
 
 def _holds(words: str, alternatives: str) -> bool:

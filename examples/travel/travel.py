@@ -1,7 +1,7 @@
 """A trip: weather, a train fare and a hotel under a price. Fares, hotels and visits are made-up sample data.
 
 edge-agent ask --tools examples/travel/travel.py \
-    "What's the weather in Hangzhou tomorrow, the train fare from Shanghai to Hangzhou, and a hotel under 400?"
+    "Check the weather in Hangzhou, the fare from Shanghai to Hangzhou, and a hotel there under 400"
 """
 
 from edge_agent import Failed, Pack, Rule, tool

@@ -1,0 +1,98 @@
+"""What a step is told of the rest of its plan.
+
+As little as will do: a small model copies whatever it is shown, the last step's order number included.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from edge_agent.reasoning.conditions import scalars
+from edge_agent.reasoning.plan import PlanStep, Reader
+from edge_agent.tools.patterns import is_code, value_in
+from edge_agent.tools.runner import Done, Runner
+from edge_agent.tools.tool import Tool
+from edge_agent.tools.wording import plain
+from edge_agent.types import JsonObject
+
+_FACTS_SHOWN = 4
+_PLACES = ("destination", "city", "place", "location", "town")
+_PROVENANCE = ("source", "basis", "age", "lead")
+_REFERS_BACK = r"(?i)\b(?:it|its|that|them|their|those|there|the same)\b|它|那[个里边]|这个"
+_SOMETHING_ELSE = r"(?i)\b(?:an)?other\b|另一|其他|别的"
+
+
+@dataclass(frozen=True)
+class Briefing:
+    text: str
+    known: tuple[str, ...] = ()
+    subject: JsonObject | None = None
+    """The required arguments that the step leaves unsaid and an earlier one settled."""
+
+
+def refers_back(text: str) -> bool:
+    return bool(re.search(_REFERS_BACK, text))
+
+
+def brief(step: PlanStep, earlier: Sequence[Done], reader: Reader, runner: Runner) -> Briefing:
+    facts = {} if re.search(_SOMETHING_ELSE, step.description) else _facts(earlier)
+    text = _with_place(step.description, facts)
+    if not (tool := runner.toolbox.tools.get(step.tool_hint or "")):
+        return Briefing(text, _lines(_latest(facts)) if refers_back(text) else ())
+    ruled = {name for call in reader.calls(text) if call.tool == tool.name for name in call.args}
+    schemas = tool.parameters.get("properties", {})
+    unsaid = [
+        name
+        for name in tool.parameters.get("required", ())
+        if name not in ruled and not _is_said(text, name, tool)
+    ]
+    rest = runner.context.question.replace(step.description.rstrip("?"), "").strip(" ,.?。")
+    codes = {name: value_in(rest, name, schemas[name]) for name in unsaid if is_code(name, schemas[name])}
+    settled = {name: code for name, code in codes.items() if code and code != rest} | facts
+    subject = {name: settled[name] for name in unsaid if name in settled}
+    open_texts = [n for n in unsaid if n not in subject and schemas[n].get("type") == "string"]
+    if len(subject) == len(unsaid) or not (refers_back(text) or (open_texts and tool.read_only)):
+        return Briefing(text, _lines(subject), subject)
+    hints = _latest(facts) if refers_back(text) else {}
+    needs_rest = tool.read_only and not hints and not re.search(r"[A-Z]|[^\x00-\x7f]{7}", text[1:])
+    return Briefing(text, _lines(hints | subject, {"request": rest} if needs_rest else {}), subject)
+
+
+def _is_said(text: str, name: str, tool: Tool) -> bool:
+    """Whether the step's own words plainly hold this argument."""
+    schemas = tool.parameters["properties"]
+    value = value_in(text, name, schemas[name])
+    if schemas[name].get("type") == "string" and "enum" not in schemas[name]:
+        return value != text or (len(schemas) == 1 and bool(re.search(r"[A-Za-z]-?\d", text)))
+    # In "water it for 5 minutes" the only number is not the bed.
+    is_shared = any(value == value_in(text, other, schemas[other]) for other in schemas if other != name)
+    return value is not None and not (is_shared and refers_back(text))
+
+
+def _facts(earlier: Sequence[Done]) -> JsonObject:
+    """What the earlier steps were about and found, the latest last. No prose is among it."""
+    facts: JsonObject = {}
+    for done in (done for done in earlier if not done.error):
+        for name, value in (*scalars(done.result.data), *scalars(done.call.args)):
+            if not name.startswith(_PROVENANCE):
+                key = (name or done.call.tool).replace(" ", "_")
+                facts.pop(key, None)
+                facts[key] = value
+    return facts
+
+
+def _latest(facts: JsonObject) -> JsonObject:
+    return dict(list(facts.items())[-_FACTS_SHOWN:])
+
+
+def _lines(*groups: JsonObject) -> tuple[str, ...]:
+    return tuple(plain(group) for group in groups if group)
+
+
+def _with_place(text: str, facts: JsonObject) -> str:
+    """An optional argument is copied from the step's own words alone, so "there" is spelled out."""
+    place = next((facts[name] for name in reversed(facts) if name in _PLACES), None)
+    if not isinstance(place, str):
+        return text
+    text = re.sub(r"(?i)(?<!\bis )(?<!\bare )\bthere\b(?!'s| is| are)", lambda _: f"in {place}", text)
+    return re.sub("那里|那边|那儿|当地", lambda _: place, text)
