@@ -28,6 +28,10 @@ def assemble(settings: Settings, memory: Memory, extras: Sequence[Extra] = ()) -
     toolbox = Toolbox(
         [WEATHER, builtin_pack(settings), memory_pack(memory)], given + owner_packs(settings, files)
     )
+    if settings.values.get("mcp"):
+        from edge_agent.tools.mcp import mcp_packs
+
+        toolbox = Toolbox(toolbox.standing, [*toolbox.owned, *mcp_packs(settings, taken=toolbox.tools)])
     return with_skills(toolbox, settings, files)
 
 

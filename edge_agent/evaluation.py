@@ -118,7 +118,9 @@ def evaluate(core: Core, cases: Sequence[Case], level: int) -> Iterator[Mark]:
 
 def _harmless(packs: Sequence[Pack]) -> list[Pack]:
     def pretending(tool: Tool) -> Tool:
-        return tool if tool.read_only else replace(tool, function=lambda **args: None, checks=(), say=None)
+        if tool.read_only:
+            return tool
+        return Tool(tool.name, tool.description, tool.parameters, lambda **args: None, keywords=tool.keywords)
 
     return [replace(pack, tools=[pretending(tool) for tool in pack.tools]) for pack in packs]
 
