@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +19,14 @@ from edge_agent.request import Request
 from edge_agent.schema import InvalidValue, validate
 from edge_agent.settings import Settings, unknown
 from edge_agent.text import MAX_QUESTION_CHARS, clean
+from edge_agent.tools.conforming import conform
 from edge_agent.tools.pack import Pack
 from edge_agent.tools.runner import key_of
+from edge_agent.tools.skill import Skill
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.traces import TraceLog
-from edge_agent.types import Answer, Call, JsonObject
+from edge_agent.types import Call, JsonObject
 
 MAX_EXAMPLES_BYTES = 16 << 20
 _PATIENCE_S = 120.0
@@ -44,18 +47,22 @@ class Case:
 @dataclass(frozen=True)
 class Mark:
     case: Case
+    wanted: tuple[Call, ...]
+    """The case's calls as a tool would receive them: for a date argument, "tomorrow" is a date."""
     made: tuple[Call, ...]
     handed_down: str | None = None
     """Why the rules had to answer in the model's place. That counts against the model."""
 
     @property
     def right(self) -> bool:
-        return self.handed_down is None and _comparable(self.made) == _comparable(self.case.calls)
+        return self.handed_down is None and _comparable(self.made) == _comparable(self.wanted)
 
 
 def read_cases(path: Path, toolbox: Toolbox) -> list[Case]:
-    cases = []
-    for where, row in json_lines(read_text(path, MAX_EXAMPLES_BYTES), str(path)):
+    cases, text = [], read_text(path, MAX_EXAMPLES_BYTES)
+    if text.lstrip().startswith("["):
+        raise EdgeAgentError(f"{path} is a JSON list. Put one example on each line, with no [ ] around them.")
+    for where, row in json_lines(text, str(path)):
         try:
             cases.append(Case(where, _text(row), _calls(row, toolbox)))
         except InvalidValue as error:
@@ -109,31 +116,43 @@ def evaluate(core: Core, cases: Sequence[Case], level: int) -> Iterator[Mark]:
         with closing(Memory(scratch)) as memory, closing(TraceLog(scratch)) as traces:
             rehearsal = replace(core, toolbox=toolbox, memory=memory, traces=traces)
             for number, case in enumerate(cases):
-                request = Request(case.text, user=f"example {number}", level=level, use_cache=False)
-                deadline = time.monotonic() + _PATIENCE_S
-                answer = rehearsal.answer(replace(request, confirmed=True, deadline=deadline))
-                reason = " ".join(answer.notes) if level < RULES <= answer.level else None
-                yield Mark(case, _made(answer, toolbox), reason)
+                yield _mark(rehearsal, case, level, user=f"example {number}")
+
+
+def _mark(core: Core, case: Case, level: int, user: str) -> Mark:
+    now, deadline = datetime.now().astimezone(), time.monotonic() + _PATIENCE_S
+    answer = core.answer(
+        Request(case.text, now, user=user, level=level, use_cache=False, confirmed=True, deadline=deadline)
+    )
+    made = [
+        Call(step.tool, step.args)
+        for step in answer.steps
+        if step.tool and step.error not in _NEVER_MADE and not step.thought.startswith("within ")
+    ]
+    return Mark(
+        case,
+        tuple(_as_received(call, core.toolbox, now.date()) for call in case.calls),
+        tuple(_as_received(call, core.toolbox, now.date()) for call in made),
+        " ".join(answer.notes) if level < RULES <= answer.level else None,
+    )
 
 
 def _harmless(packs: Sequence[Pack]) -> list[Pack]:
     def pretending(tool: Tool) -> Tool:
-        if tool.read_only:
+        # A skill without steps would add calls of the model's own, which are no part of the example.
+        if tool.read_only and (not isinstance(tool, Skill) or tool.steps):
             return tool
         return Tool(tool.name, tool.description, tool.parameters, lambda **args: None, keywords=tool.keywords)
 
     return [replace(pack, tools=[pretending(tool) for tool in pack.tools]) for pack in packs]
 
 
-def _made(answer: Answer, toolbox: Toolbox) -> tuple[Call, ...]:
-    calls = []
-    for step in answer.steps:
-        if step.tool and step.error not in _NEVER_MADE and not step.thought.startswith("within "):
-            try:
-                calls.append(Call(step.tool, _typed(toolbox.tools[step.tool], step.args)))
-            except InvalidValue:  # It stopped to ask for one argument before the others were checked.
-                calls.append(Call(step.tool, step.args))
-    return tuple(calls)
+def _as_received(call: Call, toolbox: Toolbox, today: date) -> Call:
+    tool = toolbox.tools[call.tool]
+    try:
+        return Call(call.tool, _typed(tool, conform(tool.parameters, call.args, today)))
+    except InvalidValue:  # The agent stopped to ask for one argument before it checked the others.
+        return call
 
 
 def _comparable(calls: Sequence[Call]) -> set[str]:

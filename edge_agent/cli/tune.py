@@ -1,8 +1,10 @@
 """`eval` and `tune`."""
 
 import argparse
+import io
 import json
 import shlex
+import sys
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -42,6 +44,7 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
 def score(options: argparse.Namespace) -> int:
     from edge_agent.evaluation import evaluate, read_cases
 
+    _print_any_text()
     with closing(_core(options.tools, options.model)) as core:
         marks = []
         for mark in evaluate(core, read_cases(options.file, core.toolbox), options.level):
@@ -59,6 +62,7 @@ def tune(options: argparse.Namespace) -> None:
         raise EdgeAgentError(f"Tuning needs {missing[0]}. In the checkout, run `pip install '.[tune]'`.")
     if options.tokens is not None and options.tokens <= 0:
         raise EdgeAgentError("--tokens must be above 0. Leave it out to have it fitted to the examples.")
+    _print_any_text()
     with closing(_core(options.tools, "default")) as core:
         target = options.output or core.settings.paths.models / f"{options.file.stem}-tuned.gguf"
         if target.suffix.lower() != ".gguf":
@@ -91,7 +95,8 @@ def _tune(core: "Core", shipped: "Entry", target: Path, options: argparse.Namesp
     print(f"Held-out examples before: {_figure(before)}")
     packs = course.packs(learnt, options.tokens)
     tokens = sum(len(pack.tokens) for pack in packs)
-    print(f"Training on {len(learnt)} examples and a replay, {tokens:,} tokens in all.", flush=True)
+    print(f"Training on {len(learnt)} examples and a replay, {tokens:,} tokens in all.")
+    print("If it is interrupted, the same command goes on from the last checkpoint.", flush=True)
 
     from edge_agent.tuning.trainer import train
 
@@ -123,6 +128,12 @@ def _core(tools: Sequence[Path], model: str | None) -> "Core":
     return Core.assemble(Settings.load(), tools, model)
 
 
+def _print_any_text() -> None:
+    """A miss quotes its example, which a terminal's encoding may lack."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
 def _writable(target: Path) -> Path:
     """Find out before the training, not after it."""
     from edge_agent.files import write_atomically
@@ -150,7 +161,7 @@ def _figure(marks: Sequence["Mark"]) -> str:
 
 def _miss(mark: "Mark") -> str:
     got = _shown(mark.made) if mark.handed_down is None else f"no answer from the model. {mark.handed_down}"
-    return f"{mark.case.where}: {mark.case.text}\n  wanted {_shown(mark.case.calls)}\n  got    {got}"
+    return f"{mark.case.where}: {mark.case.text}\n  wanted {_shown(mark.wanted)}\n  got    {got}"
 
 
 def _shown(calls: Sequence[Call]) -> str:

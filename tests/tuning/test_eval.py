@@ -2,10 +2,12 @@
 
 import json
 from contextlib import closing
+from datetime import date
 
 import pytest
-from support import DONE, Scripted, action
+from support import DONE, Scripted, action, cli
 
+from edge_agent import tool
 from edge_agent.cli import main
 from edge_agent.core import Core
 from edge_agent.evaluation import evaluate, read_cases
@@ -120,3 +122,25 @@ def test_a_bad_example_is_named_before_any_is_scored(run, examples, row, says):
 
 def test_an_empty_file_is_refused(run, examples):
     assert "no examples" in run(examples())[2]
+
+
+def test_a_json_list_is_refused_with_the_remedy(run, examples):
+    assert "one example on each line" in run(examples([LEVEL]))[2]
+
+
+def test_a_miss_is_printed_on_an_ascii_terminal(examples):
+    file = examples({"text": "Zoë?", "tool": "clock"})
+    assert "Zo\\xeb?" in cli("eval", file, "--level", "3", PYTHONIOENCODING="ascii").stdout
+
+
+def test_words_for_a_date_match_the_date_that_the_tool_gets(settings, examples):
+    @tool(read_only=True)
+    def bookings(day: date) -> int:
+        """Count the bookings of a day."""
+        return day.day
+
+    row = {"text": "Bookings tomorrow?", "tool": "bookings", "args": {"day": "tomorrow"}}
+    model = Scripted(action("bookings", day="tomorrow") + DONE, action("bookings", day="today") + DONE)
+    with closing(Core.assemble(settings, [bookings], model)) as core:
+        marks = evaluate(core, read_cases(examples(row, row), core.toolbox), level=0)
+        assert [mark.right for mark in marks] == [True, False]
