@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from edge_agent.llm.spelling import Speller, Tokens, calm
 from edge_agent.numerals import find_numerals
-from edge_agent.text import as_words
+from edge_agent.text import as_words, terms
 from edge_agent.types import JsonObject
 
+_MENTIONED = 2.5
 _FRACTION = re.compile(r"decimal|fraction|\b0 (?:and|to) 1\b|\b0-1\b|\b0\.\d")
 _RATE = re.compile(r"rate|probab|yield|return|proportion|alpha|confidence|significance")
 _PREFIXES = {"M": 6, "k": 3, "c": -2, "m": -3, "μ": -6, "u": -6, "n": -9, "p": -12}
@@ -24,6 +25,8 @@ class Candidate(NamedTuple):
     """Which text it was copied from, 0 being the question. -1: from the schema."""
     start: int = 0
     end: int = 0
+    leaning: float = 0.0
+    """In logits: how much the question's own words speak for a value that is not copied from it."""
 
 
 class Candidates:
@@ -37,12 +40,18 @@ class Candidates:
     def of(self, name: str, schema: JsonObject, required: bool) -> list[Candidate]:
         phrase = self._speller.phrase
         if "enum" in schema:
+            names = {as_words(str(option)): option for option in schema["enum"] if option != ""}
             return [
-                Candidate(phrase(as_words(str(option))), option) for option in schema["enum"] if option != ""
+                Candidate(phrase(words), option, leaning=self._mentioned(words))
+                for words, option in names.items()
             ]
         kind = schema.get("type")
         if kind == "boolean":
-            return [Candidate(phrase("yes"), True), Candidate(phrase("no"), False)]
+            leaning = max(map(self._mentioned, as_words(name).split()))
+            return [
+                Candidate(phrase("yes"), True, leaning=leaning),
+                Candidate(phrase("no"), False, leaning=leaning),
+            ]
         if kind in ("object", "array"):
             return []
         # An optional argument comes from the question alone: yesterday's "tomorrow" must not linger.
@@ -50,6 +59,9 @@ class Candidates:
         if kind in ("integer", "number"):
             return [found for source in sources for found in self._numbers(source, name, schema)]
         return [found for source in sources for found in self._stretches(source)]
+
+    def _mentioned(self, words: str) -> float:
+        return _MENTIONED if (named := set(terms(words))) and named <= set(terms(self._sources[0])) else 0.0
 
     def _stretches(self, source: int) -> list[Candidate]:
         if source not in self._spans:

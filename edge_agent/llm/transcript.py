@@ -90,8 +90,6 @@ class Leanings:
 
     refuse: float = 0.0
     tools: dict[str, float] = field(default_factory=dict)
-    omit_required: float = 0.0
-    omit_optional: float = 0.0
 
 
 class Transcript:
@@ -189,29 +187,37 @@ class Transcript:
         item = {"description": schema.get("description", "")} | schema.get("items", {}) if is_list else schema
         candidates = self._candidates.of(name, item, required)
         missing = [] if wanted is None else list(wanted) if isinstance(wanted, list) else [wanted]
-        if not candidates:
-            if missing:
-                raise Unreachable
-            return None
-        self._pen.write(self._label(name, schema, item) + (self._colon if required else self._query))
-        ends = [self._line_end, self._item_end] if is_list else [self._line_end]
-        omit = Candidate(self._line_end, None)
-        leaning = {omit.tokens: self._leanings.omit_required if required else self._leanings.omit_optional}
+        if candidates:
+            self._pen.write(self._label(name, schema, item) + (self._colon if required else self._query))
+        elif missing:
+            raise Unreachable
         values: list[Any] = []
-        while True:
-            options = [Candidate(c.tokens + end, *c[1:]) for c in candidates for end in ends]
-            goal = (
-                _matching(options, missing[0], self._item_end if missing[1:] else self._line_end)
-                if missing
-                else omit
-            )
-            chosen = self._pick([*options, omit], goal, leaning)
+        omit = Candidate(self._line_end, None)
+        while candidates:
+            ends = [self._line_end] + [self._item_end] * (is_list and len(values) + 1 < MAX_ITEMS)
+            options = [
+                Candidate(c.tokens + end, *c[1:]) for c in self._unused(candidates, values) for end in ends
+            ]
+            goal = _matching(options, missing[0], ends[-1] if missing[1:] else ends[0]) if missing else omit
+            chosen = self._pick([*options, omit], goal, {o.tokens: o.leaning for o in options if o.leaning})
             if chosen is not omit:
                 values.append(chosen.value)
+                self._used.append(chosen)
                 missing = missing[1:]
             if chosen.tokens[-1:] == self._line_end:
-                return (values if is_list else values[0]) if values else None
-            ends = ends if len(values) + 1 < MAX_ITEMS else ends[:1]
+                break
+        return (values if is_list else values[0]) if values else None
+
+    def _unused(self, candidates: list[Candidate], listed: list[Any]) -> list[Candidate]:
+        """The same words never fill two arguments of a call, and a list names an option only once."""
+        for used in self._used:
+            if used.source >= 0:
+                candidates = [
+                    c
+                    for c in candidates
+                    if c.source != used.source or c.end <= used.start or c.start >= used.end
+                ]
+        return [c for c in candidates if c.source >= 0 or c.value not in listed]
 
     def _label(self, name: str, schema: JsonObject, item: JsonObject) -> Tokens:
         description = re.split(r"(?i)\s(?:e\.g\.|for example|such as)", schema.get("description", ""))[0]

@@ -1,11 +1,12 @@
 """What the default adapter is taught, and in which proportions."""
 
 import random
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from edge_agent.llm.model import Exchange, Prompt, ToolSpec
 from edge_agent.llm.spelling import Speller
@@ -18,17 +19,25 @@ from edge_agent.types import Call
 
 T = TypeVar("T")
 
-SHARES = {
-    "questions_en": 0.12,
-    "questions_zh": 0.19,
-    "public_questions": 0.08,
-    "toolkits": 0.31,
-    "toolkits_in_context": 0.10,
-    "public_tool_calls": 0.20,
-}
-"""Of the training tokens."""
+
+class Mix(NamedTuple):
+    """Shares of the training tokens, and the toolkits to draw on, as a pattern over their files' names."""
+
+    questions_en: float
+    questions_zh: float
+    public_questions: float
+    toolkits: float
+    toolkits_in_context: float
+    owner_tools: float
+    public_tool_calls: float
+    subjects: str = ".*"
+
+
+BROAD = Mix(0.12, 0.19, 0.08, 0.31, 0.10, 0.0, 0.20, subjects="(?!api_|service_).*")
+TOOLS = Mix(0.08, 0.11, 0.05, 0.50, 0.05, 0.14, 0.07, subjects="(api_|service_).*")
 
 _WITH_THOUGHTS = 0.65
+_IN_A_SESSION = 0.08
 _LESSONS_PER_TOOL_LIST = 40
 _ROLES = [
     "You are the assistant of a small greenhouse.",
@@ -56,33 +65,48 @@ BUILT_IN = (
 """The tools as the adapter learnt them. A test holds the product's own tools to this."""
 
 
-def curriculum(speller: Speller, tokens: int, seed: int, public: Path | None = None) -> list[Pack]:
+def curriculum(
+    speller: Speller, tokens: int, seed: int, public: Path | None = None, mix: Mix = TOOLS
+) -> list[Pack]:
     """About `tokens` of shuffled packs. `public` holds questions/train/ and tool-calls/train/."""
     rng = random.Random(seed)
-    kits = toolkits.load_kits()
-    owner_kits = [kit for kit in kits if kit.subject in ("home", "counter")]
+    every_kit = toolkits.load_kits()
+    kits = [kit for kit in every_kit if re.fullmatch(mix.subjects, kit.subject)]
+    owner_kits = [kit for kit in every_kit if kit.subject in ("home", "counter")]
     streams = {
         "questions_en": _beside_built_ins(questions.generate(rng, "en"), owner_kits, rng),
         "questions_zh": _beside_built_ins(questions.generate(rng, "zh"), owner_kits, rng),
         "toolkits": (lesson for kit in _cycled(kits, rng) for lesson in toolkits.direct_lessons(kit, rng)),
         "toolkits_in_context": (
-            lesson
-            for kit in _cycled(kits + owner_kits * 6, rng)
-            for lesson in toolkits.contextual_lessons(kit, rng, 4)
+            lesson for kit in _cycled(kits, rng) for lesson in toolkits.contextual_lessons(kit, rng, 4)
         ),
+        "owner_tools": _as_on_a_box(owner_kits, rng),
     }
     if public:
         streams["public_questions"] = _beside_built_ins(_public_questions(public, rng), owner_kits, rng)
         streams["public_tool_calls"] = _public_tool_calls(public, rng)
+    shares: dict[str, float] = {name: getattr(mix, name) for name in streams}
     packs: list[Pack] = []
     for name, lessons in streams.items():
-        budget = tokens * SHARES[name] / sum(SHARES[present] for present in streams)
+        budget = tokens * shares[name] / sum(shares.values())
         for pack in packed(speller, mixed_levels(lessons, rng), max_lesson_tokens=260):
-            packs.append(pack)
-            if (budget := budget - len(pack.tokens)) <= 0:
+            if budget <= 0:
                 break
+            packs.append(pack)
+            budget -= len(pack.tokens)
     rng.shuffle(packs)
     return packs
+
+
+def _as_on_a_box(kits: list[toolkits.Kit], rng: random.Random) -> Iterator[Lesson]:
+    """An owner's tools after the built-in ones, in and out of context."""
+    for kit in _cycled(kits, rng):
+        lessons = list(toolkits.contextual_lessons(kit, rng, 4))
+        prompt = lessons[0].prompt
+        asks = [ask.varied(rng) for ask in rng.sample(kit.asks, 3)]
+        lessons += [Lesson(Prompt(ask.text, prompt.tools), Reply((ask.call,))) for ask in asks]
+        lessons.append(Lesson(replace(prompt, question=rng.choice(kit.unfit), steps=()), Reply()))
+        yield from (Lesson(replace(p, tools=BUILT_IN + p.tools), reply) for p, reply in lessons)
 
 
 def mixed_levels(lessons: Iterable[Lesson], rng: random.Random) -> Iterator[Lesson]:
@@ -121,7 +145,10 @@ def _beside_built_ins(
         for ask in asks:
             yield Lesson(Prompt(ask.text, tools, role), Reply((ask.call,)))
         for _ in range(8 if asks or role else _LESSONS_PER_TOOL_LIST):
-            yield lesson_of(next(examples), tools, role)
+            example = next(examples)
+            if example.calls and not example.earlier and rng.random() < _IN_A_SESSION:
+                example = replace(example, earlier=next(examples))
+            yield lesson_of(example, tools, role)
 
 
 def _public_questions(public: Path, rng: random.Random) -> Iterator[Example]:

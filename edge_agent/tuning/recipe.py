@@ -10,8 +10,11 @@ from edge_agent.llm.convert import convert
 from edge_agent.llm.engine import Weights
 from edge_agent.llm.pull import base_folder
 from edge_agent.llm.spelling import Speller
-from edge_agent.tuning.curriculum import BUILT_IN, curriculum
+from edge_agent.tuning.curriculum import BROAD, BUILT_IN, TOOLS, curriculum
 from edge_agent.tuning.trainer import train
+
+ROUNDS = ((BROAD, 380_000, 1e-3), (TOOLS, 480_000, 7e-4))
+"""Each round's mix, tokens and learning rate. A round goes on from the one before."""
 
 
 def speller_of(base: Path) -> Speller:
@@ -22,31 +25,25 @@ def speller_of(base: Path) -> Speller:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Train the default adapter.")
-    parser.add_argument("target", type=Path, help="the adapter file to write")
+    parser = argparse.ArgumentParser(description="Train the default adapter. Run it again to resume.")
+    parser.add_argument("folder", type=Path, help="where each round's adapter is written")
     parser.add_argument("--public", type=Path, help="a folder with questions/train and tool-calls/train")
-    parser.add_argument("--start", type=Path, help="an adapter to go on from")
-    parser.add_argument("--tokens", type=int, default=400_000)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--learning-rate", type=float, default=1e-3)
     options = parser.parse_args()
-    base = base_folder(entry("default"))
-    packs = curriculum(speller_of(base), options.tokens, options.seed, options.public)
-    began = time.monotonic()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    base, began = base_folder(entry("default")), time.monotonic()
+    speller, tools, start = speller_of(base), [tool.name for tool in BUILT_IN], None
 
     def report(step: int, steps: int, loss: float) -> None:
         print(f"step {step}/{steps}  loss {loss:.3f}  {time.monotonic() - began:.0f} s", flush=True)
 
-    tools = [tool.name for tool in BUILT_IN]
-    train(
-        base,
-        packs,
-        options.target,
-        tools,
-        start=options.start,
-        learning_rate=options.learning_rate,
-        progress=report,
-    )
+    for number, (mix, tokens, rate) in enumerate(ROUNDS, 1):
+        if not (finished := options.folder / f"round-{number}.safetensors").exists():
+            packs = curriculum(speller, tokens, number, options.public, mix)
+            running = options.folder / "running.safetensors"
+            train(base, packs, running, tools, start=start, learning_rate=rate, progress=report)
+            running.rename(finished)
+        start = finished
+    print(f"Copy {start} to models/adapter.safetensors and run `edge-agent model pull`.")
 
 
 if __name__ == "__main__":
