@@ -52,11 +52,16 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
 
 
 def bench(options: argparse.Namespace) -> None:
+    from edge_agent.cli.checks import has_room_for
+    from edge_agent.client import daemon_health
     from edge_agent.core import Core
+    from edge_agent.ladder import signals
     from edge_agent.llm.choice import open_model
 
     settings = Settings.load()
     model = open_model(settings, options.model)
+    if daemon_health(settings.paths) and not has_room_for(model, signals.read()):
+        raise EdgeAgentError("There is no memory for a model beside the daemon's. Stop the daemon first.")
     with (
         tempfile.TemporaryDirectory(prefix="edge-agent-bench-") as home,
         closing(Core.assemble(_scratch(settings, Path(home)), model=model)) as core,
@@ -92,9 +97,8 @@ def _measure(core: "Core", questions: Sequence[str]) -> JsonObject:
     def ask(texts: Sequence[str], level: int, use_cache: bool = False) -> list[Answer]:
         return [core.answer(Request(text, now, level=level, use_cache=use_cache)) for text in texts]
 
-    ask(_WARM_UP, 2)
+    ask(questions, 2, use_cache=True)  # Fills the cache, and loads what a daemon would have ready.
     rungs = {"2 rules": ask(questions, 2)}
-    ask(questions, 2, use_cache=True)
     rungs["cached"] = [answer for answer in ask(questions, 2, use_cache=True) if answer.cached]
     if sys.stderr.isatty():
         print("Timing the model; on a small board this takes a minute or two.", file=sys.stderr)

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from edge_agent.cache import Caches
+from edge_agent.cli.tables import counted
 from edge_agent.errors import EdgeAgentError
 from edge_agent.memory import Memory, sessions
 from edge_agent.memory.entries import Entry
 from edge_agent.settings import Settings
 from edge_agent.text import clean
+from edge_agent.traces.folder import TraceFolder
 from edge_agent.types import JsonObject
 
 
@@ -20,10 +22,13 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
     show = actions.add_parser("list", help="Show a user's profile, facts, notes and sessions")
     show.add_argument("--json", action="store_true", help="Print JSON")
     show.set_defaults(run=_list)
-    forget = actions.add_parser("forget", help="Remove entries, the turns that repeat them, and the caches")
+    forget = actions.add_parser(
+        "forget", help="Remove entries, the turns that repeat them, caches and traces"
+    )
     forget.add_argument("words", nargs="*", help="Only what mentions these words")
     forget.add_argument("--kind", choices=("profile", "fact", "note", "session"), help="Only this kind")
     forget.add_argument("--session", metavar="ID", help="Only this session")
+    forget.add_argument("--traces", action="store_true", help="The user's traces, even if nothing else goes")
     forget.add_argument("--all", action="store_true", help="Everything about the user")
     forget.set_defaults(run=_forget)
     for action in (show, forget):
@@ -42,7 +47,7 @@ def _list(arguments: argparse.Namespace) -> None:
         "Facts": overview["facts"],
         "Notes": overview["notes"],
         "Sessions": [
-            f"{s['id']}: {s['title']} ({_counted(s['turns'], 'turn')})" for s in overview["sessions"]
+            f"{s['id']}: {s['title']} ({counted(s['turns'], 'turn')})" for s in overview["sessions"]
         ],
     }
     for heading, lines in sections.items():
@@ -68,19 +73,28 @@ def _overview(entries: Sequence[Entry]) -> JsonObject:
 
 def _forget(arguments: argparse.Namespace) -> None:
     about = clean(" ".join(arguments.words)) or None
-    if arguments.all == bool(about or arguments.kind or arguments.session):
-        raise EdgeAgentError("Say what to forget: some words, --kind or --session; or else --all.")
+    is_narrowed = bool(about or arguments.kind or arguments.session)
+    if arguments.all == (is_narrowed or arguments.traces):
+        raise EdgeAgentError("Say what to forget: some words, --kind, --session or --traces; or else --all.")
     settings = Settings.load()
-    with closing(Memory(settings)) as memory:
-        gone = memory.forget(arguments.user, about, kind=arguments.kind, session=arguments.session)
+    gone: Sequence[Entry] = ()
+    if is_narrowed or arguments.all:
+        with closing(Memory(settings)) as memory:
+            gone = memory.forget(arguments.user, about, kind=arguments.kind, session=arguments.session)
+    counts = Counter("profile item" if e.kind == "profile" else e.kind for e in gone if e.kind != "session")
+    # Cached answers, steps and traces may quote what was forgotten.
     if gone or arguments.all:
         with closing(Caches(settings)) as caches:
-            caches.clear()  # Cached answers and steps may quote what was forgotten.
-    counts = Counter("profile item" if e.kind == "profile" else e.kind for e in gone if e.kind != "session")
-    what = ", ".join(_counted(count, kind) for kind, count in counts.items())
-    print(
-        f"Forgot {what}." if what else "Nothing matched. `edge-agent memory list` shows what is remembered."
-    )
+            caches.clear()
+    traces = 0
+    if gone or arguments.all or arguments.traces:
+        traces = TraceFolder(settings.paths.data).forget(arguments.user)
+    if what := ", ".join(counted(count, kind) for kind, count in counts.items()):
+        print(f"Forgot {what}.")
+    if traces or arguments.traces:
+        print(f"Removed {counted(traces, 'trace')}.")
+    elif not what:
+        print("Nothing matched. `edge-agent memory list` shows what is remembered.")
 
 
 def _pull(arguments: argparse.Namespace) -> None:
@@ -91,7 +105,3 @@ def _pull(arguments: argparse.Namespace) -> None:
 
     pull_minilm(folder := Settings.load().paths.models / MINILM_FOLDER)
     print(f"Saved in {folder}. Turn it on with: edge-agent config set memory.embeddings minilm")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -14,7 +14,7 @@ from edge_agent import __version__
 from edge_agent.errors import EdgeAgentError
 from edge_agent.files import read_text
 from edge_agent.request import LEVELS, Request, fields_of
-from edge_agent.server import completions
+from edge_agent.server import completions, page
 from edge_agent.server.conversations import Conversations
 from edge_agent.server.daemon import Daemon
 from edge_agent.server.guard import Guard
@@ -92,6 +92,7 @@ ROUTES: list[BaseRoute] = [
     Route("/healthz", healthz),
     Route("/metrics", metrics),
     Route("/openapi.json", openapi),
+    *page.ROUTES,
 ]
 
 

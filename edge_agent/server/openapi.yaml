@@ -33,6 +33,26 @@ paths:
           application/json:
             schema: {type: object, required: [level], properties: {level: &choice {enum: [0, 1, 2, 3, auto]}}}
       responses: *level
+  /v1/stats:
+    get:
+      summary: Figures over the last 1,000 traces, as `edge-agent stats --json`, with the step cache's hit rate
+      responses:
+        "200":
+          description: Latency, statuses, steps, levels, caches, tools and flags
+          content: {application/json: {schema: {type: object}}}
+        default: *refusal
+  /v1/meteogram:
+    get:
+      summary: A week of the stored forecast, by day and by hour
+      parameters:
+        - {name: place, in: query, description: "A name, or latitude,longitude. Default: home", schema: {type: string}}
+        - {name: day, in: query, description: A day that the week must hold, schema: {type: string, format: date}}
+        - {name: now, in: query, description: Act as if it were this ISO time, schema: {type: string}}
+      responses:
+        "200":
+          description: "`place`, `days` and `hours`, in metric units and the place's zone. An unknown figure is null."
+          content: {application/json: {schema: {type: object}}}
+        default: *refusal
   /v1/chat/completions:
     post:
       summary: OpenAI-compatible chat

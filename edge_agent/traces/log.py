@@ -5,35 +5,17 @@ import json
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Annotated
 
 from edge_agent import notices
 from edge_agent.request import Request
-from edge_agent.schema import InvalidValue
 from edge_agent.settings import Settings
+from edge_agent.trace_settings import TraceSettings
 from edge_agent.traces.folder import Line, TraceFolder
 from edge_agent.traces.record import encode, record_of, secrets_in
 from edge_agent.types import Answer, JsonObject
 
 _FLUSH_BYTES = 256 << 10
 _MAX_WAITING_BYTES = 2 << 20
-
-
-@dataclass(frozen=True)
-class TraceSettings:
-    max_mb: Annotated[int, "The size cap of the trace files; 0 writes none"] = 8
-    flush_s: Annotated[float, "How long a trace may wait in memory"] = 5.0
-    otlp_url: Annotated[str | None, "An OTLP/HTTP collector, such as http://localhost:4318"] = None
-    otlp_text: Annotated[bool, "Also export questions, answers, arguments and observations"] = False
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.max_mb <= 64:
-            raise InvalidValue("max_mb must be from 0 to 64")
-        if not 0 < self.flush_s <= 3600:
-            raise InvalidValue("flush_s must be above 0 and at most 3600")
-        if self.otlp_url and not self.otlp_url.startswith(("http://", "https://")):
-            raise InvalidValue("otlp_url must start with http:// or https://")
 
 
 class TraceLog:
@@ -45,6 +27,7 @@ class TraceLog:
         self._waiting: list[Line] = []
         self._waiting_bytes = 0
         self._due = threading.Event()
+        self._flushes_at_exit = False
         self._exporter = None
         if options.otlp_url:
             from edge_agent.traces.otlp import Exporter
@@ -76,7 +59,6 @@ class TraceLog:
             with self._lock:
                 lines, self._waiting, self._waiting_bytes = self._waiting, [], 0
                 self._due.set()
-                atexit.unregister(self.close)
             try:
                 if lines and self._options.max_mb:
                     self._folder.append(lines, self._options.max_mb << 20)
@@ -90,8 +72,8 @@ class TraceLog:
 
     def close(self) -> None:
         self.flush()
-        if self._exporter:
-            self._exporter.close()
+        atexit.unregister(self.flush)
+        self._flushes_at_exit = False
 
     def _hold(self, line: Line) -> None:
         with self._lock:
@@ -103,7 +85,9 @@ class TraceLog:
                 threading.Thread(
                     target=self._flush_when, args=[self._due], name="traces", daemon=True
                 ).start()
-                atexit.register(self.close)  # For a program that never closes its agent.
+            if not self._flushes_at_exit:
+                self._flushes_at_exit = True
+                atexit.register(self.flush)  # For a program that never closes its agent.
             self._waiting.append(line)
             self._waiting_bytes += len(line.content)
             if self._waiting_bytes >= _FLUSH_BYTES:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 from edge_agent.types import JsonObject
 
+RECENT = 1000
+"""The questions that the page and `doctor` look back over: few enough for a small board to read at once."""
 MIN_SUCCESS = 0.95
 SLOW_CALL_MS = 2000
 _EXAMPLES = 3
@@ -14,6 +16,10 @@ _NOT_RUN = frozenset(
     {"NEEDS_INPUT", "NEEDS_CONFIRMATION", "NOT_ORDERED", "DEFERRED", "REPEATED_CALL", "UNKNOWN_TOOL"}
 )
 """Steps that say nothing about a tool's health: the user was asked, or the call was held back."""
+
+
+def has_failed(step: JsonObject) -> bool:
+    return step["error"] not in (None, "HANDOFF", *_NOT_RUN)
 
 
 @dataclass
@@ -29,7 +35,7 @@ class _Tool:
             self.cached += 1
             return
         self.times_ms.append(step["elapsed_ms"])
-        if step["error"] not in (None, "HANDOFF"):
+        if has_failed(step):
             self.errors[step["error"]] += 1
             self.failed_in.append(trace_id)
         if step["elapsed_ms"] > SLOW_CALL_MS:
@@ -76,8 +82,8 @@ def summarize(records: Iterable[JsonObject]) -> JsonObject:
             for level, times in sorted(levels.items())
         },
         "caches": {
-            "result": _rate(questions - steps.total(), questions),
-            "tool": _rate(tool_hits, tool_hits + sum(len(tool.times_ms) for tool in tools.values())),
+            "result": hit_rate(questions - steps.total(), questions),
+            "tool": hit_rate(tool_hits, tool_hits + sum(len(tool.times_ms) for tool in tools.values())),
         },
         "tools": {name: tool.to_json() for name, tool in sorted(tools.items())},
         "flags": _flags(at_limit, tools),
@@ -97,7 +103,7 @@ def _flags(at_limit: list[str], tools: dict[str, _Tool]) -> list[JsonObject]:
     ]
 
 
-def _rate(hits: int, lookups: int) -> JsonObject:
+def hit_rate(hits: int, lookups: int) -> JsonObject:
     return {"hits": hits, "lookups": lookups, "rate": hits / lookups if lookups else None}
 
 

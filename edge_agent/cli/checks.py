@@ -1,0 +1,308 @@
+"""What `doctor` looks at. It fetches no forecast, and calls only a server that the settings name."""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+from typing import Literal
+
+from edge_agent import assembly, board, notices
+from edge_agent.client import daemon_health
+from edge_agent.errors import EdgeAgentError
+from edge_agent.fleet import import_extra
+from edge_agent.ladder import signals
+from edge_agent.ladder.governor import LOW_MEMORY_MB, WARM_C
+from edge_agent.ladder.switch import LevelSwitch
+from edge_agent.llm.choice import open_model
+from edge_agent.llm.model import Model, ModelUnavailable, Prompt, ToolSpec
+from edge_agent.llm.process import LocalModel
+from edge_agent.llm.seal import is_intact, seal_of
+from edge_agent.memory import Memory
+from edge_agent.paths import Paths, offline
+from edge_agent.request import LEVELS
+from edge_agent.settings import Settings
+from edge_agent.trace_settings import TraceSettings
+from edge_agent.traces import otlp
+from edge_agent.traces.folder import TraceFolder
+from edge_agent.traces.stats import RECENT, summarize
+from edge_agent.weather.forecast import DAY, HOUR, SAMPLE, Forecast
+from edge_agent.weather.pack import PACK as WEATHER
+from edge_agent.weather.places.index import index_path, is_current
+from edge_agent.weather.station import Station
+
+_MODEL_OVERHEAD_MB = 50
+_LOW_DISK_MB = 100
+_LOCAL_PATIENCE_S, _REMOTE_PATIENCE_S = 120.0, 15.0
+_SET_CLOCK = "Connect it to a network, or run: sudo date -s 'YYYY-MM-DD HH:MM'"
+
+
+@dataclass(frozen=True)
+class Finding:
+    state: Literal["ok", "warning", "problem"]
+    text: str
+    remedy: str | None = None
+    """None where the text already says what to do, or nothing needs doing."""
+
+
+Findings = Iterator[Finding]
+
+
+def examine(thorough: bool = True, root: Path = Path("/")) -> Iterator[tuple[str, Finding]]:
+    """Each finding with its topic. A check that cannot finish is a finding too, and the others still run."""
+    paths, readings = Paths.from_environment(), signals.read(root)
+    try:
+        settings = Settings.load(paths)
+    except EdgeAgentError as error:
+        yield "settings", Finding("problem", str(error), "The checks below assume the default settings.")
+        settings = Settings(paths, {})
+    early = notices.drain()
+    checks: dict[str, Callable[[], Findings]] = {
+        "board": lambda: _board(settings, readings),
+        "memory": lambda: _memory(settings, readings),
+        "disk": lambda: _disk(paths),
+        "clock": lambda: _clock(settings, root),
+        "packs": lambda: _packs(settings),
+        "settings": lambda: _settings(settings, early),
+        "daemon": lambda: _daemon(settings),
+        "model": lambda: _model(settings, readings, thorough),
+        "forecasts": lambda: _forecasts(settings, thorough),
+        "fleet": lambda: _fleet(settings),
+        "traces": lambda: _traces(settings),
+        "files": lambda: _damaged(paths),
+    }
+    seen: set[str] = set()
+    for topic, check in checks.items():
+        for finding in _completed(check):
+            if finding.text not in seen:
+                seen.add(finding.text)
+                yield topic, finding
+
+
+def has_room_for(model: Model, readings: signals.Signals) -> bool:
+    return readings.free_mb is None or readings.free_mb >= _needed_mb(model)
+
+
+def _needed_mb(model: Model) -> int:
+    if isinstance(model, LocalModel) and model.path.is_file():
+        return (model.path.stat().st_size >> 20) + _MODEL_OVERHEAD_MB + LOW_MEMORY_MB
+    return LOW_MEMORY_MB
+
+
+def _completed(check: Callable[[], Findings]) -> Findings:
+    try:
+        yield from check()
+    except EdgeAgentError as error:
+        yield Finding("problem", str(error))
+    except OSError as error:
+        yield Finding("problem", f"Cannot read {error.filename}: {error.strerror}.", "Check its owner.")
+    yield from (Finding("warning", notice) for notice in notices.drain())
+
+
+def _board(settings: Settings, readings: signals.Signals) -> Findings:
+    heat = "" if readings.temp_c is None else f", {readings.temp_c:.0f} °C"
+    yield Finding("ok", f"{board.name()}{heat}; cores: {board.cores()}, model threads: {board.threads()}")
+    seconds = board.question_s(settings)
+    speed = f"a question took the model {seconds:.2g} s" if seconds else "`edge-agent bench` has not run"
+    yield Finding("ok", f"The deadline is {board.deadline_s(settings):g} s; {speed}")
+    if sys.maxsize < 1 << 32:
+        yield Finding("warning", "Python is 32-bit, so only the rules run.", "Install a 64-bit system.")
+    if readings.under_voltage:
+        yield Finding(
+            "problem", "The supply voltage is too low.", "Use a stronger supply or a shorter cable."
+        )
+    if readings.throttled or (readings.temp_c or 0) >= WARM_C:
+        what = "The firmware is slowing the CPU." if readings.throttled else "The CPU is hot."
+        yield Finding("warning", what, "Fit a heat sink or a fan, open the case, and check the supply.")
+
+
+def _memory(settings: Settings, readings: signals.Signals) -> Findings:
+    if readings.free_mb is None:
+        yield Finding("ok", "This system does not say how much is free")
+        return
+    health = daemon_health(settings.paths)
+    is_loaded = health and health["model"]["state"] == "loaded"
+    needed_mb = LOW_MEMORY_MB if is_loaded else _needed_mb(open_model(settings))
+    if readings.free_mb >= needed_mb:
+        yield Finding("ok", f"{readings.free_mb:,} MB free")
+    else:
+        text = f"{readings.free_mb} MB is free, and the model needs about {needed_mb} MB."
+        yield Finding("warning", text, "Stop other programs, or do without it: edge-agent level 2")
+
+
+def _disk(paths: Paths) -> Findings:
+    for folder in (paths.data, paths.cache):
+        nearest = next(part for part in (folder, *folder.parents) if part.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+            remedy = "Check its owner and the mount, or set EDGE_AGENT_HOME to another folder."
+            yield Finding("problem", f"{nearest} is not a folder that can be written to.", remedy)
+        elif (free_mb := shutil.disk_usage(nearest).free >> 20) < _LOW_DISK_MB:
+            remedy = "Free some space; `edge-agent cache clear` is safe."
+            yield Finding("warning", f"Only {free_mb} MB is free for {folder}.", remedy)
+        elif folder == paths.data:
+            yield Finding("ok", f"{free_mb / 1024:,.1f} GB free for {folder}")
+
+
+def _clock(settings: Settings, root: Path) -> Findings:
+    shown, store = f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}", Station.of(settings).store
+    stamps = {"this program was installed": Path(__file__).stat().st_mtime - DAY}
+    for place in store.places():
+        if (forecast := store.forecast(place)) and not forecast.newest.guessed:
+            stamps[f"the forecast for {place.name} was fetched"] = forecast.newest.fetched_at - HOUR
+    timesync = root / "run/systemd/timesync"
+    if later := next((what for what, moment in stamps.items() if time.time() < moment), None):
+        yield Finding("problem", f"It says {shown}, which is before {later}.", _SET_CLOCK)
+    elif timesync.is_dir() and not (timesync / "synchronized").exists():
+        yield Finding("warning", f"It says {shown}, unchecked since boot. Is that right?", _SET_CLOCK)
+    else:
+        yield Finding("ok", shown)
+
+
+def _packs(settings: Settings) -> Findings:
+    with closing(Memory(settings)) as memory:
+        toolbox = assembly.assemble(settings, memory)
+        yield from (Finding("problem", notice) for notice in notices.drain())
+        yield Finding("ok", f"{len(toolbox.tools)} tools, from {', '.join(p.name for p in toolbox.packs)}")
+        memory.entries("owner")  # Reading it is what finds damage.
+
+
+def _settings(settings: Settings, early: list[str]) -> Findings:
+    tables = assembly.tables(settings)
+    notices.drain()  # Broken packs, which have been reported.
+    settings.report_unknown_tables([*tables, *assembly.CORE_TABLES])
+    for name, shape in tables.items():
+        settings.table(name, shape)
+    yield from (doubts := [Finding("warning", notice) for notice in (*early, *notices.drain())])
+    if settings.values and not doubts:
+        yield Finding("ok", str(settings.file))
+
+
+def _daemon(settings: Settings) -> Findings:
+    with closing(LevelSwitch(settings)) as switch:
+        if chosen := switch.get():
+            text = f"The level is {chosen} ({LEVELS[chosen]}), {switch.describe()}."
+            yield Finding("warning", text, "To let it follow the load: edge-agent level auto")
+    if health := daemon_health(settings.paths):
+        state: Literal["ok", "warning"] = "warning" if health["effective"] and not chosen else "ok"
+        yield Finding(state, f"Process {health['pid']}, at level {health['effective']}. {health['reason']}")
+    else:
+        yield Finding("ok", "Not running; `edge-agent serve` would keep the model warm")
+
+
+def _model(settings: Settings, readings: signals.Signals, thorough: bool) -> Findings:
+    with closing(open_model(settings)) as model:
+        is_local = isinstance(model, LocalModel)
+        name = model.path.name if isinstance(model, LocalModel) else "The model's server"
+        if isinstance(model, LocalModel) and (fault := _file_fault(model.path, settings, thorough)):
+            yield fault
+        elif health := daemon_health(settings.paths):  # It holds the model, and a second might not fit.
+            if (state := health["model"]["state"]) in ("loaded", "loading"):
+                yield Finding("ok", f"{name} is {state} in the daemon")
+            else:
+                yield Finding("warning", f"{name} is {state} in the daemon.", health["reason"])
+        elif thorough and has_room_for(model, readings):
+            yield _tried(model, name, _LOCAL_PATIENCE_S if is_local else _REMOTE_PATIENCE_S)
+        else:
+            yield Finding("ok", f"{name} is set up, and was not tried")
+
+
+def _file_fault(file: Path, settings: Settings, thorough: bool) -> Finding | None:
+    chosen = settings.general.model
+    is_own = "/" in chosen or chosen.lower().endswith(".gguf")
+    pull = "Run: edge-agent model pull" + ("" if chosen == "default" else f" {chosen}")
+    if not file.is_file() and is_own:
+        return Finding("problem", f"There is no model file {file}.", "Correct the `model` setting.")
+    if not file.is_file():
+        return Finding("warning", "No model is built, so the rules answer.", pull)
+    if not is_intact(file, thorough=thorough):
+        remedy = f"Copy it again, with {seal_of(file).name}." if is_own else pull
+        return Finding("problem", f"{file} fails its checksum.", remedy)
+    if find_spec("llama_cpp") is None:
+        remedy = "Run `make run`, or install the `model` extra."
+        return Finding("warning", "llama-cpp-python is missing, so the rules answer.", remedy)
+    return None
+
+
+def _tried(model: Model, name: str, patience_s: float) -> Finding:
+    tools = tuple(ToolSpec(tool.name, tool.description, tool.parameters) for tool in WEATHER.tools)
+    began = time.monotonic()
+    try:
+        model.complete(Prompt("Will it rain?", tools, think=False), began + patience_s)
+    except ModelUnavailable as error:
+        remedy = "Check the `model` setting, or run `edge-agent model pull`. Until then the rules answer."
+        return Finding("problem", f"{name} does not answer. {error}", remedy)
+    return Finding("ok", f"{name} started and answered in {time.monotonic() - began:.1f} s")
+
+
+def _forecasts(settings: Settings, thorough: bool) -> Findings:
+    if not is_current(index_path(settings.paths), thorough=thorough):
+        remedy = f"Run: {sys.executable} -m edge_agent.weather.places"
+        yield Finding("warning", "The place index is missing, outdated or damaged.", remedy)
+        return
+    station = Station.of(settings)
+    if not settings.general.home:
+        yield Finding("warning", "No home is set.", "Run: edge-agent config set home PLACE")
+    kept = (station.home(), *station.saved().values())
+    for place in {place.key: place for place in kept if place}.values():
+        yield _forecast(place.label("en"), station.store.forecast(place))
+    if station.reading(datetime.now(UTC)):
+        yield Finding("ok", "The sensor gives readings")
+
+
+def _forecast(name: str, forecast: Forecast) -> Finding:
+    remedy = "Run: edge-agent weather " + ("import FILE" if offline() else "sync")
+    if not forecast:
+        return Finding("warning", f"{name} has no forecast.", remedy)
+    left_s, age_s = forecast.end - time.time(), time.time() - forecast.newest.fetched_at
+    if forecast.newest.source == SAMPLE:
+        return Finding("warning", f"{name} has only made-up sample figures.", remedy)
+    if left_s <= 0:
+        return Finding("warning", f"The forecast for {name} ran out {_span(-left_s)} ago.", remedy)
+    text = f"{name}: {forecast.newest.source}, {_span(age_s)} old, {_span(left_s)} left"
+    return Finding("warning", text, remedy) if age_s > 2 * DAY or left_s < DAY else Finding("ok", text)
+
+
+def _span(seconds: float) -> str:
+    return f"{seconds / DAY:.0f} days" if seconds >= 2 * DAY else f"{max(seconds, 0) / HOUR:.0f} h"
+
+
+def _fleet(settings: Settings) -> Findings:
+    if (url := settings.general.fleet_url) and (redis := import_extra("redis", "fleet")):
+        try:
+            with closing(redis.Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2)) as client:
+                client.ping()
+        except (redis.RedisError, OSError, ValueError) as error:
+            remedy = "Check it, and fleet_url. Until then this box uses its own caches and level."
+            yield Finding("warning", f"Redis does not answer ({type(error).__name__}).", remedy)
+        else:
+            yield Finding("ok", "Redis answers")
+
+
+def _traces(settings: Settings) -> Findings:
+    if settings.table("traces", TraceSettings).otlp_url:
+        try:
+            import edge_agent.traces.spans  # noqa: F401
+        except ImportError:
+            yield Finding("warning", otlp.MISSING)
+    if flags := summarize(islice(TraceFolder(settings.paths.data).read(), RECENT))["flags"]:
+        kinds = dict.fromkeys(flag["kind"].replace("_", " ") for flag in flags)
+        yield Finding(
+            "warning", f"Recent questions are flagged: {', '.join(kinds)}.", "See: edge-agent stats"
+        )
+
+
+def _damaged(paths: Paths) -> Findings:
+    folders = dict.fromkeys((paths.config, paths.data, paths.cache, paths.models))
+    found = {file for folder in folders for file in folder.glob("*.damaged-*")}
+    # SQLite's side files belong to the database that they were set aside with.
+    for file in (aside := sorted(file for file in found if file.name[-1].isdecimal())):
+        remedy = "Delete it once nothing is needed from it. If this keeps happening, replace the SD card."
+        yield Finding("warning", f"{file} was set aside as damaged.", remedy)
+    if not aside:
+        yield Finding("ok", "None has been set aside as damaged")
