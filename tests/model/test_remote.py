@@ -7,6 +7,7 @@ import subprocess
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import httpx
 import pytest
@@ -225,7 +226,13 @@ def llama_server(tmp_path):
         except httpx.TransportError:
             return False
 
-    with subprocess.Popen([program, "--model", stock_model(tmp_path), *options.split()], **QUIET) as process:
+    files = [
+        "--model",
+        stock_model(tmp_path),
+        "--chat-template-file",
+        Path(__file__).with_name("calling.jinja"),
+    ]
+    with subprocess.Popen([program, *files, *options.split()], **QUIET) as process:
         try:
             eventually(is_ready, 120)
             yield f"http://127.0.0.1:{port}"
@@ -235,6 +242,9 @@ def llama_server(tmp_path):
 
 def test_a_real_llama_cpp_server(llama_server):
     assert "refused the key" in fault_of(RemoteModel(llama_server, "wrong"))
-    prompt = Prompt("Lamp on", (LAMP,), steps=(Triple("", Call("lamp", {"on": True}), "result: lit"),))
-    turn = parse(RemoteModel(llama_server, "sesame", reply_tokens=8).complete(prompt, soon()))
-    assert isinstance(turn, Turn)
+    # So small a model calls a tool only by imitation, so it is shown nothing but calls.
+    example = '<tool_call>\n{"name": "lamp", "arguments": {"on": true}}\n</tool_call>'
+    steps = (Triple("", Call("lamp", {"on": True}), "Lamp on"),)
+    prompt = Prompt("Lamp on", (LAMP,), history=(Exchange("Lamp on", (), example),) * 2, steps=steps)
+    reply = RemoteModel(llama_server, "sesame", reply_tokens=40).complete(prompt, soon())
+    assert reply == '<ACTION>lamp{"on": true}</ACTION>'
