@@ -3,7 +3,7 @@
 import { el, show, svg } from "./dom.js";
 import { isChinese, locale, say } from "./words.js";
 
-const HEIGHT = 210, TEMPERATURE = [38, 108], RAIN = [132, 186], MIN_SPAN_DEGREES = 6, MIN_SCALE_MM = 2;
+const HEIGHT = 210, TEMPERATURE = [38, 108], RAIN = [132, 186], MIN_SPAN_DEGREES = 6, MIN_SCALE_MM = 2, MIN_CHANCE_PCT = 6;
 const CLOUD = "M7 15a4 4 0 0 1-.5-7.97 5.5 5.5 0 0 1 10.6 1A3.5 3.5 0 0 1 17 15z";
 const SKIES = [
   ["storm", /storm/, { cloud: CLOUD, sun: "M13 16l-2.5 3h3L11 22.5" }],
@@ -121,7 +121,7 @@ function rain(hours, chart, step) {
       svg("text", { class: "scale", x: width, y: RAIN[0] - 4 }, "100%"),
     ],
     hours.map((hour, index) => [
-      hour.precip_chance_pct > 0 && bar("chance", index, 0.5, full * hour.precip_chance_pct / 100),
+      hour.precip_chance_pct >= MIN_CHANCE_PCT && bar("chance", index, 0.5, full * hour.precip_chance_pct / 100),
       hour.precip_mm > 0 && bar("amount", index, step / 4, heightOf(hour.precip_mm)),
     ]),
     most > 0 && svg("text", {
