@@ -37,7 +37,8 @@ def set_up(options: argparse.Namespace) -> None:
     if not PROGRAM.exists():
         check_first(machine, options)
     make_venv()
-    install_extras(*(TEST_EXTRAS if options.goal == "develop" else ()))
+    extras = TEST_EXTRAS if options.goal == "develop" else ()
+    install_extras(*extras, *(["model"] if has_binding() else []))
     try:
         add_model(machine, options.wheel, options.native)
     except StepFailed as failure:
@@ -162,8 +163,9 @@ def compile_binding(machine: Machine, *pip_options: str) -> None:
     if lacks := machine.lacks_for_compiling():
         refuse([*lacks, "Or pass a wheel that was built elsewhere: make run WHEEL=FILE"])
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(machine.compile_jobs)
+    say(f"llama.cpp is compiled once, which takes minutes. Parallel jobs: {jobs}.")
     install_binding(
-        f"Compiling llama.cpp (parallel jobs: {jobs}; it takes minutes, once)",
+        "Compiling llama.cpp",
         *("--verbose", *pip_options, binding()),
         CMAKE_BUILD_PARALLEL_LEVEL=jobs,
         CMAKE_ARGS=f"{CMAKE_ARGS} {os.environ.get('CMAKE_ARGS', '')}".strip(),
@@ -224,6 +226,8 @@ if __name__ == "__main__":
         main()
     except StepFailed as failure:
         sys.exit(str(failure))
+    except BrokenPipeError:
+        sys.exit(141)
     except OSError as error:
         sys.exit(f"Cannot set up: {error}. Check that the folder is writable and that the disk has space.")
     except KeyboardInterrupt:

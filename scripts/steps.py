@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 LOG = ROOT / "build" / "set-up.log"
 
 _PROGRESS = re.compile(r"^\s*(\[\d+/\d+\]|\[ *\d+%\]|Collecting [\w.-]+|Installing collected)", re.M)
-_ERROR = re.compile(r"^.*(?:\berror:|CMake Error|Killed|No space left).*$", re.M | re.I)
+_ERROR = re.compile(r"^.*(?:\berror:|\bKilled|No space left).*$|CMake Error.*\n(?:.*\S.*\n)*", re.M | re.I)
 _QUIET_REPORT_S = 30
 
 
@@ -45,7 +45,8 @@ def step(title: str, command: Sequence[str | Path], variables: Mapping[str, str]
             _follow(process, offset)
     if process.returncode:
         output = _logged_since(offset).strip()
-        cause = next(iter(_ERROR.findall(output)), output.rpartition("\n")[2]).strip()[:300]
+        cause = next(iter(_ERROR.findall(output)), output.rpartition("\n")[2])
+        cause = " ".join(cause.split())[:300]
         raise StepFailed(f"{title} failed: {cause or f'exit status {process.returncode}'} (see {LOG})")
 
 
