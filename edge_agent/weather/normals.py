@@ -1,7 +1,7 @@
 """Typical weather for each day of the year, worked out from years of daily records."""
 
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta, tzinfo
+from typing import NamedTuple
 
 from edge_agent.types import JsonObject
 from edge_agent.weather.forecast import ATTRIBUTIONS, DAY, HOUR, Forecast, day_of
@@ -16,8 +16,7 @@ _WET_DAY_MM = 1.0
 Column = list[float] | None
 
 
-@dataclass(frozen=True)
-class Normals:
+class Normals(NamedTuple):
     """Each column has a mean for every day of a leap year, over the week to either side of it."""
 
     source: str
@@ -73,7 +72,7 @@ class Normals:
         )
 
     def to_json(self) -> JsonObject:
-        return dict(vars(self))
+        return self._asdict()
 
 
 def _slot(day: date) -> int:

@@ -8,6 +8,7 @@ from edge_agent.tools.pack import Faq, Pack
 from edge_agent.tools.tool import Context
 from edge_agent.types import Call
 from edge_agent.weather.options import WeatherSettings
+from edge_agent.weather.revision import revision
 from edge_agent.weather.tool import weather
 
 
@@ -18,9 +19,7 @@ def weather_rule(context: Context) -> Sequence[Call]:
 
 
 def _revision(settings: Settings) -> str:
-    from edge_agent.weather.station import Station
-
-    return Station.of(settings).revision()
+    return revision(settings.paths.data)
 
 
 def _refresh(settings: Settings) -> None:

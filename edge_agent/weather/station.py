@@ -4,7 +4,6 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -174,11 +173,11 @@ class Station:
         if summary is None or _is_sliver(summary, forecast, start, end):
             gap = "clock" if clock_suspect else _gap(forecast, start, end, now, gap)
             normals = self.store.normals(place) if end > now and not clock_suspect else None
-            summary = replace(normals.summarize(start, end, zone) if normals else Summary(), gap=gap)
+            summary = (normals.summarize(start, end, zone) if normals else Summary())._replace(gap=gap)
         if not forecast:
-            return replace(summary, clock_suspect=clock_suspect)
+            return summary._replace(clock_suspect=clock_suspect)
         data_start, data_end = (datetime.fromtimestamp(t, zone) for t in (forecast.start, forecast.end))
-        return replace(summary, clock_suspect=clock_suspect, data_start=data_start, data_end=data_end)
+        return summary._replace(clock_suspect=clock_suspect, data_start=data_start, data_end=data_end)
 
 
 def _is_before(now: int, forecast: Forecast) -> bool:
@@ -211,8 +210,7 @@ def _measured(forecast: Summary, reading: "Reading", zone: ZoneInfo) -> Summary:
         return forecast
     is_fresh = forecast.fetched_at and abs((reading.at - forecast.fetched_at).total_seconds()) < DAY
     rest = forecast if forecast.basis == "forecast" and is_fresh and not forecast.sample else Summary()
-    return replace(
-        rest,
+    return rest._replace(
         basis="sensor",
         source="sensor",
         fetched_at=reading.at.astimezone(zone),

@@ -8,10 +8,9 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
 from edge_agent import notices
@@ -21,9 +20,9 @@ from edge_agent.text import clean
 from edge_agent.weather.forecast import Forecast
 from edge_agent.weather.normals import Normals
 from edge_agent.weather.places import Place
+from edge_agent.weather.revision import FILE_NAME, revision
 
 T = TypeVar("T")
-FILE_NAME = "weather.sqlite"
 SAME_TOWN_KM = 4.0
 MAX_NAME_CHARS = 80
 _PARSED_KEPT = 8
@@ -39,8 +38,7 @@ _MIGRATIONS = (
 _DAMAGE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(NamedTuple):
     place: Place
     forecast: Forecast
     normals: Normals | None = None
@@ -49,16 +47,12 @@ class Record:
 class Store:
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder / FILE_NAME, _MIGRATIONS)
-        self._file = str(self._database.path)
+        self._folder = folder
         self._lock = threading.Lock()
         self._view = _View(self._database, "")
 
     def revision(self) -> str:
-        try:
-            status = os.stat(self._file)  # noqa: PTH116 - twice as fast, and asked for every question.
-        except OSError:
-            return "empty"
-        return f"{status.st_ino:x}-{status.st_mtime_ns:x}-{status.st_size:x}"
+        return revision(self._folder)
 
     def saved(self) -> Mapping[str, Place]:
         return self._current().saved
@@ -109,7 +103,7 @@ class Store:
         self._database.write(work)
         # The kernel's own stamp moves in ticks of milliseconds, and two writes can share one.
         with contextlib.suppress(OSError):
-            os.utime(self._file, ns=(time.time_ns(),) * 2)
+            os.utime(self._database.path, ns=(time.time_ns(),) * 2)
 
     def _current(self) -> "_View":
         revision = self.revision()

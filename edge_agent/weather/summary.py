@@ -1,8 +1,7 @@
 """What is known about the weather at one place over one period."""
 
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from edge_agent.types import JsonObject
 from edge_agent.weather.conditions import Condition
@@ -22,8 +21,7 @@ Span = tuple[datetime, datetime]
 _MOMENTS = ("fetched_at", "data_start", "data_end", "covered_start", "covered_end")
 
 
-@dataclass(frozen=True)
-class Summary:
+class Summary(NamedTuple):
     """Unknown figures are None. Times are in the place's zone, and an end is exclusive."""
 
     basis: Basis = "none"
@@ -91,7 +89,7 @@ class Summary:
         return 0 < self.coverage < 1
 
     def to_json(self) -> JsonObject:
-        data = {name: value for name, value in vars(self).items() if value is not None}
+        data = {name: value for name, value in self._asdict().items() if value is not None}
         data |= {name: data[name].isoformat() for name in _MOMENTS if name in data}
         data["conditions"] = list(self.conditions)
         if self.wet_spells is not None:
@@ -101,7 +99,7 @@ class Summary:
     @classmethod
     def from_json(cls, data: JsonObject) -> "Summary":
         parse = datetime.fromisoformat
-        own = {name: value for name, value in data.items() if name in cls.__dataclass_fields__}
+        own = {name: value for name, value in data.items() if name in cls._field_defaults}
         own |= {name: parse(own[name]) for name in _MOMENTS if own.get(name)}
         own["conditions"] = tuple(own.get("conditions", ()))
         if own.get("wet_spells") is not None:

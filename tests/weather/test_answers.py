@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from weather.asking import Asker, entries
 from weather.replies import at, decade, load, met, open_meteo
 
-from edge_agent.weather.answers.vocabulary import TOPIC_KINDS
-from edge_agent.weather.answers.vocabulary import load as load_table
+from edge_agent.weather.answers.vocabulary import DATA, TOPIC_KINDS
 from edge_agent.weather.importing import import_file
+from edge_agent.weather.prepared import tables
 from edge_agent.weather.sample import store_sample
 
 ANSWERS = [
@@ -236,7 +236,7 @@ def test_a_real_recording(settings, shared):
 
 
 def test_both_languages_have_the_same_sentences():
-    english, chinese = (load_table("sentences", language) for language in ("en", "zh"))
+    english, chinese = (tables(DATA / f"sentences.{language}.toml") for language in ("en", "zh"))
     assert english.keys() == chinese.keys()
     assert [
         name for name in english.keys() - {"yes", "no"} if english[name].keys() != chinese[name].keys()
@@ -260,8 +260,8 @@ def test_both_languages_have_the_same_sentences():
     ],
 )
 def test_every_topic_can_be_worded_for_every_kind_of_period(ask, language, frames):
-    tables = load_table("words", language)
-    words = {listed.split(",")[0] for kind in TOPIC_KINDS for listed in tables[kind].values()}
+    listed_by_kind = tables(DATA / f"words.{language}.toml")
+    words = {listed.split(",")[0] for kind in TOPIC_KINDS for listed in listed_by_kind[kind].values()}
     for question in sorted(frame.format(word) for frame in frames for word in words):
         ask.state = {}
         result = ask(question, {})

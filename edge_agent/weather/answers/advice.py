@@ -1,8 +1,8 @@
 """What to wear, and whether the weather suits an activity. The limits are rules of thumb."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
 from datetime import timedelta
+from typing import NamedTuple
 
 from edge_agent.weather.answers import atmosphere
 from edge_agent.weather.answers.asked import Asked
@@ -18,8 +18,7 @@ _NEEDED_BELOW_C = {"gloves": 5, "coat": 12, "jacket": 18}
 SHORTS_FROM_C = 22
 
 
-@dataclass(frozen=True)
-class Needs:
+class Needs(NamedTuple):
     """What an activity asks of the weather, besides being dry. Temperatures are the period's high."""
 
     from_c: float = -100

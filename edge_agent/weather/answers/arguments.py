@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from edge_agent.tools.tool import Context
 from edge_agent.weather.answers.hearing import Heard, overlap
@@ -13,11 +13,11 @@ from edge_agent.weather.times import resolve
 
 MAX_ARGUMENTS = 16
 MAX_ARGUMENT_CHARS = 120
+_IN_A_WORD = frozenset("abcdefghijklmnopqrstuvwxyz0123456789")
 _LIST_MARK = r"\s+(?:and|or|vs\.?|versus)\s+|[、;]|还是|[和与跟]"
 
 
-@dataclass(frozen=True)
-class Where:
+class Where(NamedTuple):
     text: str | None
     """The user's words in this turn; None for home or an inherited place."""
     found: Found | Unknown | None
@@ -48,9 +48,8 @@ def places_named(context: Context, heard: Heard, given: Sequence[str]) -> list[W
 
 
 def times_named(context: Context, heard: Heard, given: Sequence[str]) -> list[str]:
-    timed = [
-        text for text in _tidy(given) if any(word.name != "now" for word in scan(text, context.language))
-    ]
+    unheard = [text for text in _tidy(given) if not any(text in known for known in heard.texts("time"))]
+    timed = [text for text in unheard if any(word.name != "now" for word in scan(text, context.language))]
     spans, foreign = _complete(context, heard, "time", timed)
     spoken = list(dict.fromkeys(context.question[start:end] for start, end in spans))
     if foreign and not all(period for _, period in resolve(spoken, context.now)):
@@ -60,9 +59,11 @@ def times_named(context: Context, heard: Heard, given: Sequence[str]) -> list[st
 
 def position(question: str, text: str) -> Span | None:
     """Where `text` stands in the question, as whole words if it can."""
-    pattern, folded = rf"(?<![a-z0-9]){re.escape(fold(text, 'en'))}", fold(question, "en")
-    match = re.search(pattern + "(?![a-z0-9])", folded) or re.search(pattern, folded)
-    return match.span() if match else None
+    sought, folded = fold(text, "en"), fold(question, "en")
+    starts = (start for start in range(len(folded)) if folded.startswith(sought, start))
+    spans = [(start, start + len(sought)) for start in starts if folded[start - 1 : start] not in _IN_A_WORD]
+    whole = (span for span in spans if folded[span[1] : span[1] + 1] not in _IN_A_WORD)
+    return next(whole, spans[0] if spans else None)
 
 
 def _tidy(items: Sequence[str]) -> list[str]:

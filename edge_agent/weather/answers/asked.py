@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from edge_agent.types import JsonObject
 from edge_agent.weather.answers.hearing import Heard
@@ -22,8 +21,7 @@ _OPPOSITES = {"humidity": "arid", "wind": "calm", "air": "smog"}
 _ALTERNATIVES = (WARMTH, frozenset({"sunny", "cloudy"}))
 
 
-@dataclass(frozen=True)
-class Asked:
+class Asked(NamedTuple):
     topics: tuple[str, ...] = ()
     """Keys of the vocabulary's topic tables; empty if the question names none."""
     form: Form = "open"
@@ -42,7 +40,8 @@ class Asked:
         return self.topics[0] if self.topics else "general"
 
     def to_json(self) -> JsonObject:
-        return asdict(self) | {"topics": list(self.topics), "units": list(self.units)}
+        limit = self.limit and self.limit._asdict()
+        return self._asdict() | {"topics": list(self.topics), "units": list(self.units), "limit": limit}
 
     @classmethod
     def from_json(cls, data: JsonObject) -> "Asked":

@@ -1,7 +1,6 @@
 """Comparing places or days, and picking the best, hottest or wettest."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import timedelta
 
 from edge_agent.weather.answers import advice, atmosphere
@@ -58,7 +57,7 @@ def compare(scenes: Sequence[Scene], asked: Asked) -> Finding | None:
     if scene.spans_days:
         return _change_within(scene, today, topic)
     shift = timedelta(days=max(1, (scene.period.start.date() - scene.now.date()).days))
-    before = scene.over(replace(scene.period, start=scene.period.start - shift, end=scene.period.end - shift))
+    before = scene.over(scene.period._replace(start=scene.period.start - shift, end=scene.period.end - shift))
     return _between([scene, before], topic, asked) if before.summary.coverage >= 0.5 else None
 
 

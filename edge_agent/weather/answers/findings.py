@@ -1,7 +1,6 @@
 """Answering what was asked for one scene, and putting the yes or no in front."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from edge_agent.weather.answers import advice, atmosphere, caveats, overview, precipitation, sun, temperature
 from edge_agent.weather.answers.asked import Asked
@@ -57,7 +56,7 @@ def find(scene: Scene, asked: Asked) -> tuple[Finding, bool]:
         found = overview.typical(scene)
         return (found, True) if found else (Finding(caveats.no_data(scene)), False)
     topics = (asked.topic,) if asked.limit or not asked.topics else asked.topics
-    answers = [(topic, _answer(scene, replace(asked, topics=(topic,)))) for topic in topics]
+    answers = [(topic, _answer(scene, asked._replace(topics=(topic,)))) for topic in topics]
     findings = [found or Finding(_lacking(scene, topic)) for topic, found in answers]
     if not any(found for _, found in answers):
         return findings[0], False

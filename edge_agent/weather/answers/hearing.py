@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby
 
@@ -24,12 +23,9 @@ _SOUND_CHARACTERS = frozenset(
 )
 
 
-@dataclass(frozen=True)
 class Heard:
-    question: str
-    folded: str
-    words: Sequence[Word]
-    limit: Limit | None
+    def __init__(self, question: str, folded: str, words: Sequence[Word], limit: Limit | None) -> None:
+        self.question, self.folded, self.words, self.limit = question, folded, words, limit
 
     def spans(self, kind: str) -> list[Span]:
         return [(word.start, word.end) for word in self.words if word.kind == kind]

@@ -1,7 +1,7 @@
 """Thresholds in a question: "above 25", "colder than five degrees", 零下十度以下."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from edge_agent.numerals import find_numerals
 from edge_agent.weather.answers.vocabulary import Span
@@ -34,8 +34,7 @@ _NOT_A_FIGURE = (
 _FREEZING = r"(?P<side>above|below|under) freezing|零下(?![\d一二三四五六七八九十两多几])|冰点以下"
 
 
-@dataclass(frozen=True)
-class Limit:
+class Limit(NamedTuple):
     value: float
     unit: str | None
     above: bool

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from edge_agent.tools.tool import Context
@@ -24,8 +24,7 @@ _LOOKS_AHEAD = r"will|going to|gonna|forecast|expect|\bget|supposed|会|要|预�
 _HAPPENING = r"raining|snowing|outside|在下|外面|几度|多少度"
 
 
-@dataclass(frozen=True)
-class Lookup:
+class Lookup(NamedTuple):
     """One place and period asked about, found or not."""
 
     where: Where

@@ -1,7 +1,5 @@
 """The general forecast, trends, and what is typical."""
 
-from statistics import fmean
-
 from edge_agent.weather.answers import atmosphere
 from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.precipitation import is_wet, prospect, wet_times, what_falls
@@ -78,7 +76,7 @@ def _in_all(scene: Scene) -> str:
 def _drift(scene: Scene, highs: list[float]) -> str | None:
     """How the highs of the last third compare with those of the first."""
     third = max(1, len(highs) // 3)
-    first, last = fmean(highs[:third]), fmean(highs[-third:])
+    first, last = sum(highs[:third]) / third, sum(highs[-third:]) / third
     if abs(last - first) < NOTABLE_CHANGE_C:
         return None
     key = "general.warming" if last > first else "general.cooling"

@@ -1,7 +1,6 @@
 """The weather tool's work: from arguments to a worded, reported result."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice
 
@@ -82,8 +81,8 @@ def _find_all(scenes: Sequence[Scene], asked: Asked) -> tuple[Finding, bool]:
         if compared := comparison.compare(scenes, asked):
             return compared, True
         # With nothing to compare, the figures are given and the question is left open.
-        asked = replace(
-            asked, form="open", topics=("temperature",) if asked.topic in WARMTH else asked.topics
+        asked = asked._replace(
+            form="open", topics=("temperature",) if asked.topic in WARMTH else asked.topics
         )
     results = [find(scene, asked) for scene in scenes]
     is_one_place = all(scene.place == scenes[0].place for scene in scenes)

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 from edge_agent.tools.tool import Context
 from edge_agent.types import JsonObject
@@ -25,8 +25,7 @@ _HERE_IN_A_LIST = (
 )
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     heard: Heard
     asked: Asked
     places: Sequence[Where]
@@ -110,13 +109,13 @@ def _home(context: Context) -> Place | None:
 def _follow_up(asked: Asked, before: Asked, heard: Heard) -> Asked:
     units = tuple(unit for unit in before.units if unit not in asked.units) + asked.units
     if asked.limit and asked.topics == ("temperature",):
-        return replace(before, limit=asked.limit, form="yes_no", negated=False, rank=None, units=units)
+        return before._replace(limit=asked.limit, form="yes_no", negated=False, rank=None, units=units)
     if asked.topics:
-        return replace(asked, units=units)
+        return asked._replace(units=units)
     if asked.form in ("when", "amount") and heard.words and not heard.spans("time") + heard.spans("place"):
         topics = ("rain",) if before.topic in ("umbrella", "general", "dry") else before.topics
         return Asked(topics, asked.form, stops=asked.stops, units=units)
-    return replace(before, units=units)
+    return before._replace(units=units)
 
 
 def _with_unspoken(

@@ -1,8 +1,8 @@
 """One place over one period: its figures, and the means to word them."""
 
-from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cached_property
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from edge_agent.tools.tool import Context
@@ -17,8 +17,7 @@ FRESH_FOR = timedelta(minutes=15)
 MAX_DAYS = 62
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     text: str
     holds: bool | None = None
     """Whether the topic's plain statement is true: it rains, it is hot, a coat is needed."""
@@ -26,12 +25,9 @@ class Finding:
     """A key under `yes` in the sentences, where a bare "Yes" would mislead."""
 
 
-@dataclass(frozen=True)
 class Scene:
-    context: Context
-    voice: Voice
-    place: Place
-    period: Period
+    def __init__(self, context: Context, voice: Voice, place: Place, period: Period) -> None:
+        self.context, self.voice, self.place, self.period = context, voice, place, period
 
     @cached_property
     def summary(self) -> Summary:
@@ -59,7 +55,7 @@ class Scene:
         return [day for day in days if day.summary.basis == self.summary.basis]
 
     def over(self, period: Period) -> "Scene":
-        return replace(self, period=period)
+        return Scene(self.context, self.voice, self.place, period)
 
     @property
     def options(self) -> WeatherSettings:
@@ -108,6 +104,10 @@ class Scene:
         )
 
     def say(self, key: str, **values: object) -> str:
+        return self.voice.say(key, **self._stock_words | values)
+
+    @cached_property
+    def _stock_words(self) -> dict[str, object]:
         tense = "past" if self.is_past else "present" if self.period.kind == "now" else "future"
         verbs = {verb: self.voice.say(f"{verb}.{tense}") for verb in ("be", "be_not", "have", "face")}
-        return self.voice.say(key, **{"place": self.name, "when": self.when} | verbs | values)
+        return {"place": self.name, "when": self.when, **verbs}

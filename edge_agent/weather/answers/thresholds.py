@@ -1,7 +1,6 @@
 """Testing a figure against the limit in a question."""
 
 import re
-from dataclasses import replace
 from typing import NamedTuple
 
 from edge_agent.weather.answers.asked import Asked
@@ -26,7 +25,7 @@ def threshold(scene: Scene, asked: Asked) -> Finding | None:
     assert asked.limit is not None
     limit = asked.limit
     if limit.unit == "freezing":
-        limit = replace(limit, value=scene.voice.units.degrees(0))
+        limit = limit._replace(value=scene.voice.units.degrees(0))
     if (figure := _figure(scene, limit, asked.topic)) is None:
         return None
     text = scene.say(

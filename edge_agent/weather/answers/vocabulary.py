@@ -1,23 +1,24 @@
 """Splitting a question into the words that the tables in `data/` know, and those they do not."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from edge_agent.types import JsonObject, Language
 from edge_agent.weather.places import simplified
+from edge_agent.weather.prepared import prepared
 
 Span = tuple[int, int]
+DATA = Path(__file__).parent / "data"
 TOPIC_KINDS = frozenset({"sure", "likely", "faint", "more", "most"})
 
-_TOKEN = re.compile(
-    r"[a-z]+(?:'[a-z]+)?(?![^\W\d\u3400-\u9fff])|\d+(?:\.\d+)?|[\u3400-\u9fff]|[^\W\d\u3400-\u9fff]+"
-)
+_LETTER = r"[^\W\d\u3400-\u9fff]"
+_TOKEN = rf"[a-z]+(?:'[a-z]+)?(?!{_LETTER})|\d+(?:\.\d+)?|{_LETTER}+|\w"
+_ASCII_TOKEN = _TOKEN.replace(_LETTER, "[a-z_]")
 # 冷不冷 and 有没有 ask; they do not deny.
-_A_NOT_A = re.compile(r"(..?)[不没](?=\1)")
+_A_NOT_A = r"(..?)[不没](?=\1)"
 
 
 class Word(NamedTuple):
@@ -27,10 +28,6 @@ class Word(NamedTuple):
     """The key within that table; for an unknown word or a number, the word."""
     start: int
     end: int
-
-
-def load(name: str, language: Language) -> JsonObject:
-    return tomllib.loads((Path(__file__).parent / "data" / f"{name}.{language}.toml").read_text("utf-8"))
 
 
 def fold(text: str, language: Language) -> str:
@@ -45,9 +42,14 @@ def scan(
     text: str, language: Language, places: Sequence[Span] = (), times: Sequence[Span] = ()
 ) -> list[Word]:
     """The words of `text` in order; each given span stands as one word."""
+    return list(_scan(text, language, tuple(places), tuple(times)))
+
+
+@lru_cache(4)  # The rule looks for a cue in the same words that are then heard.
+def _scan(text: str, language: Language, places: tuple[Span, ...], times: tuple[Span, ...]) -> list[Word]:
     folded = fold(text, language)
     if language == "zh":
-        folded = _A_NOT_A.sub(lambda match: "吗" * len(match[0]), folded)
+        folded = re.sub(_A_NOT_A, lambda match: "吗" * len(match[0]), folded)
     fixed = [Word("place", "", *span) for span in places] + [Word("time", "", *span) for span in times]
     words: list[Word] = []
     position = 0
@@ -57,9 +59,14 @@ def scan(
     return [*words, *_match(folded, position, len(folded), language)]
 
 
+def _tokens(text: str) -> re.Pattern[str]:
+    """A range of Chinese characters takes milliseconds to compile, which most English can do without."""
+    return re.compile(_ASCII_TOKEN if text.isascii() else _TOKEN)
+
+
 def _match(folded: str, start: int, end: int, language: Language) -> Iterator[Word]:
     phrases, prefixes = _phrases(language)
-    matches = list(_TOKEN.finditer(folded, start, end))
+    matches = list(_tokens(folded).finditer(folded, start, end))
     tokens = [match[0].replace("'", "") for match in matches]
     first = 0
     while first < len(tokens):
@@ -77,14 +84,18 @@ def _match(folded: str, start: int, end: int, language: Language) -> Iterator[Wo
 
 @cache
 def _phrases(language: Language) -> tuple[dict[str, tuple[str, str]], set[str]]:
+    return prepared(DATA / f"words.{language}.toml", _index)
+
+
+def _index(tables: JsonObject) -> tuple[dict[str, tuple[str, str]], set[str]]:
     """Each phrase's table and key, and every run of tokens that a longer phrase begins with."""
     phrases: dict[str, tuple[str, str]] = {}
     prefixes: set[str] = set()
-    for kind, table in load("words", language).items():
+    for kind, table in tables.items():
         for name, listed in table.items():
             meaning = kind, name
             for phrase in listed.split(","):
-                tokens = _TOKEN.findall(phrase)
+                tokens = _tokens(phrase).findall(phrase)
                 phrases.setdefault(" ".join(tokens), meaning)
                 prefixes.update(" ".join(tokens[:count]) for count in range(1, len(tokens)))
     return phrases, prefixes

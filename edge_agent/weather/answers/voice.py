@@ -1,22 +1,22 @@
 """Sentences and figures in the user's language and units."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
+from typing import NamedTuple
 
 from edge_agent.types import JsonObject, Language
 from edge_agent.weather.answers.units import KMH_PER, MM_PER, Units, beaufort
-from edge_agent.weather.answers.vocabulary import load
+from edge_agent.weather.answers.vocabulary import DATA
+from edge_agent.weather.prepared import tables
 
 
 @cache
 def _sentences(language: Language) -> JsonObject:
-    return load("sentences", language)
+    return tables(DATA / f"sentences.{language}.toml")
 
 
-@dataclass(frozen=True)
-class Voice:
+class Voice(NamedTuple):
     language: Language
     units: Units
 

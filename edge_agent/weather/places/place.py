@@ -1,8 +1,8 @@
 """A place, and what looking one up can give."""
 
 import math
-from dataclasses import asdict, dataclass, fields
-from typing import Literal
+from dataclasses import dataclass, fields
+from typing import Literal, NamedTuple
 
 from edge_agent.types import JsonObject, Language
 
@@ -44,15 +44,14 @@ class Place:
         return distance_km(self.lat, self.lon, lat, lon)
 
     def to_json(self) -> JsonObject:
-        return asdict(self)
+        return dict(vars(self))
 
     @classmethod
     def from_json(cls, stored: JsonObject) -> "Place":
         return cls(**{field.name: stored[field.name] for field in fields(cls) if field.name in stored})
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     place: Place
     via: Via = "name"
     asked: str | None = None
@@ -63,8 +62,7 @@ class Found:
         return (self.asked_zh or self.asked) if language == "zh" else self.asked
 
 
-@dataclass(frozen=True)
-class Unknown:
+class Unknown(NamedTuple):
     text: str
     suggestions: tuple[Place, ...] = ()
 

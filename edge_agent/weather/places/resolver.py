@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from edge_agent.weather.places.index import MAJOR_WEIGHT, Entry, Index
 from edge_agent.weather.places.place import Found, Place, Unknown, Via, distance_km
@@ -55,11 +54,9 @@ def lies_in(entry: Entry, scope: Entry) -> bool:
     return is_close and scope.weight >= max(MAJOR_WEIGHT, entry.weight / 2)
 
 
-@dataclass(frozen=True)
 class Resolver:
-    index: Index
-    near: Place | None
-    saved: Mapping[str, Place]
+    def __init__(self, index: Index, near: Place | None, saved: Mapping[str, Place]) -> None:
+        self.index, self.near, self.saved = index, near, saved
 
     def resolve(self, text: str) -> Found | Unknown:
         forms = list(variants(text))

@@ -15,7 +15,7 @@ from edge_agent.weather.places.vocabulary import is_here, listed, words
 _Kind = Literal["place", "doubtful", "word", "weather", "stray"]
 """`doubtful` is both a place and an ordinary word; `stray` is a character that belongs to neither."""
 
-_RUN = re.compile("[\u3400-\u9fff][\u3400-\u9fff·]*")
+_RUN = re.compile("(?!·)[\u3400-\u9fff·]+")
 _WAKE_WORD = re.compile(r"(?:你好|嗨|嘿),?小\w|(小\w),?\1|小\w同学")
 _MAX_NAME_CHARS = 15
 _CORPUS_WORDS = 60_000_000

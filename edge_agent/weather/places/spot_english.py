@@ -70,12 +70,11 @@ class _Sentence:
     def _stops(self, first: int) -> list[int]:
         """Where a name that starts here could end, farthest first."""
         stops: list[int] = []
-        for position in range(first, first + _MAX_NAME_WORDS):
+        for position in range(first, first + (1 if self._at(first).is_small else _MAX_NAME_WORDS)):
             token = self._at(position)
             if token.is_blocked or (position > first and not token.is_attached):
                 break
-            edges = self._at(first), token
-            if position == first or not any(t.among("grammar") and not t.is_capitalised for t in edges):
+            if position == first or not token.is_small:
                 stops.insert(0, position + 1)
         return stops
 

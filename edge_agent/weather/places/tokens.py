@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
 
+from edge_agent.text import is_han
 from edge_agent.weather.places.index import Index
 from edge_agent.weather.places.place import Span
-from edge_agent.weather.places.spelling import key_of
+from edge_agent.weather.places.spelling import has_han, key_of
 from edge_agent.weather.places.vocabulary import words
 
-_LETTER = r"[^\W_\u3400-\u9fff]"
+_LETTER = r"[^\W_]"
 _TOKEN = re.compile(rf"(?:[A-Za-z]\.){{2,}}|(?!(?<=\w['’])[sS]\b){_LETTER}+(?:['’](?![sS]\b){_LETTER}+)*")
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     start: int
     end: int
     key: str
@@ -39,8 +40,18 @@ class Token:
     def is_break(self) -> bool:
         return self.is_blocked or bool(self.gap)
 
+    @property
+    def is_small(self) -> bool:
+        """A word such as "of", with which no longer name begins or ends."""
+        return not self.is_capitalised and self.among("grammar")
+
     def among(self, *lists: str) -> bool:
-        return any(self.key in words("en", name) for name in lists)
+        return self.key in _union(lists)
+
+
+@cache
+def _union(lists: tuple[str, ...]) -> frozenset[str]:
+    return frozenset().union(*(words("en", name) for name in lists))
 
 
 EDGE = Token(0, 0, "", "?", is_blocked=True)
@@ -48,7 +59,8 @@ EDGE = Token(0, 0, "", "?", is_blocked=True)
 
 
 def tokenize(index: Index, question: str, skip: Sequence[Span]) -> list[Token]:
-    matches = list(_TOKEN.finditer(question))
+    latin = "".join("。" if is_han(char) else char for char in question) if has_han(question) else question
+    matches = list(_TOKEN.finditer(latin))
     small_words = [match[0] for match in matches[1:] if match[0].lower() in words("en", "grammar")]
     is_cased = not question.isupper() and (len(small_words) < 2 or any(map(str.islower, small_words)))
     tokens: list[Token] = []
@@ -62,7 +74,7 @@ def tokenize(index: Index, question: str, skip: Sequence[Span]) -> list[Token]:
         tokens.append(Token(start, end, key_of(word), gap, is_capitalised, is_upper, is_blocked))
     listed = index.words({token.key for token in tokens})
     return [
-        token if token.key in listed or _is_plain(token) else replace(token, is_word=False)
+        token if token.key in listed or _is_plain(token) else token._replace(is_word=False)
         for token in tokens
     ]
 

@@ -1,12 +1,12 @@
 """The words around places."""
 
 import re
-import tomllib
 from functools import cache
 
 from edge_agent.types import JsonObject, Language
 from edge_agent.weather.places.sources import DATA
 from edge_agent.weather.places.spelling import has_han, simplified
+from edge_agent.weather.prepared import tables
 
 MAX_NAME_CHARS = 120
 
@@ -39,4 +39,4 @@ def _here_pattern(language: Language) -> re.Pattern[str]:
 
 @cache
 def _lists() -> JsonObject:
-    return tomllib.loads((DATA / "vocabulary.toml").read_text(encoding="utf-8"))
+    return tables(DATA / "vocabulary.toml")

@@ -1,8 +1,8 @@
 """A small bottom-up chart parser. It keeps every reading, so 下周三 need not be cut into words first."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -15,7 +15,11 @@ class Node(NamedTuple):
     value: Any  # None for words that only hold others together
     start: int  # counted in atoms
     end: int
-    made_of: frozenset[str] = frozenset()  # the kinds of all the nodes below this one
+    parts: tuple["Node", ...] = ()
+
+    def has(self, *kinds: str) -> bool:
+        """Whether any node below this one is of one of these kinds."""
+        return any(part.kind in kinds or part.has(*kinds) for part in self.parts)
 
 
 class Symbol(NamedTuple):
@@ -23,8 +27,7 @@ class Symbol(NamedTuple):
     optional: bool
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     kind: str
     build: Callable[..., Any]
     rest: tuple[Symbol, ...]  # what follows the symbol under which the rule is filed
@@ -42,32 +45,49 @@ class Grammar:
     def add(self, kind: str, build: Callable[..., Any], *patterns: str) -> None:
         """`build` gets the values of the matched nodes that have one, and returns None to refuse them."""
         for pattern in patterns:
-            symbols = [Symbol(s.removesuffix("?").split("|"), s.endswith("?")) for s in pattern.split()]
+            symbols = tuple(map(_symbol, pattern.split()))
             for index, symbol in enumerate(symbols):
+                rule = Rule(kind, build, symbols[index + 1 :])
                 for first in symbol.kinds:
-                    self._rules[first].append(Rule(kind, build, tuple(symbols[index + 1 :])))
+                    self._rules[first].append(rule)
                 if not symbol.optional:
                     break
+
+    def copy(self) -> "Grammar":
+        other = Grammar()
+        other._rules.update((first, list(rules)) for first, rules in self._rules.items())
+        return other
 
     def parse(self, words: Sequence[Iterable[Node]]) -> list[Row]:
         """Fill the chart from the right. Of two readings of the same atoms, the simpler one stays."""
         chart: list[Row] = [{} for _ in range(len(words) + 1)]
         for start in reversed(range(len(words))):
-            agenda = list(words[start])
+            agenda, row = list(words[start]), chart[start]
             for node in agenda:
-                ends = chart[start].setdefault(node.kind, {})
+                ends = row.setdefault(node.kind, {})
                 if node.end not in ends and node.end - start <= MAX_ATOMS:
                     ends[node.end] = node
-                    agenda.extend(self._grow(node, chart))
+                    if node.kind in self._rules:
+                        self._grow(node, chart, agenda)
         return chart
 
-    def _grow(self, first: Node, chart: list[Row]) -> Iterator[Node]:
-        for rule in self._rules.get(first.kind, ()):
-            for nodes in _matches(rule.rest, first, chart):
-                value = rule.build(*(node.value for node in nodes if node.value is not None))
+    def _grow(self, first: Node, chart: list[Row], agenda: list[Node]) -> None:
+        following = chart[first.end].keys()
+        for kind, build, rest in self._rules[first.kind]:
+            if not rest:
+                value = build() if first.value is None else build(first.value)
                 if value is not None:
-                    made_of = frozenset(kind for node in nodes for kind in (node.kind, *node.made_of))
-                    yield Node(rule.kind, value, first.start, nodes[-1].end, made_of)
+                    agenda.append(Node(kind, value, first.start, first.end, (first,)))
+            elif rest[0].optional or not following.isdisjoint(rest[0].kinds):
+                for nodes in _matches(rest, first, chart):
+                    value = build(*[node.value for node in nodes if node.value is not None])
+                    if value is not None:
+                        agenda.append(Node(kind, value, first.start, nodes[-1].end, nodes))
+
+
+@cache
+def _symbol(text: str) -> Symbol:
+    return Symbol(text.removesuffix("?").split("|"), text.endswith("?"))
 
 
 def same(value: T) -> T:

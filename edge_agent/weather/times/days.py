@@ -1,8 +1,9 @@
 """Calendar meanings. Each is a function from the context of the question to a first and a last day."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 from edge_agent.weather.times.period import DAY, at
 
@@ -13,8 +14,7 @@ SOUTHERN = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(NamedTuple):
     now: datetime
     since: datetime  # where "Friday" or "5pm" is looked for: now, or the start of an enclosing period
     country: str
@@ -25,10 +25,10 @@ class Context:
         return self.now.date()
 
     def onward_from(self, day: date) -> "Context":
-        return replace(self, since=at(day, 0, self.now.tzinfo), past=False)
+        return self._replace(since=at(day, 0, self.now.tzinfo), past=False)
 
     def back_from(self, day: date) -> "Context":
-        return replace(self, since=at(day, 0, self.now.tzinfo), past=True)
+        return self._replace(since=at(day, 0, self.now.tzinfo), past=True)
 
 
 Span = tuple[date, date]
@@ -200,7 +200,7 @@ def confirmed(named_weekday: Days, day: Days) -> Days:
     """Monday 20 July: the weekday says whether the coming or the last such date is meant."""
 
     def find(c: Context) -> Span:
-        for context in (c, replace(c, past=not c.past)):
+        for context in (c, c._replace(past=not c.past)):
             if (found := day(context))[0].weekday() == named_weekday(c)[0].weekday():
                 return found
         raise ValueError("that date is another weekday")

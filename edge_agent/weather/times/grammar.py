@@ -16,10 +16,16 @@ from edge_agent.weather.times.date_rules import UNITS, add_date_rules
 @cache
 def grammar(*, loose: bool) -> Grammar:
     """The loose grammar is for words already known to be a time, where "sat" or "5" can be nothing else."""
+    rules = _common().copy()
+    (_loose if loose else _vetoes)(rules)
+    return rules
+
+
+@cache
+def _common() -> Grammar:
     rules = Grammar()
     for add_rules in (add_date_rules, _clocks, _parts, _times, _ranges):
         add_rules(rules)
-    (_loose if loose else _vetoes)(rules)
     return rules
 
 

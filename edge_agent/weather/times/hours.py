@@ -1,14 +1,13 @@
 """Times of day, before they are given a date."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from edge_agent.weather.times.period import Kind
 
 SHORT_RANGE_HOURS = 4
 
 
-@dataclass(frozen=True)
-class Hours:
+class Hours(NamedTuple):
     # Start and end, likeliest reading first: "at 8" has two, "25:00" none. Past 24 is the next morning.
     # A clock time starts and ends at the same instant.
     readings: tuple[tuple[float, float], ...]

@@ -1,12 +1,12 @@
 """Cutting text into atoms (a word, a run of digits, a Chinese character) and looking them up."""
 
 import re
-import tomllib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from edge_agent.weather.prepared import prepared
 from edge_agent.weather.times.chart import Node
 
 _SIMPLIFIED = str.maketrans(
@@ -23,6 +23,7 @@ _UNBROKEN = (
 )
 _SKIPPED = r"(?<=[a-z])(?:'s\b|[.'](?!\d))|(?<=ty)-"  # today's, Dec., o'clock, twenty-one
 _ATOM = rf"(?i){_SKIPPED}|(?P<atom>\d+|[a-z\u00c0-\u024f]+|{_UNBROKEN}|\S)"
+_ASCII_ATOM = rf"(?ai){_SKIPPED}|(?P<atom>\d+|[a-z]+|\S)"  # the same, and far quicker to compile
 _HAN_DIGITS = dict(zip("零〇一二两三四五六七八九", (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 _HAN_NUMBER = "[一二][零〇九][^十百廿卅]{2}|(?:.百零?)?(?:.?十|[廿卅])?[^十百廿卅]?|零."
 _MAX_DIGITS = 8
@@ -37,6 +38,7 @@ class Atom(NamedTuple):
 class Lexicon(NamedTuple):
     phrases: dict[tuple[str, ...], list[tuple[str, Any]]]  # every prefix of a phrase is a key too
     vocabulary: frozenset[str]
+    respelt: list[str]  # the words that typos are mended towards
 
 
 def atoms_of(text: str) -> list[Atom]:
@@ -52,7 +54,7 @@ def respell(atom: Atom) -> Atom:
         return atom
     from difflib import get_close_matches
 
-    targets = [word for word in _tables()["respell"].split() if word[0] == atom.text[0]]
+    targets = [word for word in _lexicon().respelt if word[0] == atom.text[0]]
     return atom._replace(text=next(iter(get_close_matches(atom.text, targets, 1, 0.8)), atom.text))
 
 
@@ -69,7 +71,8 @@ def words_at(atoms: Sequence[Atom], start: int) -> Iterator[Node]:
         yield from (Node(kind, value, start, end) for kind, value in phrases[key])
     if text.isdecimal() and len(text) <= _MAX_DIGITS:
         yield Node("DIGITS", text, start, start + 1)
-    yield from _han_numbers(atoms, start)
+    if not text.isascii():
+        yield from _han_numbers(atoms, start)
 
 
 def _han_numbers(atoms: Sequence[Atom], start: int) -> Iterator[Node]:
@@ -97,23 +100,18 @@ def _singular(word: str, vocabulary: frozenset[str]) -> str:
 
 
 def _split(text: str) -> Iterator[tuple[str, int, int]]:
-    for match in _atom_finder()(text.translate(_SIMPLIFIED)):
+    for match in re.finditer(_ASCII_ATOM if text.isascii() else _ATOM, text.translate(_SIMPLIFIED)):
         if match["atom"]:
             yield match["atom"].lower(), match.start(), match.end()
 
 
 @cache
-def _atom_finder() -> Callable[[str], Iterator[re.Match[str]]]:
-    return re.compile(_ATOM).finditer
+def _lexicon() -> Lexicon:
+    return Lexicon(*prepared(Path(__file__).with_name("words.toml"), _index))
 
 
-@cache
-def _tables() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
-
-
-def _entries() -> Iterator[tuple[list[str], str, Any]]:
-    for kind, table in _tables().items():
+def _entries(tables: dict[str, Any]) -> Iterator[tuple[list[str], str, Any]]:
+    for kind, table in tables.items():
         if kind.isupper():
             for meaning, listed in table.items() if isinstance(table, dict) else [(None, table)]:
                 value = int(meaning) if meaning and meaning.removeprefix("-").isdigit() else meaning
@@ -122,9 +120,8 @@ def _entries() -> Iterator[tuple[list[str], str, Any]]:
                     yield phrase.split() if is_plain else [word for word, _, _ in _split(phrase)], kind, value
 
 
-@cache
-def _lexicon() -> Lexicon:
-    entries = list(_entries())
+def _index(tables: dict[str, Any]) -> tuple[Any, ...]:
+    entries = list(_entries(tables))
     vocabulary = frozenset(word for words, _, _ in entries for word in words)
     phrases: dict[tuple[str, ...], list[tuple[str, Any]]] = {}
     for words, kind, value in entries:
@@ -133,4 +130,4 @@ def _lexicon() -> Lexicon:
             key += (_singular(word, vocabulary),)
             phrases.setdefault(key, [])
         phrases[key].append((kind, value))
-    return Lexicon(phrases, vocabulary)
+    return phrases, vocabulary, tables["respell"].split()

@@ -1,7 +1,6 @@
 """Whole expressions. Each is a function from the context of the question to a period."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from edge_agent.weather.times.days import Context, Days, Length
@@ -81,7 +80,7 @@ def away(length: Length) -> Meaning:
 def coming(length: Length) -> Meaning:
     """The next three days begin tomorrow; the next three hours, now."""
     if length.seconds:
-        return lambda c: from_now(length)(replace(c, past=False))
+        return lambda c: from_now(length)(c._replace(past=False))
     return lambda c: days_period(c.today + DAY, length.after(c.today), c.now)
 
 
@@ -136,7 +135,7 @@ def rest_of(meaning: Meaning) -> Meaning:
 def spanning(first: Meaning, last: Meaning) -> Meaning:
     def find(c: Context) -> Period:
         start = first(c).start
-        closing = last(replace(c, since=start, past=False))
+        closing = last(c._replace(since=start, past=False))
         return _stretch(start, closing.start if _is_clock(closing) else closing.end, c)
 
     return find
@@ -148,7 +147,7 @@ def lasting(first: Meaning, length: Length) -> Meaning:
 
 def until(last: Meaning) -> Meaning:
     def find(c: Context) -> Period:
-        closing = last(replace(c, past=False))
+        closing = last(c._replace(past=False))
         start = at(c.today, 0, c.now.tzinfo) if closing.kind in ("day", "days") else _hour_of(c.now)
         return _stretch(start, closing.start if _is_clock(closing) else closing.end, c)
 
@@ -175,7 +174,7 @@ def following(days: Days) -> Meaning:
 
 def since(first: Meaning) -> Meaning:
     def find(c: Context) -> Period:
-        period = first(replace(c, past=True))
+        period = first(c._replace(past=True))
         end = next_midnight(c.now) if period.kind in ("day", "days") else now_period(c.now).end
         return _stretch(period.start, end, c)
 
@@ -189,7 +188,7 @@ def _this_night(hours: Hours, c: Context) -> Period | None:
     period = _placed(c.today - DAY, hours, c)[0]
     if period.end <= c.now:
         return None
-    return period if c.past else replace(period, start=max(period.start, at(c.today, 0, c.now.tzinfo)))
+    return period if c.past else period._replace(start=max(period.start, at(c.today, 0, c.now.tzinfo)))
 
 
 def _placed(day: date, hours: Hours, c: Context) -> list[Period]:

@@ -1,8 +1,7 @@
 """The stretch of time that a question is about."""
 
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Kind = Literal["now", "hour", "part", "day", "days"]
 
@@ -10,8 +9,7 @@ HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)
 
 
-@dataclass(frozen=True)
-class Period:
+class Period(NamedTuple):
     start: datetime
     end: datetime  # exclusive
     kind: Kind  # hour: a clock time or a short range; part: part of a day; days: several

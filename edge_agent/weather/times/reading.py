@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
 
 from edge_agent.weather.times.chart import Node, Row
 from edge_agent.weather.times.days import Context, monday_of
@@ -15,13 +16,12 @@ from edge_agent.weather.times.period import Period, later, next_midnight
 MAX_TEXT_CHARS = 200
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     words: str
     node: Node | None  # None: not understood
 
     def has(self, *kinds: str) -> bool:
-        return self.node is not None and not self.node.made_of.isdisjoint(kinds)
+        return self.node is not None and self.node.has(*kinds)
 
 
 def find_times(question: str) -> list[tuple[int, int]]:
@@ -32,11 +32,14 @@ def find_times(question: str) -> list[tuple[int, int]]:
     spans = []
     position = 0
     while position < len(atoms):
+        if "TIME" not in chart[position] and "RANGE" not in chart[position]:
+            position += 1
+            continue
         allowed = (
             node for node in _longest_first(chart[position], "TIME", "RANGE") if not _is_vetoed(node, vetoes)
         )
         if node := next(allowed, None):
-            last = node.end - (2 if atoms[node.end - 1].text == "time" and "PART" in node.made_of else 1)
+            last = node.end - (2 if atoms[node.end - 1].text == "time" and node.has("PART") else 1)
             spans.append((atoms[node.start].start, atoms[last].end))
         position = node.end if node else position + 1
     return spans
@@ -83,7 +86,8 @@ def _is_vetoed(node: Node, vetoes: Sequence[tuple[Node, ...]]) -> bool:
     )
 
 
-def _read(text: str) -> list[Reading]:
+@lru_cache(128)  # People use the same few time words again and again.
+def _read(text: str) -> Sequence[Reading]:
     """The times in one text. A word that is neither time nor filler spoils its clause."""
     if len(text) > MAX_TEXT_CHARS:
         return [Reading(text, None)]
@@ -148,7 +152,7 @@ def _evaluate(meaning: Meaning, context: Context) -> Period | None:
     period = _try(meaning, context)
     if period is None or period.kind == "now":
         return period
-    return replace(period, valid_until=_first_change(meaning, context, period))
+    return period._replace(valid_until=_first_change(meaning, context, period))
 
 
 def _try(meaning: Meaning, context: Context) -> Period | None:
@@ -165,7 +169,7 @@ def _first_change(meaning: Meaning, context: Context, period: Period) -> datetim
 
     def has_changed(minutes: int) -> bool:
         moment = later(minute, timedelta(minutes=minutes))
-        then = _try(meaning, replace(context, now=moment, since=moment))
+        then = _try(meaning, context._replace(now=moment, since=moment))
         return then is None or (then.start, then.end) != (period.start, period.end)
 
     minutes_left = round(next_midnight(context.now).timestamp() - minute.timestamp()) // 60
