@@ -12,10 +12,11 @@ from edge_agent.tools.loading import owner_packs, with_skills
 from edge_agent.tools.pack import Pack
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.toolbox import Toolbox
+from edge_agent.trace_settings import TraceSettings
 from edge_agent.weather.pack import PACK as WEATHER
 
 Extra = Tool | Pack | Path | str
-CORE_TABLES = ("memory", "server", "mcp", "traces")
+CORE_TABLES: dict[str, type] = {"memory": MemorySettings, "server": ServerSettings, "traces": TraceSettings}
 UNCONFIRMED = ("remember",)
 """Built-in tools that change something, yet need no confirmation."""
 
@@ -38,6 +39,4 @@ def assemble(settings: Settings, memory: Memory, extras: Sequence[Extra] = ()) -
 def tables(settings: Settings) -> dict[str, type]:
     """The tables that the settings may hold, and the dataclass that describes each."""
     packs = (WEATHER, *owner_packs(settings))
-    return {"memory": MemorySettings, "server": ServerSettings} | {
-        pack.name: pack.settings for pack in packs if pack.settings
-    }
+    return CORE_TABLES | {pack.name: pack.settings for pack in packs if pack.settings}

@@ -51,7 +51,7 @@ class Core:
         memory = Memory(settings)
         opened = open_model(settings, model) if model is None or isinstance(model, str) else model
         toolbox = assemble(settings, memory, tools)
-        settings.report_unknown_tables([*CORE_TABLES, *(pack.name for pack in toolbox.packs)])
+        settings.report_unknown_tables([*CORE_TABLES, "mcp", *(pack.name for pack in toolbox.packs)])
         return cls(
             settings, toolbox, opened, Caches(settings), memory, LevelSwitch(settings), TraceLog(settings)
         )
@@ -76,6 +76,9 @@ class Core:
     def close(self) -> None:
         for part in (self.model, self.caches, self.memory, self.switch, self.traces):
             part.close()
+        for pack in self.toolbox.packs:
+            if pack.close:
+                pack.close()
 
 
 class _Inquiry:

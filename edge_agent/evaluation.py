@@ -21,7 +21,7 @@ from edge_agent.settings import Settings, unknown
 from edge_agent.text import MAX_QUESTION_CHARS, clean
 from edge_agent.tools.conforming import conform
 from edge_agent.tools.pack import Pack
-from edge_agent.tools.runner import key_of
+from edge_agent.tools.runner import WITHIN, key_of
 from edge_agent.tools.skill import Skill
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.toolbox import Toolbox
@@ -127,7 +127,7 @@ def _mark(core: Core, case: Case, level: int, user: str) -> Mark:
     made = [
         Call(step.tool, step.args)
         for step in answer.steps
-        if step.tool and step.error not in _NEVER_MADE and not step.thought.startswith("within ")
+        if step.tool and step.error not in _NEVER_MADE and not step.thought.startswith(WITHIN)
     ]
     return Mark(
         case,

@@ -5,6 +5,8 @@ a function of the parsed arguments that returns an exit status or None.
 """
 
 import argparse
+import gc
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -48,6 +50,10 @@ def build_parser(commands: Sequence[str] = tuple(COMMANDS)) -> argparse.Argument
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal's encoding may lack ° or Chinese.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # Start-up makes many objects and hardly any garbage, so collecting at the usual pace only slows it.
+    gc.set_threshold(20_000)
     try:
         arguments = build_parser(words[:1]).parse_args(words)
         return int(arguments.run(arguments) or 0)

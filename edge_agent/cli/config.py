@@ -167,7 +167,7 @@ def _check_home(settings: Settings, text: str) -> str:
 
 def _shown(key: str, value: Any) -> str:
     is_secret = key.endswith(("_key", "token")) or (
-        isinstance(value, str) and "://" in value and "@" in value
+        isinstance(value, str) and "://" in value and bool({"@", "?"} & set(value))
     )
     return (
         "(not set)"

@@ -1,10 +1,8 @@
 """`eval` and `tune`."""
 
 import argparse
-import io
 import json
 import shlex
-import sys
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -44,7 +42,6 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
 def score(options: argparse.Namespace) -> int:
     from edge_agent.evaluation import evaluate, read_cases
 
-    _print_any_text()
     with closing(_core(options.tools, options.model)) as core:
         marks = []
         for mark in evaluate(core, read_cases(options.file, core.toolbox), options.level):
@@ -62,7 +59,6 @@ def tune(options: argparse.Namespace) -> None:
         raise EdgeAgentError(f"Tuning needs {missing[0]}. In the checkout, run `pip install '.[tune]'`.")
     if options.tokens is not None and options.tokens <= 0:
         raise EdgeAgentError("--tokens must be above 0. Leave it out to have it fitted to the examples.")
-    _print_any_text()
     with closing(_core(options.tools, "default")) as core:
         target = options.output or core.settings.paths.models / f"{options.file.stem}-tuned.gguf"
         if target.suffix.lower() != ".gguf":
@@ -126,12 +122,6 @@ def _core(tools: Sequence[Path], model: str | None) -> "Core":
         if not path.is_file():
             raise EdgeAgentError(f"There is no file {path}. Check the path after --tools.")
     return Core.assemble(Settings.load(), tools, model)
-
-
-def _print_any_text() -> None:
-    """A miss quotes its example, which a terminal's encoding may lack."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def _writable(target: Path) -> Path:

@@ -24,6 +24,8 @@ class TunedDecoder:
         self._taught = set((weights.metadata(TOOLS_KEY) or "").split(","))
 
     def complete(self, prompt: Prompt, deadline: float) -> str:
+        if not prompt.tools:
+            return as_tags("", (), "")
         prompt = fit(prompt, self._count, CONTEXT_TOKENS - _REPLY_TOKENS)
         transcript = Transcript(self.speller, prompt, self._leanings(prompt))
         prefix = transcript.prefix()

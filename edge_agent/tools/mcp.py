@@ -7,9 +7,8 @@ import threading
 import time
 import weakref
 import zlib
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -30,13 +29,7 @@ _DESCRIPTION_CHARS = 500
 _FIRST_BACK_OFF_S, _MAX_BACK_OFF_S = 1.0, 60.0
 
 
-@dataclass(frozen=True)
-class ServerPack(Pack):
-    close: Callable[[], object] = field(default=lambda: None, compare=False)
-    """Ends the server's process. That also happens when the pack is dropped, and at exit."""
-
-
-def mcp_packs(settings: Settings, taken: Collection[str] = ()) -> list[ServerPack]:
+def mcp_packs(settings: Settings, taken: Collection[str] = ()) -> list[Pack]:
     """A tool whose name is `taken` gets its server's name in front, so no server can replace a tool."""
     if find_spec("mcp") is None:
         notices.report("[mcp] needs the MCP SDK. In the checkout, run `pip install '.[mcp]'`.")
@@ -69,7 +62,7 @@ class _Link:
         self._failures, self._retry_at = 0, 0.0
         self._session = Session(server, self._folder)
 
-    def pack(self, names: set[str]) -> ServerPack:
+    def pack(self, names: set[str]) -> Pack:
         listing = self._listing()
         known = [listed.name for listed in listing]
         for name in {*self._server.tools, *self._server.read_only}.difference(known) if known else ():
@@ -80,7 +73,7 @@ class _Link:
                 name = f"{self._name}_{listed.name}" if _callable(listed.name) in names else listed.name
                 tools.append(self._tool(_callable(name), listed))
                 names.add(tools[-1].name)
-        pack = ServerPack(f"mcp.{self._name}", tools, close=self._close)
+        pack = Pack(f"mcp.{self._name}", tools, close=self._close)
         weakref.finalize(pack, self._close)
         return pack
 

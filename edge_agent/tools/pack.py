@@ -51,3 +51,5 @@ class Pack:
     """A cheap stamp of the pack's stored data. Cached answers are dropped when it changes."""
     refresh: "Callable[[Settings], None] | None" = None
     """Background work, which the daemon runs every few minutes."""
+    close: Callable[[], object] | None = None
+    """Called when the agent closes."""

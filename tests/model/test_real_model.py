@@ -13,10 +13,12 @@ import pytest
 from support import NOW, cli
 
 from edge_agent import Agent, Call, tool
+from edge_agent.core import Core
 from edge_agent.llm.model import Exchange, ModelUnavailable, Prompt, ToolSpec, Triple
 from edge_agent.llm.process import LocalModel
 from edge_agent.llm.seal import seal_of
 from edge_agent.reasoning.protocol import parse
+from edge_agent.tuning.curriculum import BUILT_IN
 
 pytestmark = pytest.mark.usefixtures("aarhus")
 UMBRELLA = "Should I pack an umbrella for tomorrow?"
@@ -165,3 +167,8 @@ def test_pull_refuses_a_folder_with_other_weights(model_path, tmp_path):
     assert done.returncode == 1
     assert "is not revision" in done.stderr
     assert not list(tmp_path.glob("models/*.gguf"))
+
+
+def test_the_built_in_tools_are_the_ones_that_the_adapter_learnt(settings):
+    tools = Core.assemble(settings).toolbox.offered("anything")
+    assert tuple(ToolSpec(tool.name, tool.description, tool.parameters) for tool in tools) == BUILT_IN
