@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from edge_agent.files import read_toml
 from edge_agent.numerals import find_numerals
 from edge_agent.text import as_words, terms
 from edge_agent.tools.patterns import value_in
+from edge_agent.tools.relevance import relevance
 from edge_agent.tools.runner import Done
 from edge_agent.tools.tool import Tool
 from edge_agent.types import JsonObject
@@ -31,6 +32,7 @@ _NEGATIONS = (
     (r"没有?(?=[雨雪风货票房水])", "有"),
     (r"还?没有?|尚?未(?!来)|不(?![到足够高低少多超大小满])", ""),
 )
+_CODE = r"(?a)(?<![\w-])(?=[\w-]*\d)[\w-]+"
 _PREDICATE = r"(?i)\b(?:is|are|was|has|have|will|does|\w+n't|it|there|\w+'s)\b|[^\x00-\x7f]{3}"
 
 
@@ -71,6 +73,8 @@ def settle(condition: str, done: Done, tool: Tool) -> bool | None:
     # Only a tool that sees the question can have judged these very words.
     if tool.context_parameters and done.result.verdict is not None and not isinstance(done.result.data, bool):
         return done.result.verdict
+    if _is_about_something_else(condition, done, tool):
+        return None
     facts = {k: v for k, v in scalars(done.result.data) if k not in map(as_words, done.call.args)}
     if done.result.verdict is not None:
         facts.setdefault("", done.result.verdict)
@@ -101,12 +105,28 @@ def without_test(condition: str) -> str:
 
 def has_no_subject(condition: str, done: Done | None = None) -> bool:
     """Whether it is all test, as "it is still under 30%" is, or names only a field of this result."""
-    words = _words()
-    text = without_test(condition).lower()
-    for known in (*words["quantity"].values(), *(w for scale in words["scale"] for w in scale.values())):
-        text = re.sub(rf"(?a)(?<![a-z])(?:{known})(?![a-z])", " ", text)
-    fields = terms(" ".join(key for key, _ in scalars(done.result.data))) if done else []
-    return set(terms(re.sub(words["filler"], " ", text))) <= set(fields)
+    subject = _without(_words()["quantity"].values(), _subject_of(condition))
+    facts = dict(scalars(done.result.data)) if done else {}
+    shapes = {_shape(as_words(value)) for value in facts.values() if isinstance(value, str)}
+    subject = re.sub(_CODE, lambda code: "" if _shape(as_words(code[0])) in shapes else code[0], subject)
+    return set(terms(subject)) <= set(terms(" ".join(facts)))
+
+
+def _subject_of(condition: str) -> str:
+    states = (words for scale in _words()["scale"] for words in scale.values())
+    return re.sub(_words()["filler"], " ", _without(states, without_test(condition).lower()))
+
+
+def _without(entries: Iterable[str], text: str) -> str:
+    return re.sub(rf"(?a)(?<![a-z])(?:{'|'.join(entries)})(?![a-z])", " ", text)
+
+
+def _is_about_something_else(condition: str, done: Done, tool: Tool) -> bool:
+    """That the pump is running says nothing of whether "the heater is running"."""
+    subject = _subject_of(condition)
+    values = terms(f"{list(done.call.args.values())} {list(scalars(done.result.data))}")
+    is_named = relevance(tool, subject) or set(terms(subject)).intersection(values)
+    return not is_named and not has_no_subject(condition, done)
 
 
 def names_another(condition: str, done: Done, tool: Tool) -> bool:
@@ -213,11 +233,12 @@ def _by_own_words(
     yield from (flag for key, flag in flags.items() if set(terms(key)[-1:]) & said)
     for key, label in labels.items():
         if any(map(str.isdigit, label)):
-            codes = re.findall(r"(?a)[\w-]*\d[\w-]*", text)
+            codes = re.findall(_CODE, text)
             yield from (as_words(code) == label for code in codes if _shape(as_words(code)) == _shape(label))
         elif key.endswith(("status", "state")) or len(facts) == 1:
-            if _found(re.escape(label), text):
-                yield True
+            plain, negated = affirmed(label)
+            if _found(re.escape(plain), text):
+                yield not negated
             elif _found("status is|state is|状态[是为]", text):
                 yield False
     if not flags and not labels and _found(_words()["any"], text):

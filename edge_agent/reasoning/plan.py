@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from edge_agent.reasoning.conditions import has_no_subject, without_test
-from edge_agent.reasoning.plan_clauses import Clause, Splitter, pattern
+from edge_agent.reasoning.conditions import has_no_subject, parts_of, without_test
+from edge_agent.reasoning.plan_clauses import Clause, Splitter, pattern, unquoted
 from edge_agent.reasoning.plan_lists import one_by_one
 from edge_agent.text import as_words, terms
 from edge_agent.tools.intent import is_question, moods, permits
 from edge_agent.tools.matching import calls_for
 from edge_agent.tools.relevance import relevance
+from edge_agent.tools.skill import Skill
+from edge_agent.tools.stated import is_opposed
 from edge_agent.tools.tool import Context, Tool
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.types import Call, JsonObject
@@ -83,13 +85,13 @@ class Reader:
 
     def _candidates(self, text: str, reading: bool) -> list[Tool]:
         """The tools that `text` may be about, likeliest first."""
-        allowed = [tool for tool in self._owned if tool.read_only or (not reading and permits(text, tool))]
-        scores = {tool: relevance(tool, text) for tool in allowed}
+        allowed = [tool for tool in self._owned if (_only_reads(tool) if reading else _orders(text, tool))]
+        scores = {tool: relevance(tool, unquoted(text)) for tool in allowed}
         enough = max(_NAMED, _NEAR * max(scores.values(), default=0.0))
         # An order that fits a reading and a change equally well is for the change.
         ranked = sorted((t for t in allowed if scores[t] >= enough), key=lambda t: (-scores[t], t.read_only))
         ruled = [self._toolbox.tools[call.tool] for call in self.calls(text)[:1]]
-        ruled = [tool for tool in ruled if tool.read_only or not reading]
+        ruled = [tool for tool in ruled if _only_reads(tool) or not reading]
         # The broad rule of a built-in tool yields to an owner's tool that is named outright.
         if ruled and ruled[0] not in self._owned and ranked and scores[ranked[0]] >= _NAMED_OUTRIGHT:
             return ranked + ruled
@@ -98,13 +100,23 @@ class Reader:
     def _calls(self, text: str) -> list[Call]:
         return calls_for(self._toolbox, replace(self._context, question=text))
 
+    def parts_of(self, condition: str) -> tuple[list[str], bool]:
+        """The simple conditions within one, and whether it is enough for one of them to hold."""
+        tools = self.candidates(condition, True)
+        listed = re.sub(r" or (?=(?:[a-z]+ )?\S*\d)|或者?(?=\d)", " and ", condition)
+        items = one_by_one(without_test(listed), tools[0]) if tools and tools[0] in self._owned else []
+        if items[1:] and (parts := one_by_one(listed, tools[0]))[1:]:
+            return parts, listed != condition
+        return parts_of(condition)
+
     def question_for(self, condition: str, step: PlanStep) -> PlanStep | None:
         """The reading that would settle a condition of `step`."""
         if has_no_subject(condition) and not re.search("(?i)degrees|°|度", condition):
             # In "water bed 2 if it is dry", the step says what "it" is.
             text = f"{step.description}, {without_test(condition)}".rstrip(" ,")
-            if tools := [tool for tool in self.candidates(text, True) if tool in self._owned]:
-                return PlanStep(step.id, text, tools[0].name, reads_only=True)
+            for words in (condition, text):
+                if names := tuple(t.name for t in self.candidates(words, True) if t in self._owned):
+                    return PlanStep(step.id, text, names[0], reads_only=True, tools=names)
         if not (tools := self.candidates(condition, True)):
             return None
         text = condition if tools[0].context_parameters else without_test(condition)
@@ -142,14 +154,12 @@ class Reader:
                     continue
                 steps += self._steps(clause, active, steps[-1] if steps and index else None)
             else:
-                conditions = _conditions(clause, steps, last)
-                is_trailing = not rest or rest[0].role != "plain" or not clause.joint.strip(" ,")
-                if index and is_trailing and group < len(steps) and not (rest and _leads_on(clause, rest[0])):
-                    steps[group:] = self._guarded(steps[group:], conditions)
+                if index and group < len(steps) and _is_trailing(clause, rest):
+                    steps[group:] = self._guarded(steps[group:], _conditions(clause, steps[:-1], last))
                     active, last = (), steps[-1].conditions
                 else:
-                    is_nested = index and clauses[index - 1].role != "plain"
-                    active = last = (*active, *conditions) if is_nested else conditions
+                    outer = active if index and clauses[index - 1].role != "plain" else ()
+                    active = last = (*outer, *_conditions(clause, steps, last))
                     group = len(steps)
         return last
 
@@ -207,18 +217,24 @@ class Reader:
         return merged
 
 
+def _orders(text: str, tool: Tool) -> bool:
+    return tool.read_only or (permits(text, tool) and not is_opposed(tool, text))
+
+
+def _only_reads(tool: Tool) -> bool:
+    """Looking into a condition must not pass the case to a person either."""
+    return tool.read_only and not (isinstance(tool, Skill) and any(step.handoff for step in tool.steps))
+
+
 def _is_negation(text: str) -> bool:
     found = {mood for _, mood in moods(text)}
     return found == {"negation"} or bool(re.fullmatch("(?i)scratch that|算了", text))
 
 
-def _leads_on(condition: Clause, following: Clause) -> bool:
-    """Whether, in "A, if B, C", the condition belongs to C."""
-    return (
-        following.role == "plain"
-        and ("," in condition.joint or not condition.text.isascii())
-        and (following.joint.strip() == "," or "and" not in following.joint)
-    )
+def _is_trailing(condition: Clause, rest: Sequence[Clause]) -> bool:
+    """Whether a condition belongs to the clause before it. In "A, if B, C" it belongs to C."""
+    is_set_off = bool(condition.joint.strip()) or not condition.text.isascii()
+    return not (is_set_off and rest and rest[0].role == "plain" and "and" not in rest[0].joint)
 
 
 def _conditions(clause: Clause, steps: list[PlanStep], last: tuple[Condition, ...]) -> tuple[Condition, ...]:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 from edge_agent.reasoning.conditions import scalars
 from edge_agent.reasoning.plan import PlanStep, Reader
-from edge_agent.tools.patterns import is_code, value_in
+from edge_agent.tools.patterns import is_code, numbers_in, value_in
 from edge_agent.tools.runner import Done, Runner
+from edge_agent.tools.stated import stated
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.wording import plain
 from edge_agent.types import JsonObject
@@ -46,9 +47,11 @@ def brief(step: PlanStep, earlier: Sequence[Done], reader: Reader, runner: Runne
         for name in tool.parameters.get("required", ())
         if name not in ruled and not _is_said(text, name, tool)
     ]
-    rest = runner.context.question.replace(step.description.rstrip("?"), "").strip(" ,.?。")
-    codes = {name: value_in(rest, name, schemas[name]) for name in unsaid if is_code(name, schemas[name])}
-    settled = {name: code for name, code in codes.items() if code and code != rest} | facts
+    before, _, after = runner.context.question.partition(step.description.rstrip("?"))
+    rest = (before + after).strip(" ,.?。")
+    codes = {name: value_in(before, name, schemas[name]) for name in unsaid if is_code(name, schemas[name])}
+    settled = {name: code for name, code in codes.items() if code and code != before.strip()}
+    settled = {} if re.search(_SOMETHING_ELSE, text) else settled | facts
     subject = {name: settled[name] for name in unsaid if name in settled}
     open_texts = [n for n in unsaid if n not in subject and schemas[n].get("type") == "string"]
     if len(subject) == len(unsaid) or not (refers_back(text) or (open_texts and tool.read_only)):
@@ -64,9 +67,11 @@ def _is_said(text: str, name: str, tool: Tool) -> bool:
     value = value_in(text, name, schemas[name])
     if schemas[name].get("type") == "string" and "enum" not in schemas[name]:
         return value != text or (len(schemas) == 1 and bool(re.search(r"[A-Za-z]-?\d", text)))
+    if schemas[name].get("type") not in ("integer", "number"):
+        return value is not None
     # In "water it for 5 minutes" the only number is not the bed.
-    is_shared = any(value == value_in(text, other, schemas[other]) for other in schemas if other != name)
-    return value is not None and not (is_shared and refers_back(text))
+    plain_args = stated(tool, text)
+    return name in plain_args or len(numbers_in(text, name)) > len(plain_args)
 
 
 def _facts(earlier: Sequence[Done]) -> JsonObject:

@@ -17,29 +17,33 @@ _VERBS = """
     get give grant heat list lock log look lower make mark measure message move notify open order pause pay
     play print put raise read reboot record refill refund remember remind remove renew report request reserve
     reset restart return revoke run save schedule search see send set show shut start stop switch take tell
-    text top track turn unlock update water work write"""
+    text top track try turn unlock update use water work write aim point"""
+_SHORT_ANSWERS = ("so", "not", "yes", "no")
 _PATTERNS = {
     "sentence": r"""(?:"[^"]*"|“[^”]*”|[^.!?;。]|\.(?=\S))+[.!?;。]*""",
     "joint": r"""
         "[^"]*"|“[^”]*”
         |(?P<joint>(?:(?:,(?!\d{3}\b)|\b(?:and|but|then|also|plus|afterwards|after\sthat|as\swell\sas)\b
-        |然后|接着|[之以]后再|之后|随后|并且|同时|另外|顺便|还有|以及|而且|最后(?!一)|再(?!次)|(?<!合)并|和|跟)\s?)+
+        |然后|接着|[之以]?后(?=[把给再])|之后|随后|并且|同时|另外|顺便|还有|以及|而且|最后(?!一)|再(?!次)|(?<!合)并|和|跟)\s?)+
         |(?<=[^\s,])(?<!only)(?<!or)\s(?=(?:(?:only\s)?if|unless|otherwise|(?:or\s)?else(?=\s)|as\slong\sas
-        |provided|(?:before|after)\syou)\b)
+        |provided|when(?=\s(?:the|it|there)\b)|(?:before|after)\syou)\b)
         |(?=否则|(?<!要)不然|要不然|如果|(?<!只)要是|除非))""",
     "if": r"""
         (?:only\s)?(?:if|in\scase|(?:as|so)\slong\sas|provided(?:\sthat)?|assuming|should\sit)\b\s?
+        |(?:when(?:ever)?|once|as\ssoon\sas)\s(?!(?:is|are|was|were|did|do|does|will|can|should|you|to)\b)
         |如果|要是|假如|若是?|只要|万一|只有""",
     "unless": r"unless\b\s?|除非",
     "otherwise": r"(?:otherwise|or\selse|else)\b\s?|(?:否则|要?不然)(?:的话)?就?",
-    "then": r"的话就?|(?<![成迁将])就(?![绪是想])|那么|(?<![规否原])则|(?<!刚)才",
+    "then": r"的(?:话|时候)就?|(?<![成迁将])就(?![绪是想])|那么|(?<![规否原])则|(?<!刚)才",
     "whether": r"""
         (?:\b(?:tell\sme|check|see|know|wonder(?:ing)?|ask|find\sout|sure|even|as|what|happens?)|告诉我)$""",
     "courtesy": r"""
         (?:if\s(?:you\s(?:can|could|would|don't\smind)|possible)|please|thanks?(?:\syou)?|hi|hello|hey|ok|okay
-        |actually|let\sme\sknow|(?:when|once)\s(?:you're\s|that's\s|it's\s)?done
+        |actually|let\sme\sknow
         |谢谢|你好|麻烦了|好吗|可以吗|如果可以(?:的话)?)?[\s,.!]*""",
-    "opening": r"(?:(?:first(?:ly)?|next|finally|lastly|now|so)\b\s?|首先|先(?![别不])|就|那就|那么|则|才)*",
+    "opening": r"""
+        (?:(?:first(?:ly)?|next|finally|lastly|now|so|(?:when|once)\s(?:you're\s|that's\s|it's\s)?done)\b\s?
+        |首先|先(?![别不])|就|那就|那么|则|才)*""",
     "ordering": r"(before|after|once)\syou(?:'ve|\shave)?\s",
     "regardless": r"(?:either\sway|in\sany\scase|anyway|regardless)\b\s?|(?:无论如何|不管怎样)都?",
     "polite": r"""
@@ -53,10 +57,13 @@ _PATTERNS = {
     "governing": r"""
         (?:(?:how|why|when|where|what)\s)?(?:did|do|does|should|shall|can|could|have|must|may|would)
         \s(?:i|we|you)\b|(?:how\sto|who|is\sit\s(?:ok|safe|possible)|don'?t|do\snot|never|no\sneed)\b
-        |(?:i|we|he|she|they)(?:'ll|'ve|\s(?!(?:want|need|would)\b))
+        |(?:i|we|he|she|they)(?:'ll|'ve|\s(?!(?:want|need|would)\b))|.*\bif\s(?:i|we)\b
         |.*(?:要不要|该不该|是否|是不是|有没有|怎么(?!样)|如何|为什么|不要|不用|(?<![特分区级类识])别)""",
     "quoting": r"""
-        ^(?:remember|note|make\sa\snote|记住|记下|记一下)|\b(?:saying|says|said)\b|\D:|说(?!明)""",
+        ^(?:remember|note|make\sa\snote|记住|记下|记一下)|\b(?:saying|says|said)\b|\D:|说(?!明)
+        |\b(?:text|message|email|tell(?!\sme)|notify|remind)(?:\s\S+){0,3}?\sthat\b
+        |\b(?:tell|ask|remind)\s\S+\sto\b""",
+    "correcting": r"\b(?:no,?\swait|i\smeant?)\b|不对",
     "statement": r"""
         \b(?:is|are|was|were|has|have|i|it's|looks?|seems?|\w+n't)\b
         |^(?!.*(?:[把给帮请吗呢哪几?]|多少|什么|一下))(?:我(?![要想]|们[要想])|.*(?:[了着]$|[是很太]|有点|已经|正在|显示))""",
@@ -138,7 +145,7 @@ class Splitter:
         role: Role = "unless" if pattern("unless").match(text) else "if"
         opener = pattern(role).match(text)
         # Chinese needs no "if": 太干就浇水.
-        if not opener and not ("的话" in text or re.search("..(?<![成迁将])就(?![绪是想])", text)):
+        if not opener and not re.search("的话|的时候|..(?<![成迁将])就(?![绪是想])", text):
             yield replace(piece, text=text)
             return
         condition, consequence = self._halves(text[opener.end() if opener else 0 :])
@@ -151,9 +158,9 @@ class Splitter:
         if found := pattern("then").search(text):
             return text[: found.start()], text[found.end() :]
         words = text.split(" ")
-        for index in range(1 if words[0] in ("so", "not") else 2, len(words) - 1):
+        for index in range(1 if words[0] in _SHORT_ANSWERS else 2, len(words) - 1):
             rest = " ".join(words[index:])
-            is_cut = words[:index] == ["not"] or not pattern("not_before_verb").match(words[index - 1])
+            is_cut = index == 1 or not pattern("not_before_verb").match(words[index - 1])
             if is_cut and self._is_order(rest) and self.is_request(rest):
                 return " ".join(words[:index]), rest
         return text, ""
@@ -167,7 +174,7 @@ class Splitter:
             is_more = not has_pause or (re.search("and|but|且|同时", clause.joint) and not clause.follows)
             return clause.role == "plain" and bool(is_more) and not self._is_order(clause.text)
         bare = _without("polite", before.text)
-        if pattern("quoting").search(bare) and not clause.follows:
+        if pattern("correcting").search(bare) or (pattern("quoting").search(bare) and not clause.follows):
             return True
         if clause.role != "plain":
             return not clause.joint.strip() and bool(pattern("whether").search(before.text))
@@ -185,14 +192,22 @@ class Splitter:
 
     def _stands_alone(self, before: Clause, clause: Clause) -> bool:
         text = _without("regardless", clause.text)
-        is_listed = pattern("item_end").search(before.text) and pattern("item_start").match(text)
-        if is_listed and not clause.follows:
+        noun = text.partition(" ")[0].lower()
+        item = text[len(noun) + 1 :] if before.text.lower().split()[-2:-1] == [noun] else text
+        if (
+            pattern("item_end").search(before.text)
+            and pattern("item_start").match(item)
+            and not clause.follows
+        ):
             return False
         if clause.joint in ("和", "跟"):
             return bool(self._tools_for(before.text) and self._tools_for(text))
         if not text or pattern("negated").match(text) or self.is_request(text):
             return True
-        return bool(self._tools_for(text))
+        # "The hall light" is one more thing to switch, but "Ann at the restaurant" no second booking.
+        is_same_tool = self._tools_for(text)[:1] == self._tools_for(before.text)[:1]
+        head = re.split(r" (?:to|at|for|in|on|from|with) ", text)[0] if is_same_tool else text
+        return bool(self._tools_for(head))
 
 
 def _as_question(clauses: list[Clause]) -> list[Clause]:
@@ -218,6 +233,12 @@ def _in_order(clauses: list[Clause]) -> list[Clause]:
                 first, second = replace(first, joint=clauses[start].joint), replace(second, joint="then")
                 return [*clauses[:start], first, second, *clauses[start + 2 :]]
     return clauses
+
+
+def unquoted(text: str) -> str:
+    """The request without the words that it only passes on, as the text of a message."""
+    found = pattern("quoting").search(text)
+    return re.sub(r'"[^"]*"|“[^”]*”', "", text[: found.end()] if found else text)
 
 
 def _pieces(body: str) -> Iterator[Clause]:

@@ -1,5 +1,6 @@
 """Carrying out a plan: a bounded run for each step, conditions settled in code, and replanning."""
 
+import re
 from dataclasses import replace
 
 from edge_agent.messages import message
@@ -14,6 +15,7 @@ from edge_agent.tools.wording import joined
 from edge_agent.types import Call, JsonObject, Result, Status, Step
 
 _TURNS_PER_STEP = 2
+_READING_VERBS = r"(?i)\b(?:read|check|look|find|search|measure|report)\b"
 
 
 class Execution:
@@ -126,13 +128,16 @@ class Execution:
         if failure.declined:
             return replace(step, tools=(step.tool_hint,)) if step.tool_hint and offered[1:] else None
         broken = {one.tool for one in self._run.runner.steps if one.error}
-        scores = {name: relevance(self._tools[name], step.description) for name in self._readers()}
-        others = sorted((n for n in scores if scores[n] and n not in broken), key=lambda n: -scores[n])
+        subject = re.sub(_READING_VERBS, "", step.description)
+        # A figure that a condition will rest on must not come from a tool that is merely related.
+        spare = [name for name in self._readers() if name in offered or not self._branches]
+        scores = {name: relevance(self._tools[name], subject) for name in spare if name not in broken}
+        others = sorted((name for name in scores if scores[name]), key=lambda name: -scores[name])
         return replace(step, tool_hint=others[0], tools=(others[0],)) if others else None
 
     def _verdict(self, condition: Condition, step: PlanStep) -> bool | None:
         if condition.text not in self._verdicts:
-            parts, one_is_enough = conditions.parts_of(condition.text)
+            parts, one_is_enough = self._reader.parts_of(condition.text)
             found: list[bool | None] = []
             for part in parts:
                 if one_is_enough not in found and not self._must_stop:
@@ -176,13 +181,22 @@ class Execution:
         return is_same or conditions.has_no_subject(text, previous.done[0])
 
     def _probe(self, step: PlanStep) -> Outcome:
-        outcome = self._attempt(step)
+        outcome = self._asked_again(step) or self._attempt(step)
         while again := self._replanned(step, [], outcome):
             step = again[0]
             outcome = self._attempt(step)
         self._done += outcome.done
         self._previous = outcome
         return outcome
+
+    def _asked_again(self, step: PlanStep) -> Outcome | None:
+        """After "the weather in Oslo tomorrow", "if it rains" is about that place and day."""
+        earlier = [done.call for done in self._done if done.call.tool == step.tool_hint and not done.error]
+        ruled = [call for call in self._reader.calls(step.description) if call.tool == step.tool_hint]
+        if not (earlier and ruled and earlier[-1].args.keys() - ruled[0].args.keys()):
+            return None
+        call = Call(ruled[0].tool, earlier[-1].args | ruled[0].args)
+        return Outcome((self._run.runner.run(call, step.description),))
 
     def _settled(self, text: str, outcome: Outcome) -> bool | None:
         found = {conditions.settle(text, d, self._tools[d.call.tool]) for d in outcome.done if not d.error}

@@ -19,7 +19,7 @@ MAX_PLANNED_CHARS = 600
 """A longer request goes to the loop whole."""
 _JOINT = re.compile(
     r"(?i)[,;、]|[.!?。] ?\S|\b(?:and|then|if|unless|also|plus|long as|provided|(?:before|after) you)\b"
-    r"|[和跟再并就]|然后|接着|顺便|的话|如果"
+    r"| when |[和跟再并就]|[然之以随]后|接着|顺便|的话|的时候|如果"
 )
 _RESEARCH = ("research ", "please research ", "调研", "帮我调研", "研究一下", "帮我研究")
 

@@ -9,7 +9,7 @@ from edge_agent.tools.pack import Matcher, Pack, Rule
 from edge_agent.tools.relevance import relevance
 from edge_agent.tools.tool import Context, Tool
 from edge_agent.tools.toolbox import Toolbox
-from edge_agent.types import Call
+from edge_agent.types import Call, JsonObject
 
 _CLEAR_RELEVANCE = 0.4
 _CLEAR_LEAD = 0.08
@@ -50,7 +50,7 @@ def _by_name(toolbox: Toolbox, text: str) -> list[Call]:
 
 def plain_call(tool: Tool, text: str, known: Collection[str] = ()) -> list[Call]:
     """The call, if each required argument is `known`, or the text's one number, option or code."""
-    args = {}
+    args: JsonObject = {}
     for name in tool.parameters.get("required", ()):
         value = patterns.value_in(text, name, tool.parameters["properties"][name])
         if value is not None and value != text and value not in args.values():

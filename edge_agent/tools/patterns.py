@@ -23,7 +23,7 @@ _COURTESY = (
 _CODE_NAMES = ("id", "code", "number", "no", "ref")
 _TRUTHS = {True: "yes|on|true|^是的?|^开", False: "no|off|false|^不是?|^否|^关"}
 _PRONOUNS = r"it|its|them|their|him|his|her|(?:that|this)(?: one)?|the same one|[它他她]们?|[那这]个"
-_NUMBER_START = r"(?=[ -~¥£€零一二两三四五六七八九十半第])"
+_NUMBER_START = r"(?=[ -~¥£€零一二两三四五六七八九十半第它那这])"
 _LEAD_IN = (
     r"(?i)^(?:(?:it'?s|it is|that'?s|i'?m|i am|i live|in|at|for|use|try|i mean|i meant)\b\W*|我?[是在])+"
 )
@@ -92,7 +92,7 @@ def value_in(words: str, name: str, schema: JsonObject) -> Any:
     if options := schema.get("enum"):
         found = [option for option in options if _holds(as_words(words), re.escape(as_words(str(option))))]
     elif schema.get("type") in ("integer", "number"):
-        found = _numbers(words, as_words(name).split()[0])
+        found = numbers_in(words, name)
     elif schema.get("type") == "boolean":
         found = [truth for truth, said in _TRUTHS.items() if _holds(words, said)]
     else:
@@ -110,9 +110,9 @@ def _holds(words: str, alternatives: str) -> bool:
     return bool(re.search(rf"(?ai)(?<!\w)(?:{alternatives})(?!\w)", words))
 
 
-def _numbers(words: str, noun: str) -> list[float]:
+def numbers_in(words: str, name: str) -> list[float]:
     """Of several numbers, those beside the argument's name: "bed 2", "5 minutes"."""
-    lower = words.lower()
+    lower, noun = words.lower(), as_words(name).split()[0]
     numerals = [n for n in find_numerals(lower) if not lower.startswith(("一下", "一点", "一些"), n.start)]
     labelled = [n for n in numerals if lower[: n.start].rstrip(" #").endswith(noun)]
     counted = [n for n in numerals if lower[n.end :].lstrip().startswith(noun.rstrip("s"))]

@@ -18,6 +18,7 @@ from edge_agent.tools.intent import permits
 from edge_agent.tools.ledger import Consent, Done, Ledger, key_of
 from edge_agent.tools.patterns import is_pronoun
 from edge_agent.tools.skill import Skill
+from edge_agent.tools.stated import corrected
 from edge_agent.tools.tool import Context, Tool
 from edge_agent.tools.toolbox import Toolbox, source_stamp
 from edge_agent.tools.wording import MAX_TEXT_CHARS, describe, worded
@@ -26,7 +27,8 @@ from edge_agent.types import Call, Failed, Handoff, JsonObject, Result, Status, 
 __all__ = ["Consent", "Done", "Runner", "key_of"]
 
 MAX_NESTED_CALLS = 4
-_WITHIN = "within "
+WITHIN = "within "
+"""Opens the thought of a step that another tool made."""
 _LAST_CHANCE_S = 0.25
 """What a read-only tool gets even when the deadline is upon us, so that the rules can still answer."""
 _ALREADY_WORDED: dict[str, Status] = {
@@ -90,7 +92,7 @@ class Runner:
     def steps_taken(self) -> int:
         """By this rung, leaving out plans and the calls that tools made themselves."""
         steps = self.steps[self._rung_began :]
-        return sum(bool(step.tool or step.error) and not step.thought.startswith(_WITHIN) for step in steps)
+        return sum(bool(step.tool or step.error) and not step.thought.startswith(WITHIN) for step in steps)
 
     def inherited_changes(self) -> list[Done]:
         """The changes that an earlier run attempted and that this one has not told of."""
@@ -126,7 +128,9 @@ class Runner:
         return finished
 
     def run(self, call: Call, text: str, thought: str = "", *, named: bool = False) -> Done:
-        skill = self._scope.skill
+        skill, tool = self._scope.skill, self.toolbox.tools.get(call.tool)
+        if tool and tool.function and not tool.read_only:
+            call = Call(call.tool, corrected(tool, call.args, text))
         origin = _Origin(text, named, confirmed=bool(skill and skill.name in self._allowed))
         return self._logged(self.with_subject(call), origin, thought)
 
@@ -187,7 +191,7 @@ class Runner:
         is_change = not caller.read_only and not isinstance(caller, Skill)
         confirmed = outer.confirmed or is_change or caller.name in self._allowed
         origin = _Origin(outer.text, False, outer.depth + 1, confirmed, outer.inside_change or is_change)
-        done = self._logged(call, origin, _WITHIN + caller.name)
+        done = self._logged(call, origin, WITHIN + caller.name)
         return Failed(done.error, done.result.text or "") if done.error else done.result
 
     def _perform(self, skill: Skill, call: Call, context: Context, origin: _Origin) -> Done:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import read_text
+from edge_agent.files import MAX_NESTING, read_text
 from edge_agent.schema import simplify
 from edge_agent.settings import check_version, normal_key, unknown
 from edge_agent.tools.pack import Pack, Rule
@@ -67,8 +68,12 @@ def _parts(text: str) -> tuple[_Table, str]:
     found = re.match(r"(?s)(\s*---.*?\n)---[ \t]*(?:\n|$)(.*)", text)
     if not found:
         raise _Fault(1, "start with front matter between two lines of ---.")
+    # PyYAML takes seconds over a few thousand open brackets.
+    if max(accumulate((c in "[{") - (c in "]}") for c in found[1])) > MAX_NESTING:
+        raise _Fault(1, "the front matter nests too deep. Close its brackets.")
     try:
-        header = _value(yaml.compose(found[1], yaml.BaseLoader), set())
+        root = yaml.compose(found[1], yaml.BaseLoader)
+        header = root and _value(root, set())
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise _Fault(line, f"{error.problem}. Quote any text that holds a colon or a brace.") from None
