@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from edge_agent import __version__
 from edge_agent.llm.model import ModelUnavailable, Prompt
+from edge_agent.llm.seal import fingerprint
 from edge_agent.types import JsonObject
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class LocalModel:
             status = self.path.stat()
         except OSError:
             return f"{self.path} missing"
-        return f"{self.path} {status.st_size} {status.st_mtime_ns} {__version__}"
+        return f"{fingerprint(self.path, status.st_mtime_ns)} {status.st_size} {__version__}"
 
     @property
     def pid(self) -> int | None:

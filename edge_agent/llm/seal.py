@@ -1,6 +1,7 @@
 """A checksum beside each built model. llama.cpp loads overwritten weights without complaint."""
 
 import hashlib
+from functools import lru_cache
 from pathlib import Path
 
 from edge_agent.files import write_atomically
@@ -24,9 +25,22 @@ def seal(built: Path, target: Path) -> None:
 
 def is_intact(model: Path, *, thorough: bool = False) -> bool:
     """Hashing takes seconds on an SD card, so it is done only if the file was touched, or if `thorough`."""
-    try:
-        version, checksum, modified = seal_of(model).read_text("ascii").split()
-    except (OSError, ValueError):
+    if (sealed := _read(model)) is None:
         return True  # The owner's own GGUF file has no seal.
-    untouched = modified == str(model.stat().st_mtime_ns) and not thorough
-    return version != _FORMAT or untouched or sha256_of(model) == checksum
+    checksum, modified_ns = sealed
+    return (modified_ns == model.stat().st_mtime_ns and not thorough) or sha256_of(model) == checksum
+
+
+@lru_cache(maxsize=4)
+def fingerprint(model: Path, modified_ns: int) -> str:
+    """The checksum, which boxes with the same model have in common, while the file is as it was sealed."""
+    sealed = _read(model)
+    return sealed[0] if sealed and sealed[1] == modified_ns else f"{model} {modified_ns}"
+
+
+def _read(model: Path) -> tuple[str, int] | None:
+    try:
+        version, checksum, modified_ns = seal_of(model).read_text("ascii").split()
+        return (checksum, int(modified_ns)) if version == _FORMAT else None
+    except (OSError, ValueError):
+        return None

@@ -19,7 +19,11 @@ def weather_rule(context: Context) -> Sequence[Call]:
 
 
 def _revision(settings: Settings) -> str:
-    return revision(settings.paths.data)
+    if not settings.general.fleet_url:
+        return revision(settings.paths.data)
+    from edge_agent.weather.station import Station
+
+    return Station.of(settings).store.fingerprint()
 
 
 def _refresh(settings: Settings) -> None:

@@ -8,7 +8,7 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
@@ -53,6 +53,10 @@ class Store:
 
     def revision(self) -> str:
         return revision(self._folder)
+
+    def fingerprint(self) -> str:
+        """Like `revision`, but equal on boxes that hold the same data, so that they can share answers."""
+        return self._current().fingerprint
 
     def saved(self) -> Mapping[str, Place]:
         return self._current().saved
@@ -129,6 +133,20 @@ class _View:
     @cached_property
     def places(self) -> dict[str, Place]:
         return self._database.read(lambda connection: _places(connection, "key", "places"))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        def checksum(connection: sqlite3.Connection) -> int:
+            tables = ("saved", "forecasts", "normals")
+            rows = (
+                row for table in tables for row in connection.execute(f"SELECT * FROM {table} ORDER BY 1")
+            )
+            return reduce(lambda total, row: zlib.crc32(repr(row).encode(), total), rows, 0)
+
+        try:
+            return f"{self._database.read(checksum):x}"
+        except EdgeAgentError:  # The tool will meet the same fault, and tell the user.
+            return self.revision
 
     def _forecast(self, place: Place) -> Forecast:
         return self._load("forecasts", place, Forecast.from_json) or Forecast()
