@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 from edge_agent import notices
 from edge_agent.errors import EdgeAgentError
 from edge_agent.files import private_folder
+from edge_agent.paths import how_to_install
 
 if TYPE_CHECKING:
     from redis import Redis
@@ -150,7 +151,7 @@ def import_extra(module: str, extra: str) -> ModuleType | None:
     try:
         return import_module(module)
     except ImportError:
-        notices.report(f"The settings need {module}, which is missing: pip install 'edge-agent[{extra}]'.")
+        notices.report(f"The settings need {module}, which is missing. {how_to_install(extra)}")
         return None
 
 

@@ -1,6 +1,7 @@
 """Where settings, data, caches and models live."""
 
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +34,12 @@ class Paths:
 def offline() -> bool:
     """Whether the owner has forbidden contact with weather services."""
     return os.environ.get("EDGE_AGENT_OFFLINE", "").strip().lower() not in ("", "0", "false", "no")
+
+
+def how_to_install(extra: str) -> str:
+    """The command that adds an extra to this very installation. The project is not on PyPI."""
+    source = f"-e '{CHECKOUT}[{extra}]'" if CHECKOUT else f"'edge-agent[{extra}]'"
+    return f"Run `{sys.executable} -m pip install {source}`."
 
 
 def _named(variable: str) -> Path | None:

@@ -109,7 +109,7 @@ def unknown(kind: str, name: str, known: Collection[str]) -> str:
     """Say that `name` is not known, and which known name is nearest."""
     from difflib import get_close_matches
 
-    nearest = get_close_matches(name, known, n=1, cutoff=0.5)
+    nearest = get_close_matches(name.lower(), known, n=1, cutoff=0.5)
     advice = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(sorted(known))}."
     return f"there is no {kind} {name!r}. {advice}"
 

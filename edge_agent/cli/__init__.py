@@ -50,8 +50,8 @@ def build_parser(commands: Sequence[str] = tuple(COMMANDS)) -> argparse.Argument
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal's encoding may lack ° or Chinese.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Under cron the locale may be ASCII, and JSON is UTF-8.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Start-up makes many objects and hardly any garbage, so collecting at the usual pace only slows it.
     gc.set_threshold(20_000)
     try:

@@ -11,6 +11,7 @@ from edge_agent.cli.tables import counted
 from edge_agent.errors import EdgeAgentError
 from edge_agent.memory import Memory, sessions
 from edge_agent.memory.entries import Entry
+from edge_agent.paths import how_to_install
 from edge_agent.settings import Settings
 from edge_agent.text import clean
 from edge_agent.traces.folder import TraceFolder
@@ -101,7 +102,7 @@ def _pull(arguments: argparse.Namespace) -> None:
     try:
         from edge_agent.memory.embedders import MINILM_FOLDER, pull_minilm
     except ImportError:
-        raise EdgeAgentError("This needs an extra: pip install 'edge-agent[embeddings]'.") from None
+        raise EdgeAgentError(f"This needs an extra. {how_to_install('embeddings')}") from None
 
     pull_minilm(folder := Settings.load().paths.models / MINILM_FOLDER)
     print(f"Saved in {folder}. Turn it on with: edge-agent config set memory.embeddings minilm")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from edge_agent.errors import EdgeAgentError
+from edge_agent.paths import how_to_install
 from edge_agent.request import LEVELS
 from edge_agent.settings import Settings
 from edge_agent.types import Call
@@ -56,7 +57,7 @@ def tune(options: argparse.Namespace) -> None:
     from edge_agent.llm.catalogue import entry
 
     if missing := [name for name in ("torch", "safetensors", "gguf", "llama_cpp") if not find_spec(name)]:
-        raise EdgeAgentError(f"Tuning needs {missing[0]}. In the checkout, run `pip install '.[tune]'`.")
+        raise EdgeAgentError(f"Tuning needs {missing[0]}. {how_to_install('tune')}")
     if options.tokens is not None and options.tokens <= 0:
         raise EdgeAgentError("--tokens must be above 0. Leave it out to have it fitted to the examples.")
     with closing(_core(options.tools, "default")) as core:

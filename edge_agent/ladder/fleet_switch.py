@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, cast
 from edge_agent import notices
 from edge_agent.errors import EdgeAgentError
 from edge_agent.fleet import KEY_PREFIX, Away, redis_link
+from edge_agent.paths import how_to_install
 
 if TYPE_CHECKING:
     from redis import Redis
@@ -52,7 +53,7 @@ class FleetSwitch:
 
     def publish(self, level: int | None) -> None:
         if self._link is None:
-            raise EdgeAgentError("A fleet needs the Redis client: pip install 'edge-agent[fleet]'.")
+            raise EdgeAgentError(f"A fleet needs the Redis client. {how_to_install('fleet')}")
         fields = {"version": FORMAT_VERSION, "id": os.urandom(8).hex(), "level": level}
         try:
             self._link.run(lambda redis: redis.set(KEY, json.dumps(fields | {"at_s": _server_time_s(redis)})))

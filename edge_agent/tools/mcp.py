@@ -17,6 +17,7 @@ from typing import Any
 from edge_agent import notices
 from edge_agent.errors import EdgeAgentError
 from edge_agent.files import parse_json, read_text, write_atomically
+from edge_agent.paths import how_to_install
 from edge_agent.schema import simplify
 from edge_agent.settings import Settings, normal_key, unknown
 from edge_agent.text import clean, shorten
@@ -32,7 +33,7 @@ _FIRST_BACK_OFF_S, _MAX_BACK_OFF_S = 1.0, 60.0
 def mcp_packs(settings: Settings, taken: Collection[str] = ()) -> list[Pack]:
     """A tool whose name is `taken` gets its server's name in front, so no server can replace a tool."""
     if find_spec("mcp") is None:
-        notices.report("[mcp] needs the MCP SDK. In the checkout, run `pip install '.[mcp]'`.")
+        notices.report(f"[mcp] needs the MCP SDK. {how_to_install('mcp')}")
         return []
     links, servers = [], settings.values["mcp"]
     for name, table in servers.items() if isinstance(servers, dict) else [("mcp", servers)]:

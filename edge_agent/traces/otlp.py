@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from edge_agent import notices
+from edge_agent.paths import how_to_install
 from edge_agent.types import JsonObject
 
 if TYPE_CHECKING:
     from edge_agent.traces.spans import Sender
 
-MISSING = "traces.otlp_url needs an extra: pip install 'edge-agent[otlp]'."
+MISSING = f"traces.otlp_url needs an extra. {how_to_install('otlp')}"
 _PAUSE_S = 30.0
 
 

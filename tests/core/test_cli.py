@@ -118,3 +118,8 @@ def test_completion_covers_every_command(capsys):
     script = run(capsys, "completion", "bash")[1]
     assert all(command in script for command in COMMANDS)
     assert "--no-cache" in script
+
+
+def test_json_stays_json_in_an_ascii_locale(aarhus):
+    done = cli("ask", "High tomorrow?", "--now", NOW, "--level", 2, "--json", PYTHONIOENCODING="ascii")
+    assert "21°C" in json.loads(done.stdout)["text"]
