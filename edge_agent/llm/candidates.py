@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from edge_agent.llm.spelling import Speller, Tokens, calm
 from edge_agent.numerals import find_numerals
 from edge_agent.text import as_words, terms
+from edge_agent.tools.glossary import with_english
 from edge_agent.types import JsonObject
 
 _MENTIONED = 2.5
@@ -60,8 +62,12 @@ class Candidates:
             return [found for source in sources for found in self._numbers(source, name, schema)]
         return [found for source in sources for found in self._stretches(source)]
 
+    @cached_property
+    def _asked(self) -> set[str]:
+        return set(terms(with_english(self._sources[0])))
+
     def _mentioned(self, words: str) -> float:
-        return _MENTIONED if (named := set(terms(words))) and named <= set(terms(self._sources[0])) else 0.0
+        return _MENTIONED if (named := set(terms(words))) and named <= self._asked else 0.0
 
     def _stretches(self, source: int) -> list[Candidate]:
         if source not in self._spans:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from edge_agent.text import as_words
 from edge_agent.tools.relevance import relevance
+from edge_agent.tools.stated import is_opposed
 from edge_agent.tools.tool import Tool
 
 Mood = Literal["order", "question", "negation", "condition"]
@@ -38,6 +39,9 @@ _PATTERNS = {
     "condition": r"""
         \b(?:if(?!\s(?:you\s(?:can|could|would)|possible))|unless|in\scase|provided\sthat|as\slong\sas
         |suppose|imagine)\b|如果|要是|假如|假设|除非|万一|的话|^若""",
+    "later": r"""
+        (?:^|\b(?<!know\s)(?<!me\s))(?:when(?:ever)?|once|as\ssoon\sas)\s(?:it|the|i|we|my)\b[^?]*$
+        |的时候|^等[^一]""",
     "dictation": r"""
         (?:remember|note|make\sa\snote|keep\sin\smind|don'?t\sforget)\b
         |(?:帮我)?记(?:住|下|一下|得)""",
@@ -76,6 +80,8 @@ def _mood(clause: str) -> Mood:
         clause = clause[polite.end() :].rstrip("?吗么")
     if _pattern("dictation").match(clause) and not clause.endswith("?"):
         return "order"  # What follows is a fact to keep, whatever its own grammar.
+    if _pattern("later").search(clause):
+        return "condition"
     if clause.endswith("?") or _pattern("question").search(clause):
         return "question"
     if _pattern("condition").search(clause):
@@ -92,7 +98,8 @@ def permits(text: str, tool: Tool, *, named: bool = False) -> bool:
     if tool.read_only:
         return True
     clauses = moods(text)
-    orders = [relevance(tool, clause) for clause, mood in clauses if mood == "order"]
+    wanted = (clause for clause, mood in clauses if mood == "order" and not is_opposed(tool, clause))
+    orders = [relevance(tool, clause) for clause in wanted]
     others = [relevance(tool, clause) for clause, mood in clauses if mood != "order"]
     if not orders or any(mood == "condition" for _, mood in clauses):
         return False

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from edge_agent.text import terms
+from edge_agent.tools.glossary import with_english
 from edge_agent.tools.tool import Tool
 
 _NAME, _DESCRIPTION, _ARGUMENT = 1.0, 0.6, 0.3
@@ -24,7 +25,7 @@ def relevance(tool: Tool, text: str) -> float:
 
 @lru_cache(maxsize=16)
 def _terms(text: str) -> frozenset[str]:
-    return frozenset(terms(text))
+    return frozenset(terms(with_english(text)))
 
 
 @lru_cache(maxsize=256)

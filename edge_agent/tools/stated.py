@@ -20,7 +20,7 @@ _DIRECTIONS = (
     r"\b(?:start|open|unlock|grant|give|allow|enable|activate|add|raise|increase|resume|arm|on$|turn on)\b"
     r"|打开|开启|启动|开通|授予|添加|解锁",
     r"\b(?:stop|close|shut|lock|revoke|withdraw|remove|take away|disable|deactivate|delete|lower|decrease"
-    r"|pause|disarm|kill|off)\b|关[掉闭上]|停[止掉]|收回|撤销|删除|锁上",
+    r"|pause|disarm|kill|off|turn off)\b|关[掉闭上]|停[止掉]|收回|撤销|删除|锁上",
 )
 
 
@@ -82,5 +82,5 @@ def _is_other_option(tool: Tool, name: str, value: object, text: str) -> bool:
 def is_opposed(tool: Tool, text: str) -> bool:
     """Whether the tool does the reverse of what `text` orders, as `grant_access` to "take it away"."""
     said = [bool(re.search(words, text.lower())) for words in _DIRECTIONS]
-    done = [bool(re.match(words, as_words(tool.name))) for words in _DIRECTIONS]
+    done = [bool(re.match(words, as_words(tool.name).removeprefix("hass "))) for words in _DIRECTIONS]
     return any(said) and any(done) and said == done[::-1]

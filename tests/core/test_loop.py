@@ -188,6 +188,8 @@ def test_a_change_is_reported_even_if_no_rung_can_finish(garden, log):
         "Hello there, how do I water bed 2",
         "Can you tell me when to water bed 2?",
         "If it is dry, water bed 2",
+        "When the soil is dry, water bed 2",
+        "Water bed 2 once it gets dark",
         "2号床浇水了吗",
         "要不要给2号床浇水",
         "别给2号床浇水",
@@ -246,3 +248,25 @@ def test_the_tool_cache_lasts_for_fresh_for_and_serves_other_wordings(log):
         answers = [agent.run(text, now=f"2026-07-26T{clock}+02:00") for text, clock in moments.items()]
     assert [answer.text for answer in answers] == ["Tank: 1.", "Tank: 1.", "Tank: 2."]
     assert [answer.steps[0].cached for answer in answers] == [False, True, False]
+
+
+def test_an_order_never_sets_off_its_opposite(log):
+    @tool
+    def start_pump() -> None:
+        """Start the pump."""
+        log.append("started")
+
+    for text in ("Stop the pump", "把水泵关掉"):
+        ask([start_pump], Scripted(action("start_pump") + DONE), text, confirmed=True)
+    assert log == []
+
+
+def test_a_chinese_request_finds_a_tool_with_an_english_name_among_many():
+    def named(name):
+        return tool(lambda: 1, name=name, read_only=True)
+
+    names = ["door_state", "egg_count", "disk_space", "fridge_alarm", "bus_times", "battery_voltage"]
+    model = Scripted(DONE)
+    ask(list(map(named, names)), model, "电池电压是多少")
+    relevance = model.prompts[0].relevance
+    assert max(relevance, key=relevance.get) == "battery_voltage"

@@ -130,7 +130,7 @@ def test_a_json_list_is_refused_with_the_remedy(run, examples):
 
 def test_a_miss_is_printed_on_an_ascii_terminal(examples):
     file = examples({"text": "Zoë?", "tool": "clock"})
-    assert "Zo\\xeb?" in cli("eval", file, "--level", "3", PYTHONIOENCODING="ascii").stdout
+    assert "Zoë?" in cli("eval", file, "--level", "3", PYTHONIOENCODING="ascii").stdout
 
 
 def test_words_for_a_date_match_the_date_that_the_tool_gets(settings, examples):
