@@ -25,6 +25,7 @@ from edge_agent.weather.summary import Span, Summary
 _ENOUGH = 0.9
 # Daily figures this much newer than the hourly ones take their place.
 _SUPERSEDED_S = 6 * HOUR
+_CERTAIN_PCT = 80
 _WET_MM = 0.1
 _OVER_SPANS = frozenset({"chance_pct", "gust_kmh", "condition"})
 _LEADING = ("temp_max_c", "temp_min_c", "precip_mm", "precip_chance_pct")
@@ -202,20 +203,33 @@ def _wet_spells(
         "condition": lambda index: CONDITIONS[int(index)] in WET,
         "chance_pct": lambda chance: chance > wet_chance_pct,
     }
-    spells: list[tuple[int, int]] | None = None
-    for name, is_wet in tests.items():
-        series = forecast.hourly.get(name)
-        if spells or series is None or series.covered_s(start, end) < needed_s:
-            continue
-        spells = []
-        part = series.touching(start, end)
-        for first, last, value in zip(
-            series.starts[part], series.ends[part], series.values[part], strict=True
-        ):
-            if is_wet(value):
-                began = spells.pop()[0] if spells and spells[-1][1] == first else max(start, first)
-                spells.append((began, min(end, last)))
-    return spells
+    known = {
+        name: series
+        for name in tests
+        if (series := forecast.hourly.get(name)) is not None and series.covered_s(start, end) >= needed_s
+    }
+    if not known:
+        return None
+    spells = next(
+        filter(None, (_runs(series, start, end, tests[name]) for name, series in known.items())), []
+    )
+    # Showers may be all but certain in hours that the one forecast run shows as dry.
+    likely = _runs(known["chance_pct"], start, end, _is_all_but_certain) if "chance_pct" in known else []
+    return sorted(spells + [(a, b) for a, b in likely if not any(a <= d and c <= b for c, d in spells)])
+
+
+def _is_all_but_certain(chance_pct: float) -> bool:
+    return chance_pct > _CERTAIN_PCT
+
+
+def _runs(series: Series, start: int, end: int, holds: Callable[[float], bool]) -> list[tuple[int, int]]:
+    runs: list[tuple[int, int]] = []
+    part = series.touching(start, end)
+    for first, last, value in zip(series.starts[part], series.ends[part], series.values[part], strict=True):
+        if holds(value):
+            began = runs.pop()[0] if runs and runs[-1][1] == first else max(start, first)
+            runs.append((began, min(end, last)))
+    return runs
 
 
 def _conditions(

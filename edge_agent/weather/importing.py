@@ -85,7 +85,7 @@ def _place_of(reply: Reply, station: Station) -> Place:
     known = filter(None, (station.home(), *station.saved().values(), *station.store.places()))
     if near := [place for place in known if place.distance_km(lat, lon) <= _GRID_KM]:
         return min(near, key=lambda place: place.distance_km(lat, lon))
-    town = station.places.nearest(lat, lon)
+    town = station.places.town_around(lat, lon)
     notices.report("The place was taken from the file's coordinates. To store it for another, pass --place.")
     if town.distance_km(lat, lon) > _GRID_KM and isinstance(found := station.locate(f"{lat}, {lon}"), Found):
         return found.place

@@ -10,9 +10,10 @@ from itertools import pairwise
 
 from edge_agent.tools.tool import Context
 from edge_agent.types import Call, Language
+from edge_agent.weather.answers.chores import find_chore, needs_a_time
 from edge_agent.weather.answers.hearing import Heard, hear, may_hold_limit
 from edge_agent.weather.answers.topics import ACTIVITIES, GARMENTS, WARMTH
-from edge_agent.weather.answers.vocabulary import TOPIC_KINDS, Word, scan
+from edge_agent.weather.answers.vocabulary import TOPIC_KINDS, Word, fold, scan
 
 MAX_QUESTION_CHARS = 400
 _ASKING = frozenset({"polar", "past", "whether", "suit", "contraction", "when", "quantity", "figure"})
@@ -20,6 +21,11 @@ _CONNECTING = frozenset({"follow", "side", "in", "at", "the", "or", "here", "the
 _PROTECTION = GARMENTS | {"wear", "uv"}
 _MEASURED_INDOORS = frozenset({"temperature", "high", "low", "feels", "air", "uv", "pressure", "humidity"})
 _TIME_PREFIX = r"(?i)^(?:(?:on|for|at|during|over|the) )+"
+_FORECAST_UNSAID = (
+    r"\bthe (?:\d+|three|four|five|six|seven|ten|fourteen)[ -]day\W*$"
+    r"|^how(?:'s| is| does) (?!my|our).* look(?:ing)?\W*$"
+)
+_ON_A_ROAD = r"\b(?:on|along) (?:the )?(?:(?:i|us|sr|hwy)[ -]?|[aem])\d{1,3}\b"
 _JUDGEMENTS = frozenset({"nice", "bad"})
 
 
@@ -29,7 +35,7 @@ def match(context: Context) -> list[Call]:
         return []
     words = scan(context.question, context.language)
     in_dialogue = "weather" in context.state
-    if not (in_dialogue or _has_cue(words)):
+    if not (in_dialogue or _has_cue(words, fold(context.question, context.language))):
         return []
     heard = hear(context)
     cues = _Cues(heard, context.language)
@@ -44,10 +50,11 @@ def match(context: Context) -> list[Call]:
     return [Call("weather", {name: texts for name, texts in args.items() if texts})]
 
 
-def _has_cue(words: Sequence[Word]) -> bool:
+def _has_cue(words: Sequence[Word], folded: str) -> bool:
     """A cheap test that spares most other questions the search for places and times."""
     kinds = {word.kind for word in words}
-    return "unit" in kinds or not kinds.isdisjoint(TOPIC_KINDS) or may_hold_limit(words)
+    is_worded = "unit" in kinds or not kinds.isdisjoint(TOPIC_KINDS) or may_hold_limit(words)
+    return is_worded or bool(find_chore(folded) or re.search(_FORECAST_UNSAID, folded))
 
 
 def _opening_verb(words: Sequence[Word]) -> str | None:
@@ -80,7 +87,12 @@ class _Cues:
         return not self.roles.isdisjoint(roles)
 
     def is_weather(self) -> bool:
+        if not self.words:
+            return False
         sure = self._names("sure")
+        if chore := next((word for word in self.words if word.kind == "chore"), None):
+            is_timed = "time" in self.kinds or not needs_a_time(chore)
+            return is_timed and self.elsewhere.isdisjoint({"subject", "fact", "why"})
         if self._is_for_someone_else(sure):
             return False
         if sure:
@@ -110,7 +122,19 @@ class _Cues:
             or ("thing" in self.elsewhere and sure <= _MEASURED_INDOORS)
             or (_opening_verb(self.words) == "deliver" and not is_deliverable)
             or self._has_recipient()
+            or self._is_a_title()
+            or ("number" in self.kinds and "general" not in sure and self._says(_ON_A_ROAD))
         )
+
+    def _says(self, pattern: str) -> bool:
+        return re.search(pattern, self.heard.folded) is not None
+
+    def _is_a_title(self) -> bool:
+        """Whether it is somebody's weather word and asks nothing, as a song is named: 周杰伦的晴天."""
+        last = self.words[-1]
+        is_owned = self.heard.folded[: last.start].endswith("的") and last.kind in ("sure", "likely")
+        is_sky = last.name in ("sunny", "cloudy", "rain", "snow") and len(self.heard.text(last)) < 3
+        return is_owned and is_sky and not (self.asks or self._has("open") or "time" in self.kinds)
 
     def _is_only_a_modifier(self) -> bool:
         """Whether the one weather word describes an unknown noun: "rain barrel", "sales forecast"."""
@@ -179,8 +203,11 @@ class _Cues:
             return self._asks_if_it_suits()
         if topics and topics <= _JUDGEMENTS:
             is_about_a_day = "time" in self.kinds and ("most" in self.kinds or "be " in folded)
+            is_about_a_day |= {"time", "place", "more"} <= self.kinds
             is_asked = is_about_a_day or (is_about_it and (self.is_anchored or self.is_out))
             return is_asked and not self.is_chinese and not self._has("open")
+        if not topics and "time" in self.kinds and self._says(_FORECAST_UNSAID):
+            return self.roles <= {"open", "polar", "filler", "the", "at", "in"}
         if not topics:
             return self.is_anchored and "unit" in self.kinds and self._has("open", "quantity")
         wonders = self.asks or self._has("open")

@@ -76,11 +76,15 @@ class Station:
             notices.report(f"The home {text!r} is not a known place. Run: edge-agent config set home PLACE")
         return known[1]
 
-    def summarize(self, place: Place, start: datetime, end: datetime, now: datetime) -> Summary:
+    def summarize(
+        self, place: Place, start: datetime, end: datetime, now: datetime, *, may_fetch: bool = True
+    ) -> Summary:
         """At home, a period of an hour or less that holds `now` has basis `sensor` if there is one."""
         first, last, present = int(start.timestamp()), int(end.timestamp()), int(now.timestamp())
         self._note_asked(place)
-        gap = "offline" if offline() else self._fetch_for(place, first, last, present)
+        gap: Gap | None = "offline"
+        if not offline():
+            gap = self._fetch_for(place, first, last, present) if may_fetch else "slow"
         summary = self._stored(place, first, last, present, gap)
         is_now = first <= present < last <= first + HOUR
         if is_now and self.options.sensor and self._is_home(place) and (reading := self.reading(now)):

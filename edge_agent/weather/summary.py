@@ -10,6 +10,7 @@ Basis = Literal["forecast", "sensor", "normals", "none"]
 Gap = Literal[
     "offline",  # Nothing is stored for the place, and the network is off or unreachable.
     "provider_error",  # Nothing is stored for the place, and the services refused.
+    "slow",  # Nothing is stored for the place, and other fetches used up the question's time.
     "never_fetched",  # Nothing is stored for the place, and no service is set up.
     "past_horizon",  # The period is after the stored data; see `data_end`.
     "before_data",  # The period is before the stored data, and the archive could not be had.

@@ -75,6 +75,35 @@ ANSWERS = [
     ("后天比明天热吗", True, "31°C.*14°C"),
     ("明天适合晒被子吗", False, "不太适合晾晒"),
     ("后天温差大吗", True, "温差13度"),
+    # Jobs that the weather decides.
+    ("Should I cover my tomatoes on Friday?", True, "^Yes, tender plants need protecting.* -3°C"),
+    ("Should I bring the lemon tree in?", False, "^No, plants are in no danger.* tonight"),
+    ("Can I leave the geraniums out on Friday?", False, "^No, tender plants need protecting"),
+    ("Should I water the beans this evening?", False, "^No, the rain should.* tomorrow"),
+    ("Can I skip watering on Saturday?", False, "^No, water if"),
+    ("Should I open the greenhouse vents on Wednesday?", True, "^Yes, .* ventilate"),
+    ("Will the polytunnel overheat tomorrow?", False, "^No, it should not"),
+    ("Is Thursday a good day for spraying?", False, "thunderstorms"),
+    ("周五菜苗要不要盖膜", True, "^有霜冻风险"),
+    ("后天大棚要通风吗", True, "建议通风"),
+    # Choosing between days.
+    ("明天和后天哪天热", None, "后天.*比明天.*气温高"),
+    ("后天和今天哪天风大", None, "今天.*比后天"),
+    ("What is the coldest night this week?", None, "Friday .* low of -3°C"),
+    ("Which days this week are dry?", None, "dry except tomorrow, Thu 5 Jun and Fri 6 Jun"),
+    ("这周哪天不下雨", None, "除了明天、周四和周五"),
+    ("When will it get above 25?", None, "^First on Wed"),
+    ("Will it rain every day this week?", False, "^No, not every day"),
+    ("Will the wind be over 50 km/h tomorrow?", False, "42 km/h"),
+    # What comes before the question is neither its denial, its tense, its topic nor its place.
+    ("I don't have a car, will it rain tomorrow?", True, "^Yes"),
+    ("We're off on Friday. What's the forecast?", None, r"Friday \(6 Jun"),
+    ("I was away last week, will it snow on Friday?", True, r"^Yes, [^.]*Friday \(6 Jun[^.]*\.$"),
+    ("It's windy today, will it be hot on Wednesday?", True, r"^Yes, it will be hot[^.]*\.$"),
+    ("my name is Ada and I live in Oslo, will it rain tomorrow?", True, r"^Yes, Oslo[^.]*\.$"),
+    ("I live in Oslo, is it cold in Bergen on Friday?", True, r"^Yes, [^.]*Bergen[^.]*\.$"),
+    ("Will it be raining when I open at 2pm tomorrow?", True, "^Yes"),
+    ("give me the five day", None, "next 5 days"),
 ]
 
 
@@ -91,6 +120,50 @@ def test_answers_give_the_verdict_first_and_the_figures_behind_it(ask):
         if (result.status, result.verdict) != ("answered", verdict) or not re.search(words, result.text):
             wrong.append((question, result.verdict, result.text))
     assert wrong == []
+
+
+@pytest.mark.parametrize(
+    ("english", "chinese", "asks_for_rain"),
+    [
+        ("Will it rain {}?", "{}会下雨吗", True),
+        ("Won't it rain {}?", "{}不是要下雨吗", True),
+        ("Isn't it going to rain {}?", "难道{}不下雨吗", True),
+        ("Will it stay dry {}?", "{}不会下雨吧", False),
+        ("Will the rain hold off {}?", "{}没雨吧", False),
+        ("I don't need an umbrella {}, do I?", "{}不用带伞吧", False),
+        ("It won't be windy {}, will it?", "{}风不大吧", False),
+    ],
+)
+def test_denials_get_the_same_verdict_in_both_languages(ask, english, chinese, asks_for_rain):
+    for days, is_wet in ((("tomorrow", "明天"), True), (("on Wednesday", "后天"), False)):
+        results = [ask(frame.format(day)) for frame, day in zip((english, chinese), days, strict=True)]
+        assert [result.verdict for result in results] == [is_wet == asks_for_rain] * 2
+        assert results[0].text.startswith(
+            ("Yes", "That is right") if results[0].verdict else ("No", "On the")
+        )
+
+
+def test_on_a_sunday_the_best_day_this_week_is_among_the_days_to_come(ask):
+    (entry,) = ask("Which day this week is best for a run?", hour=-12).report["weather"]
+    assert (entry["start"][:10], entry["end"][:10]) == ("2031-06-01", "2031-06-08")
+
+
+def test_two_days_that_tie_are_said_to(settings):
+    ask = Asker(settings.paths)
+    load(ask.station, open_meteo(temperature_2m=[20] * 73))
+    assert "差不多，都是最高20°C" in ask("明天和后天哪天热").text
+
+
+def test_a_figure_asked_of_soil_is_said_to_be_the_airs(ask):
+    assert ask("How warm is the soil tomorrow?", {}).text.endswith("That is the air outdoors.")
+
+
+def test_likely_showers_count_though_their_hours_show_no_amount(settings):
+    ask = Asker(settings.paths)
+    chances, amounts = [0] * 15 + [95] + [0] * 9, [0] * 11 + [2] + [0] * 13
+    reply = open_meteo(temperature_2m=[9] * 25, precipitation_probability=chances, precipitation=amounts)
+    load(ask.station, reply)
+    assert "on and off from 10:00 to 15:00" in ask("Will it rain today?").text
 
 
 def test_the_report_and_the_observation(ask):
@@ -261,7 +334,9 @@ def test_both_languages_have_the_same_sentences():
 )
 def test_every_topic_can_be_worded_for_every_kind_of_period(ask, language, frames):
     listed_by_kind = tables(DATA / f"words.{language}.toml")
-    words = {listed.split(",")[0] for kind in TOPIC_KINDS for listed in listed_by_kind[kind].values()}
+    words = {
+        listed.split(",")[0] for kind in TOPIC_KINDS - {"chore"} for listed in listed_by_kind[kind].values()
+    }
     for question in sorted(frame.format(word) for frame in frames for word in words):
         ask.state = {}
         result = ask(question, {})

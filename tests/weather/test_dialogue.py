@@ -54,6 +54,11 @@ def test_with_no_home_it_asks_and_keeps_the_reply_for_the_session(ask, settings)
     assert entries(later, "name") == [("Oslo",)] and "config" not in later.text
 
 
+def test_a_whole_question_without_a_weather_word_does_not_inherit_the_topic(ask):
+    assert ask("Is it windy tomorrow?").verdict
+    assert ask("Should I light the stove tomorrow?", {}).verdict is None
+
+
 def test_the_users_own_home_comes_before_the_settings(ask):
     assert entries(ask("weather", profile={"home": "Oslo"}), "name") == [("Oslo",)]
 
@@ -96,6 +101,13 @@ def test_an_impossible_date_is_asked_about_and_the_reply_replaces_it(ask):
         ("rain next Friday evening?", {"when": ["Friday"]}, [(None, "next Friday evening")]),
         ("rain tomorrow at 5pm?", {"when": ["tomorrow", "5pm"]}, [(None, "tomorrow at 5pm")]),
         ("rain here tomorrow?", {"place": ["here", "tomorrow"]}, [(None, "tomorrow")]),
+        ("rain in Oslo on Friday?", {"place": ["Friday"], "when": ["Oslo"]}, [("Oslo", "Friday")]),
+        ("rain in Oslo?", {"place": ["Oslo", "Oslo", "in Oslo"], "when": ["rain"]}, [("Oslo", None)]),
+        ("rain in Oslo for the wedding?", {"place": ["Oslo for the wedding"]}, [("Oslo", None)]),
+        ("rain for the wedding tomorrow?", {"when": ["the wedding tomorrow"]}, [(None, "tomorrow")]),
+        ("Should I light the stove tonight?", {"place": ["stove"]}, [(None, "tonight")]),
+        ("my name is Ada, will it rain?", {"place": ["Ada"]}, [(None, None)]),
+        ("明天庄稼会不会遭殃", {"place": ["庄稼"]}, [(None, "明天")]),
         ("rain outside right now?", {"place": ["outside"], "when": ["right now"]}, [(None, None)]),
     ],
 )

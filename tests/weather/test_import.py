@@ -122,6 +122,11 @@ def test_only_a_file_without_coordinates_needs_a_place(station):
     assert between(station, 0, 24).temp_max_c == 10
 
 
+def test_a_grid_cell_over_a_suburb_is_stored_for_the_city(station):
+    load(station, steady(10, place=replace(BERGEN, lat=55.75, lon=12.5)), place=None)
+    assert [place.name for place in station.store.places()] == ["Copenhagen"]
+
+
 def test_the_right_place_is_taken_from_a_reply_for_several(station):
     load(station, [steady(30, place=replace(BERGEN, lat=40)), steady(10)])
     assert between(station, 0, 24).temp_max_c == 10

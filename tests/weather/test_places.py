@@ -305,3 +305,13 @@ def test_spot_agrees_with_public_labels(places, shared, corpus):
         right += named(spans) == named(row["place"])
     print(f"{corpus}: {right} of {len(rows)}")
     assert right / len(rows) >= 0.97
+
+
+def test_a_state_is_not_the_city_named_after_it(places):
+    found = [places.resolve(name) for name in ("Kansas", "Oklahoma", "Kansas City", "New York")]
+    assert [(one.place.name, one.via) for one in found] == [
+        ("Wichita", "region"),
+        ("Oklahoma City", "region"),
+        ("Kansas City", "name"),
+        ("New York City", "name"),
+    ]

@@ -8,6 +8,7 @@ import socket
 import ssl
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from email.utils import formatdate
@@ -16,6 +17,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from weather import replies
+from weather.asking import Asker
 from weather.replies import BERGEN, at, between, decade, load, met, open_meteo, steady
 
 from edge_agent import notices
@@ -112,6 +114,21 @@ def test_a_question_fetches_once_until_the_forecast_is_stale(service):
     service.now += 1000
     assert between(service.station(), 0, 24).temp_max_c == 12
     assert [query["forecast_days"] for query, _ in service.requests(FORECAST)] == ["16", "16"]
+
+
+def test_a_question_begins_no_fetch_that_could_outlast_the_tool(service):
+    def slowly(handler):
+        time.sleep(0.6)  # With a timeout of 4 s, this leaves too little for another.
+        answer(200, steady(10))(handler)
+
+    service.routes = {FORECAST: slowly}
+    ask = Asker(service.paths)
+    ask.settings = (station := service.station()).settings
+    vars(ask.settings)["_station"] = station
+    result = ask("temperature in Bergen, Oslo and Rome today")
+    assert len(service.requests(FORECAST)) == 1
+    assert "10°C in Bergen" in result.text and result.text.count("service is slow") == 2
+    assert result.valid_until == at(9)
 
 
 def test_offline_means_no_request(service, monkeypatch):

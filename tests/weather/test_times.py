@@ -225,3 +225,23 @@ def test_short_names_and_default_periods():
     assert [day_name(day, WEDNESDAY.date(), "zh") for day in days] == ["明天", "周六", "7月31日"]
     assert now_period(WEDNESDAY) == period_of("now")
     assert day_period(WEDNESDAY, 1) == period_of("tomorrow")
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted"),
+    [
+        ("巴黎明天天气", ["明天"]),
+        ("明天黎明冷吗", ["明天黎明"]),
+        ("how cold was it last week", ["last week"]),
+        ("the coldest night this week", ["this week"]),
+    ],
+)
+def test_neighbouring_words_neither_lend_to_a_time_nor_hide_it(question, wanted):
+    assert [question[start:end] for start, end in find_times(question)] == wanted
+
+
+@pytest.mark.parametrize("days", [["明天", "后天"], ["周六", "周日"]])
+def test_two_days_named_apart_stay_two(days):
+    assert [(words, period.kind) for words, period in resolve(days, WEDNESDAY)] == [
+        (day, "day") for day in days
+    ]

@@ -41,6 +41,7 @@ NEEDS = {
     "stars": Needs(clear_sky=True, wind_up_to_kmh=50),
     "swim": Needs(from_c=24),
     "kite": Needs(wind_from_kmh=10),
+    "spray": Needs(from_c=5, up_to_c=30, wind_up_to_kmh=16, clean_air=False),
     "ski": Needs(up_to_c=3, wind_up_to_kmh=50),
 }
 
@@ -88,14 +89,6 @@ def chills(scene: Scene, asked: Asked) -> Finding | None:
     holds = high - low >= WIDE_SWING_C or high < scene.options.cold_c
     reason = scene.say("temperature.plain", degrees=degrees(scene))
     return Finding(scene.say(f"wear.chills_{'yes' if holds else 'no'}", reason=reason), holds, "plain")
-
-
-def watering(scene: Scene, asked: Asked) -> Finding | None:
-    if (mm := scene.summary.precip_mm) is None:
-        return None
-    holds = mm < 3
-    reason = scene.say("rain.yes", prospect=prospect(scene)) if prospect(scene) else scene.say("rain.none")
-    return Finding(scene.say(f"suits.watering_{'yes' if holds else 'no'}", reason=reason), holds, "plain")
 
 
 def obstacles(scene: Scene, activity: str) -> list[str] | None:

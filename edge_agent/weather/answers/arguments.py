@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from edge_agent.tools.tool import Context
 from edge_agent.weather.answers.hearing import Heard, overlap
-from edge_agent.weather.answers.vocabulary import Span, fold, scan
+from edge_agent.weather.answers.vocabulary import Span, Word, fold, scan
 from edge_agent.weather.places import Found, Place, Unknown, is_here
+from edge_agent.weather.places.spelling import has_han
 from edge_agent.weather.station import Station
 from edge_agent.weather.times import resolve
 
@@ -84,10 +85,27 @@ def _complete(
         rest = [word for word in heard.words if overlap(span, (word.start, word.end))]
         is_new = not touching and not any(overlap(span, other) for other in others)
         says_more = any(word.kind in ("unknown", "number") for word in rest)
+        if any(word.kind == "aside" for word in rest) or (
+            says_more and _overshoots(context, kind, text, rest)
+        ):
+            continue
         if says_more or (is_new and kind == "place" and _is_town(context, text)):
             starts, ends = zip(span, *touching, strict=True)
             spans = [*(other for other in spans if other not in touching), (min(starts), max(ends))]
     return sorted(spans), foreign
+
+
+def _overshoots(context: Context, kind: str, text: str, words: Sequence[Word]) -> bool:
+    """Whether the argument runs on into ordinary words, or is nothing else: "Oslo for the wedding"."""
+    extra = [context.question[word.start : word.end] for word in words if word.kind in ("unknown", "number")]
+    if kind == "time":
+        is_heard = any(word.kind in ("time", "place") for word in words)
+        is_read = all(period for _, period in resolve([text], context.now))
+        return is_heard and not is_read and not any(word.kind == "number" for word in words)
+    station = Station.of(context.settings)
+    are_ordinary = all(word.islower() and station.places.is_word(word) for word in extra)
+    are_ordinary |= has_han(text) and station.places.is_word(text)
+    return are_ordinary and not isinstance(station.locate(text), Found)
 
 
 def _is_town(context: Context, text: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from edge_agent.types import JsonObject
 from edge_agent.weather.answers.hearing import Heard
 from edge_agent.weather.answers.limits import Limit
-from edge_agent.weather.answers.topics import ACTIVITIES, FIGURES, GARMENTS, SUN, UNAVAILABLE, WARMTH
+from edge_agent.weather.answers.topics import ACTIVITIES, CHORES, FIGURES, GARMENTS, SUN, UNAVAILABLE, WARMTH
 from edge_agent.weather.answers.vocabulary import TOPIC_KINDS
 
 Form = Literal["yes_no", "open", "when", "amount"]
@@ -17,6 +17,8 @@ Rank = Literal["more", "most"]
 MAX_TOPICS = 3
 _VAGUE = frozenset({"general", "nice", "bad", "high", "low"})
 _INVERTING = frozenset({"polar", "past", "suit", "whether", "contraction", "it"})
+_RHETORICAL = "难道|(?<!是)不是.*[吗么嘛]"  # 不是要下雨吗 is "Isn't it going to rain?"
+_DENIED_AFTER = r"\b(?:rain|frost|snow|wind)[ -]free|风不[会太算很]*大"
 _OPPOSITES = {"humidity": "arid", "wind": "calm", "air": "smog"}
 _ALTERNATIVES = (WARMTH, frozenset({"sunny", "cloudy"}))
 
@@ -33,6 +35,9 @@ class Asked(NamedTuple):
     stops: bool = False
     """It asks about the end of rain or snow."""
     trend: bool = False
+    every_day: bool = False
+    seeks_assent: bool = False
+    """A denial put up to be confirmed, to which a bare "No" could mean either."""
     units: tuple[str, ...] = ()
 
     @property
@@ -55,17 +60,30 @@ def understand(heard: Heard) -> Asked:
     topics = _topics(heard)
     rank = None if limit else _rank(heard, topics)
     if rank and set(topics) <= {"temperature", "high", "low"}:
-        topics = ("cold" if topics == ("low",) or re.search("低|lower", heard.folded) else "hot",)
+        topics = topics if topics == ("low",) else ("cold" if re.search("低|lower", heard.folded) else "hot",)
+    if (
+        rank
+        and topics == ("cold",)
+        and re.search(r"coldest night|(?:which|what) night|哪天[晚夜]", heard.folded)
+    ):
+        topics = ("low",)
+    form, negated = _form(heard, topics), _is_negated(heard, topics)
+    if negated and form == "when" and topics == ("rain",):
+        topics, negated = ("dry",), False
     units = [word.name for word in heard.words if word.kind == "unit"]
     return Asked(
         topics=topics,
-        form=_form(heard, topics),
-        negated=_is_negated(heard, topics),
+        form=form,
+        negated=negated,
         either="or" in roles,
         rank=rank,
         limit=limit,
         stops="stop" in roles and not {"rain", "snow"}.isdisjoint(topics or ["rain"]),
         trend="trend" in roles,
+        every_day=any(
+            words in heard.folded for words in ("every day", "both days", "天都", "每天", "天天都")
+        ),
+        seeks_assent=negated and "suit" not in roles and "free" not in heard.folded,
         units=tuple([*units, limit.unit] if limit and limit.unit else units),
     )
 
@@ -73,6 +91,8 @@ def understand(heard: Heard) -> Asked:
 def _topics(heard: Heard) -> tuple[str, ...]:
     """The topics to answer. Advice beats the weather it rests on: "Is it cold enough for a coat?"."""
     named = list(dict.fromkeys(word.name for word in heard.words if word.kind in TOPIC_KINDS))
+    if chores := [word.name for word in heard.words if word.kind == "chore"]:
+        return (chores[0],)
     precise = [topic for topic in named if topic not in _VAGUE | ACTIVITIES]
     if sun := [topic for topic in named if topic in SUN]:
         return tuple(sun[:2])
@@ -102,8 +122,13 @@ def _weather_topics(named: list[str], precise: list[str], heard: Heard) -> list[
 
 def _rank(heard: Heard, topics: Sequence[str]) -> Rank | None:
     kinds, roles = [word.kind for word in heard.words], heard.roles
-    if not topics or topics[0] in UNAVAILABLE | SUN | GARMENTS:
+    if not topics or topics[0] in UNAVAILABLE | SUN | GARMENTS | CHORES:
         return None
+    picks_day = "哪" in heard.folded or "which day" in heard.folded
+    if picks_day and "when" in roles and kinds.count("time") > 1 and topics[0] != "general":
+        return "more"
+    if picks_day and "when" in roles and topics[0] in WARMTH - {"frost"}:
+        return "most"
     if "most" in kinds or ("when" in roles and topics[0] in {"nice", "high", "low", *ACTIVITIES}):
         return "most"
     # 北京和上海哪个热 has no comparative: the question word does its work.
@@ -143,4 +168,6 @@ def _is_negated(heard: Heard, topics: Sequence[str]) -> bool:
                 "we",
                 "there",
             )
-    return denied != bool(re.search(r"\b(?:rain|frost|snow|wind)[ -]free", heard.folded))
+    if denied and re.search(_RHETORICAL, heard.folded):
+        return False
+    return denied != bool(re.search(_DENIED_AFTER, heard.folded))

@@ -13,7 +13,7 @@ HALF_A_DAY = timedelta(hours=12)  # Data that ends at two in the morning does no
 LONGEST_FORECAST = timedelta(days=16)
 # One wet or frosty hour settles these, however little of the period is known.
 SETTLED_BY_ONE_HOUR = frozenset(
-    {"rain", "umbrella", "snow", "sleet", "storm", "fog", "frost", "hot", "warm", "wind"}
+    {"rain", "umbrella", "snow", "sleet", "storm", "fog", "frost", "hot", "warm", "wind", "cover", "vents"}
 )
 _MEASURED = WARMTH | {
     "general",

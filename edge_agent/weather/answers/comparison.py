@@ -13,7 +13,7 @@ from edge_agent.weather.conditions import CONDITIONS
 from edge_agent.weather.times import day_period
 
 IDEAL_C = 22
-_SYNONYMS = {"warm": "hot", "cool": "cold", "frost": "cold", "general": "nice", "high": "hot", "low": "cold"}
+_SYNONYMS = {"warm": "hot", "cool": "cold", "frost": "cold", "general": "nice", "high": "hot"}
 _OPPOSITES = {
     "hot": "cold",
     "rain": "dry",
@@ -28,6 +28,7 @@ _OPPOSITES |= {other: one for one, other in _OPPOSITES.items()}
 _RANKED_BY = {
     "hot": ("temp_max_c", 1),
     "cold": ("temp_max_c", -1),
+    "low": ("temp_min_c", -1),
     "rain": ("precip_mm", 1),
     "dry": ("precip_mm", -1),
     "snow": ("snow_cm", 1),
@@ -91,6 +92,8 @@ def _figure(scene: Scene, topic: str) -> str:
         case "temp_max_c":
             shown = voice.degrees(summary.temp_max_c or 0)
             return shown if scene.is_moment else scene.say("compare.high", degrees=shown)
+        case "temp_min_c":
+            return scene.say("compare.low", degrees=voice.degrees(summary.temp_min_c or 0))
         case "precip_mm":
             return prospect(scene) or scene.say("compare.no_rain")
         case "snow_cm":

@@ -2,7 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-from edge_agent.weather.answers import advice, atmosphere, caveats, overview, precipitation, sun, temperature
+from edge_agent.weather.answers import (
+    advice,
+    atmosphere,
+    caveats,
+    garden,
+    overview,
+    precipitation,
+    sun,
+    temperature,
+)
 from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.answers.thresholds import threshold
@@ -38,7 +47,9 @@ TOPICS: dict[str, Topic] = {
     "wear": advice.wear,
     **dict.fromkeys(("coat", "jacket", "gloves", "shorts"), advice.garment),
     "chills": advice.chills,
-    "watering": advice.watering,
+    "watering": garden.watering,
+    **dict.fromkeys(("cover", "uncovered"), garden.cover),
+    "vents": garden.vents,
     **dict.fromkeys((*advice.NEEDS, "bad"), advice.suits),
 }
 
@@ -75,7 +86,12 @@ def _answer(scene: Scene, asked: Asked) -> Finding | None:
         return overview.trend(scene, asked)
     if asked.form == "open" and asked.topic in ("nice", "bad"):
         return overview.general(scene, asked)
-    return TOPICS[asked.topic](scene, asked)
+    found = TOPICS[asked.topic](scene, asked)
+    if found and found.holds and asked.every_day and scene.spans_days and not asked.negated:
+        days = (TOPICS[asked.topic](day, asked) for day in scene.days)
+        if any(day and day.holds is False for day in days):
+            return Finding(scene.say("join.not_every_day", text=found.text), False, "comparison")
+    return found
 
 
 def _lacking(scene: Scene, topic: str) -> str:
@@ -101,7 +117,7 @@ def with_verdict(found: Finding, asked: Asked, voice: Voice) -> tuple[str, bool 
         return found.text, None
     verdict = found.holds != asked.negated
     table, lead = "yes" if verdict else "no", found.lead or asked.topic
-    if asked.negated and lead not in ("mixed", "advice"):
-        lead = "negated"
+    if asked.negated and lead != "mixed":
+        lead = "negated" if asked.seeks_assent else "plain"
     key = f"{table}.{lead}"
     return voice.say(key if voice.knows(key) else f"{table}.plain", text=found.text), verdict

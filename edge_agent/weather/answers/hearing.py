@@ -1,12 +1,13 @@
 """Finding the places, times and threshold in a question. The rule and the tool hear it the same way."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby
 
 from edge_agent.tools.tool import Context
 from edge_agent.types import Language
+from edge_agent.weather.answers.asides import with_asides
+from edge_agent.weather.answers.chores import find_chore
 from edge_agent.weather.answers.limits import Limit, find_limit
 from edge_agent.weather.answers.topics import GARMENTS, SUN
 from edge_agent.weather.answers.vocabulary import TOPIC_KINDS, Span, Word, fold, scan
@@ -46,7 +47,10 @@ class Heard:
         opens_so = bool(self.words) and self.words[0].name == "follow"
         names_topic = any(word.kind in TOPIC_KINDS for word in self.words)
         is_short = self.roles.isdisjoint({"open", "polar", "which", "quantity"}) and "呢" in self.folded
-        return opens_so or is_short or not names_topic
+        is_whole = not self.roles.isdisjoint({"polar", "suit"}) and any(
+            word.kind == "unknown" for word in self.words
+        )
+        return opens_so or is_short or not (names_topic or is_whole)
 
 
 def hear(context: Context) -> Heard:
@@ -59,16 +63,20 @@ def _hear(question: str, language: Language, station: Station, own: tuple[str, .
     folded, plain = fold(question, language), scan(question, language)
     limit, (start, end) = (may_hold_limit(plain) and find_limit(folded)) or (None, (0, 0))
     text = question[:start] + " " * (end - start) + question[end:]
-    times = [_trim(span, plain) for span in find_times(_unambiguous(text)) if _is_time(span, plain)]
+    times = [_trim(span, plain) for span in find_times(text) if _is_time(span, plain)]
     may_name_place = own or language == "zh" or _may_name_place(text, plain, times)
     spotted = station.places.spot(text, skip=times, own=own) if may_name_place else []
     places = [span for span in spotted if _is_place(span, plain, text, station)]
     words = scan(text, language, places, times)
     if language == "zh" and (missed := _missed_name(words, station)):
         words = scan(text, language, [missed, *(span for span in places if not overlap(span, missed))], times)
+    if chore := find_chore(folded):
+        replaced = _within((chore.start, chore.end), words)
+        words = [*(word for word in words if word not in replaced), chore]
     if limit:
-        words = sorted([*words, Word("limit", "", start, end)], key=lambda word: word.start)
-    return Heard(question, folded, words, limit)
+        words.append(Word("limit", "", start, end))
+    words.sort(key=lambda word: word.start)
+    return Heard(question, folded, with_asides(words, folded), limit)
 
 
 def _may_name_place(text: str, words: Sequence[Word], times: Sequence[Span]) -> bool:
@@ -108,7 +116,7 @@ def _is_city(name: str, station: Station) -> bool:
 
 
 def may_hold_limit(words: Sequence[Word]) -> bool:
-    return any(word.name in ("side", "than", "frost") for word in words)
+    return any(word.name in ("side", "than", "frost", "stop") for word in words)  # "Be over" is both.
 
 
 def overlap(one: Span, other: Span) -> bool:
@@ -117,11 +125,6 @@ def overlap(one: Span, other: Span) -> bool:
 
 def _within(span: Span, words: Sequence[Word]) -> list[Word]:
     return [word for word in words if overlap(span, (word.start, word.end))]
-
-
-def _unambiguous(text: str) -> str:
-    """Blank what would mislead: 巴黎明天 holds no 黎明 (dawn), and "was it last week" no "it last"."""
-    return re.sub("(?i)黎(?=明[天日早晚年])|(?<=was )it(?= last)", lambda match: " " * len(match[0]), text)
 
 
 def _is_time(span: Span, words: Sequence[Word]) -> bool:

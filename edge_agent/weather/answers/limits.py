@@ -31,7 +31,7 @@ _AFTER = r" ?(?:(?P<from>以上|or (?:more|higher|above|warmer))|(?P<to>以下|o
 _NOT_A_FIGURE = (
     r" ?(?:[:/点号日月天时个周下些-]|[ap]\.?m\b|o'clock|st\b|nd\b|rd\b|th\b|day|hour|week|min|month)"
 )
-_FREEZING = r"(?P<side>above|below|under) freezing|零下(?![\d一二三四五六七八九十两多几])|冰点以下"
+_FREEZING = r"(?:above|below|under) freezing|\bthaw\b|零下(?![\d一二三四五六七八九十两多几])|冰点以下"
 
 
 class Limit(NamedTuple):
@@ -46,7 +46,7 @@ class Limit(NamedTuple):
 
 def find_limit(folded: str) -> tuple[Limit, Span] | None:
     if freezing := re.search(_FREEZING, folded):
-        return Limit(0, "freezing", above=freezing["side"] == "above"), freezing.span()
+        return Limit(0, "freezing", above=freezing[0].startswith(("above", "thaw"))), freezing.span()
     # 零下 is a minus sign, not a zero; "an inch" is a one.
     text = folded.replace("零下", " 负").replace(" an inch", "  1 inch")
     for numeral in find_numerals(text):

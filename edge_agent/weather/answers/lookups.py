@@ -1,6 +1,7 @@
 """The places and periods that a request comes to, one look-up for each pair."""
 
 import re
+import time
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -11,16 +12,19 @@ from edge_agent.tools.tool import Context
 from edge_agent.weather.answers.arguments import Where
 from edge_agent.weather.answers.request import Request, follows_than
 from edge_agent.weather.answers.scene import Scene
-from edge_agent.weather.answers.topics import SUN, WARMTH
+from edge_agent.weather.answers.topics import ACTIVITIES, CHORES, SUN, WARMTH
 from edge_agent.weather.answers.voice import Voice
 from edge_agent.weather.times import Period, day_period, now_period, resolve
 from edge_agent.weather.times.period import days_period
 
 LOOK_AHEAD = timedelta(days=6)
+NETWORK_BUDGET_S = 4.5
+"""For all the fetches of one question; the tool is given up on after five seconds."""
 _OF_THE_DAY = SUN | {"high", "low", "swing"}
 _OF_THE_MOMENT = WARMTH | {"temperature", "feels", "wind", "humidity", "arid", "pressure", "air", "smog"}
 _OF_THE_SKY = frozenset({"sunny", "cloudy", "fog"})
 _LOOKS_AHEAD = r"will|going to|gonna|forecast|expect|\bget|supposed|会|要|预报"
+_THIS_WEEK = r"(?i)(?:this |the )+week|[这本這]一?[个個]?(?:[周週]|星期|[礼禮]拜)"
 _HAPPENING = r"raining|snowing|outside|在下|外面|几度|多少度"
 
 
@@ -34,13 +38,14 @@ class Lookup(NamedTuple):
 
 
 def look_up(context: Context, voice: Voice, request: Request) -> Iterator[Lookup]:
+    deadline = time.monotonic() + NETWORK_BUDGET_S
     for index, where in enumerate(request.places):
         place, anchor = where.place, where.place or request.home
         now = context.now.astimezone(ZoneInfo(anchor.timezone)) if anchor else context.now
         texts = [request.times[index]] if _is_paired(request) else request.times
         periods = _spoken_periods(request, texts, now, anchor.country if anchor else "")
         for text, period in periods or [(None, _unspoken_period(request, now))]:
-            scene = Scene(context, voice, place, period) if place and period else None
+            scene = Scene(context, voice, place, period, deadline) if place and period else None
             if scene and text is None and scene.summary.gap == "daily_only":
                 period = day_period(now)
                 scene = scene.over(period)
@@ -60,18 +65,19 @@ def _spoken_periods(
     heard = request.heard
     past = "past" in heard.roles
     periods: list[tuple[str | None, Period | None]] = [*resolve(texts, now, country=country, past=past)]
-    spans = heard.spans("time")
-    gaps = (heard.folded[end:start] for (_, end), (start, _) in pairwise(spans))
-    if (
-        len(periods) < len(texts)
-        and all(re.search("[和与跟比、或]|还是|than", gap) for gap in gaps)
-        and len(spans) > 1
-    ):
-        # Run together, 明天 and 后天 would be read as one stretch of two days.
-        periods = [entry for text in texts for entry in resolve([text], now, country=country, past=past)]
+    if len(periods) == 1 and _is_spent_week(request, *periods[0]):
+        periods = [(periods[0][0], days_period(now.date(), now.date() + LOOK_AHEAD, now))]
     if len(periods) == 1 == len(request.places) and follows_than(heard, "time"):
         periods.insert(0, (None, day_period(now)))
     return periods
+
+
+def _is_spent_week(request: Request, text: str | None, period: Period | None) -> bool:
+    """On a Sunday, someone who is choosing a day or planning a job means the week to come."""
+    asked = request.asked
+    is_planning = asked.rank == "most" or asked.form == "when" or asked.topic in CHORES | ACTIVITIES
+    is_one_day = period is not None and period.kind == "day" and "past" not in request.heard.roles
+    return is_planning and is_one_day and re.fullmatch(_THIS_WEEK, text or "") is not None
 
 
 def _unspoken_period(request: Request, now: datetime) -> Period:
@@ -82,8 +88,18 @@ def _unspoken_period(request: Request, now: datetime) -> Period:
         return day_period(now)
     if asked.form == "when" and "past" in heard.roles:
         return days_period(now.date() - LOOK_AHEAD, now.date(), now)
-    if asked.form == "when" or asked.stops or asked.trend or picks_day:
+    if (
+        asked.form == "when"
+        or asked.stops
+        or asked.trend
+        or picks_day
+        or re.search("dry (?:days|spell)", heard.folded)
+    ):
         return days_period(now.date(), now.date() + LOOK_AHEAD, now)
+    if asked.topic in ("cover", "uncovered"):
+        return resolve(["tonight"], now)[0][1] or day_period(now)
+    if "on its way" in heard.folded or "on the way?" in heard.folded:
+        return days_period(now.date(), now.date() + LOOK_AHEAD / 3, now)
     if "now" in heard.roles:
         return now_period(now)
     # Chinese has no tense to tell "is it cold" from "will it be cold", so there the day is the safer answer.

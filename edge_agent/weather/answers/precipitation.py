@@ -1,5 +1,6 @@
 """Rain, snow and storms: whether, how much and when."""
 
+import re
 from datetime import date, datetime, timedelta
 
 from edge_agent.weather.answers.asked import Asked
@@ -8,6 +9,7 @@ from edge_agent.weather.conditions import RAINY, SNOWY, STORMY, WET
 
 SOAKING_MM = 10.0
 MAX_NAMED_DAYS = 4
+_DRY_DAYS = r"(?i)(?:which|what) day|dry (?:day|spell)|哪.?天"
 
 
 def is_wet(scene: Scene) -> bool | None:
@@ -74,8 +76,21 @@ def rain(scene: Scene, asked: Asked) -> Finding | None:
 
 
 def dry(scene: Scene, asked: Asked) -> Finding | None:
+    if scene.spans_days and re.search(_DRY_DAYS, scene.context.question) and (days := _dry_days(scene)):
+        return days
     found = rain(scene, Asked(form=asked.form, stops=asked.form == "when"))
     return found and Finding(found.text, not is_wet(scene))
+
+
+def _dry_days(scene: Scene) -> Finding | None:
+    wet, dry = ([day for day in scene.days if is_wet(day) is state] for state in (True, False))
+    if not dry:
+        return None
+    holds = None if "in a row" in scene.context.question else True
+    if not wet:
+        return Finding(scene.say("rain.none"), holds)
+    key, days = ("rain.dry_days", dry) if len(dry) <= len(wet) else ("rain.dry_except", wet)
+    return Finding(scene.say(key, days=on_days(scene, days)), holds)
 
 
 def umbrella(scene: Scene, asked: Asked) -> Finding | None:

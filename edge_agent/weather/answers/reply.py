@@ -69,6 +69,9 @@ def _word(request: Request, lookups: Sequence[Lookup], voice: Voice) -> tuple[st
         for lookup in lookups
         for note in _notes(lookup, request.asked, answered, len(request.places) > 1)
     ]
+    is_figure = request.asked.topic in WARMTH | {"temperature", "high", "low", "humidity"}
+    if answered and is_figure and any(word.name == "thing" for word in request.heard.words):
+        notes.append(voice.say("note.outdoors"))  # Asked about soil or a room, the figure would mislead.
     if home := request.learned_home:
         name = home.label("en") if voice.language == "en" else home.name_zh or home.name
         notes.append(scenes[0].say("note.set_home", name=name))
@@ -121,6 +124,8 @@ def _valid_until(now: datetime, lookups: Sequence[Lookup]) -> datetime:
     limits = [now + FRESH_FOR, *(lookup.period.valid_until for lookup in lookups if lookup.period)]
     for scene in (lookup.scene for lookup in lookups if lookup.scene):
         limits.append(now_period(scene.now).end)
+        if scene.summary.gap == "slow":
+            limits.append(now)
         if age := caveats.age_of(scene):
             limits.append(now + HOUR - age % HOUR)
         if scene.options.sensor and scene.period.start <= now < scene.period.end:

@@ -1,5 +1,6 @@
 """One place over one period: its figures, and the means to word them."""
 
+import time
 from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
@@ -26,13 +27,17 @@ class Finding(NamedTuple):
 
 
 class Scene:
-    def __init__(self, context: Context, voice: Voice, place: Place, period: Period) -> None:
+    def __init__(self, context: Context, voice: Voice, place: Place, period: Period, deadline: float) -> None:
+        """No fetch is begun that could outlast `deadline`, on the monotonic clock."""
+        self._deadline = deadline
         self.context, self.voice, self.place, self.period = context, voice, place, period
 
     @cached_property
     def summary(self) -> Summary:
         context, (start, end) = self.context, (self.period.start, self.period.end)
         station = Station.of(context.settings)
+        if time.monotonic() + station.options.timeout_s > self._deadline:
+            return station.summarize(self.place, start, end, context.now, may_fetch=False)
         if start <= context.now < end and station.options.sensor and self.is_moment:
             return station.summarize(self.place, start, end, context.now)
         key = f"weather {self.place.key} {start.isoformat()} {end.isoformat()}"
@@ -55,7 +60,7 @@ class Scene:
         return [day for day in days if day.summary.basis == self.summary.basis]
 
     def over(self, period: Period) -> "Scene":
-        return Scene(self.context, self.voice, self.place, period)
+        return Scene(self.context, self.voice, self.place, period, self._deadline)
 
     @property
     def options(self) -> WeatherSettings:

@@ -31,6 +31,11 @@ def threshold(scene: Scene, asked: Asked) -> Finding | None:
     text = scene.say(
         "temperature.figure", measure=scene.say(f"measure.{figure.measure}"), figure=figure.shown
     )
+    if asked.form == "when" and scene.spans_days:
+        figures = ((day, _figure(day, limit, asked.topic)) for day in scene.days)
+        days = [day for day, one in figures if one and limit.is_met(round(one.value, 2))]
+        first = scene.say("temperature.first_met", day=days[0].on_day()) if days else None
+        text = scene.voice.passage(first or scene.say("temperature.never_met"), text)
     return Finding(text, limit.is_met(round(figure.value, 2)), "threshold")
 
 

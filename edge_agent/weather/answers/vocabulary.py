@@ -12,7 +12,7 @@ from edge_agent.weather.prepared import prepared
 
 Span = tuple[int, int]
 DATA = Path(__file__).parent / "data"
-TOPIC_KINDS = frozenset({"sure", "likely", "faint", "more", "most"})
+TOPIC_KINDS = frozenset({"sure", "likely", "faint", "more", "most", "chore"})
 
 _LETTER = r"[^\W\d\u3400-\u9fff]"
 _TOKEN = rf"[a-z]+(?:'[a-z]+)?(?!{_LETTER})|\d+(?:\.\d+)?|{_LETTER}+|\w"
@@ -23,7 +23,7 @@ _A_NOT_A = r"(..?)[不没](?=\1)"
 
 class Word(NamedTuple):
     kind: str
-    """A table of the vocabulary, or `number`, `unknown`, `place` or `time`."""
+    """A table of the vocabulary, or `number`, `unknown`, `place`, `time`, `limit`, `chore` or `aside`."""
     name: str
     """The key within that table; for an unknown word or a number, the word."""
     start: int
@@ -67,7 +67,8 @@ def _tokens(text: str) -> re.Pattern[str]:
 def _match(folded: str, start: int, end: int, language: Language) -> Iterator[Word]:
     phrases, prefixes = _phrases(language)
     matches = list(_tokens(folded).finditer(folded, start, end))
-    tokens = [match[0].replace("'", "") for match in matches]
+    # "We're" keeps its apostrophe, or it would put the question in the past.
+    tokens = [match[0] if match[0] == "we're" else match[0].replace("'", "") for match in matches]
     first = 0
     while first < len(tokens):
         phrase = tokens[first]

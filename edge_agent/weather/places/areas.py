@@ -71,5 +71,7 @@ def _add_region(draft: Draft, code: str, called: list[str], town: int, populatio
         # "Madrid" means the city, though it is also the region around it.
         namesake = draft.largest_named(name, country, admin)
         is_city = namesake and (namesake.number == town or namesake.population >= 100_000)
+        if namesake and country == "US" and namesake.name == f"{name} City":
+            is_city = namesake.population >= _MIN_WEIGHT  # "New York" is the city, but "Kansas" is the state.
         is_minor_code = len(name) <= 3 and name.isupper() and country != "US"
         draft.add_names({key_of(name): 1 if is_city else 1000 if is_minor_code else weight}, town, code)

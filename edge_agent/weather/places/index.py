@@ -107,13 +107,13 @@ class Index:
                 return self.place(rows[0][0])
             reach = math.sqrt(rows[0][1]) * 1.001 if rows else reach * 3
 
-    def city_around(self, town: Place) -> Place:
-        """The much larger city whose centre is a walk away, if there is one: GeoNames also lists quarters."""
+    def city_around(self, town: Place, reach: float = _WALK_DEGREES) -> Place:
+        """The much larger city whose centre is within reach, if any: GeoNames also lists quarters."""
         band = int((town.lat + 90) * BANDS_PER_DEGREE)
         query = """SELECT id FROM place WHERE band IN (?1 - 1, ?1, ?1 + 1) AND lon BETWEEN ?2 - ?4 AND ?2 + ?4
                    AND abs(lat - ?3) <= ?4 AND country = ?5 AND population > ?6
                    ORDER BY population DESC LIMIT 1"""
-        rows = self._rows(query, (band, town.lon, town.lat, _WALK_DEGREES, town.country, 5 * town.population))
+        rows = self._rows(query, (band, town.lon, town.lat, reach, town.country, 5 * town.population))
         return self.place(rows[0][0]) if rows else town
 
     def _closest_within(self, lat: float, lon: float, reach: float, shrink: float) -> list[Any]:

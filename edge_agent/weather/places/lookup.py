@@ -17,6 +17,7 @@ from edge_agent.weather.places.spelling import has_han, simplified
 from edge_agent.weather.places.vocabulary import MAX_NAME_CHARS
 
 _IN_TOWN_KM, _ON_LAND_KM = 5, 400
+_SUBURB_DEGREES, _CITY_POPULATION = 0.1, 200_000
 
 
 def build_index(paths: Paths, progress: Callable[[str], None] | None = None) -> Path:
@@ -49,6 +50,16 @@ class Places:
         if not (abs(lat) <= 90 and abs(lon) <= 180):
             raise EdgeAgentError(f"{lat}, {lon} is not on the globe. Give a latitude, then a longitude.")
         return self._index.nearest(lat, lon)
+
+    def town_around(self, lat: float, lon: float) -> Place:
+        """The closest town, or the large city of which it is a suburb."""
+        town = self.nearest(lat, lon)
+        city = self._index.city_around(town, _SUBURB_DEGREES)
+        return city if city.population >= _CITY_POPULATION else town
+
+    def is_word(self, text: str) -> bool:
+        """Whether it is in the dictionary, perhaps as a plural."""
+        return bool(self._index.words({text, text.removesuffix("s"), text.removesuffix("es")}))
 
     def spot(self, question: str, *, skip: Sequence[Span] = (), own: Collection[str] = ()) -> list[Span]:
         """Where a weather question mentions places, known or not, in order.

@@ -16,10 +16,11 @@ _SIMPLIFIED = str.maketrans(
     "会饭头余边纪复马刚才较约际亚门台盘长宁热凉风没么样压发游务爱紧职昼云适伙团树旧与还并于将启给丽:/~--'",
 )
 # Chinese has no spaces, so words that would lend a character to a time word are kept in one piece:
-# 这周天气 has no 周天, 查一下周三 no 下周三, and 下周三亚 no 周三.
+# 这周天气 has no 周天, 查一下周三 no 下周三, 下周三亚 no 周三, and 巴黎明天 no 黎明.
 _UNBROKEN = (
     "天气(?![温压候象])|(?<![周期拜初十五六])一下|(?<![周期拜今明\\d])日[出落]|(?<=[周期拜])(?:天津|天水|日本|日照)"
     "|昆明|三明(?!天)|三亚|三门峡|四川|四平|五台山|五指山|六安|六盘水|九江|九寨沟|十堰|[长宜伊]春|宁夏|马上"
+    "|[^\\W\\d]黎(?=明[天日早晚年])"
 )
 _SKIPPED = r"(?<=[a-z])(?:'s\b|[.'](?!\d))|(?<=ty)-"  # today's, Dec., o'clock, twenty-one
 _ATOM = rf"(?i){_SKIPPED}|(?P<atom>\d+|[a-z\u00c0-\u024f]+|{_UNBROKEN}|\S)"

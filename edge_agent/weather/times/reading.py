@@ -127,7 +127,12 @@ def _merge(first: Reading, second: Reading) -> Reading | None:
     if first.has("LENGTH") and second.has("LENGTH"):
         return None
     joined = _read(f"{first.words} {second.words}")
-    return joined[0] if len(joined) == 1 and joined[0].node else None
+    # Run together, 明天 and 后天 or 周六 and 周日 would make one word for two days named apart.
+    is_new_word = any(
+        joined[0].has(kind) and not (first.has(kind) or second.has(kind))
+        for kind in ("TWO_DAYS", "WEEKEND_WORD")
+    )
+    return joined[0] if len(joined) == 1 and joined[0].node and not is_new_word else None
 
 
 def _with_neighbours(readings: Sequence[Reading], index: int) -> Meaning:

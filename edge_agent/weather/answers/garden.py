@@ -1,0 +1,54 @@
+"""Advice for growers. The limits are rules of thumb."""
+
+from edge_agent.weather.answers.asked import Asked
+from edge_agent.weather.answers.atmosphere import is_sunny, sky
+from edge_agent.weather.answers.precipitation import on_days, prospect
+from edge_agent.weather.answers.scene import Finding, Scene
+from edge_agent.weather.answers.temperature import degrees, low
+from edge_agent.weather.times import day_period
+
+GROUND_FROST_MARGIN_C = 3
+"""Forecasts are for two metres up, and on a still night the ground is colder."""
+VENTS_FROM_C, VENTS_IN_SUN_FROM_C = 20, 12
+WATERS_FROM_MM = 3
+
+
+def cover(scene: Scene, asked: Asked) -> Finding | None:
+    """Whether tender plants need cover or, for the topic `uncovered`, can do without."""
+    if (found := low(scene, asked)) is None or scene.summary.temp_min_c is None:
+        return None
+    is_needed = scene.summary.temp_min_c <= scene.options.frost_c + GROUND_FROST_MARGIN_C
+    text = scene.say(f"garden.cover_{'yes' if is_needed else 'no'}", reason=found.text)
+    return Finding(text, is_needed == (asked.topic == "cover"))
+
+
+def vents(scene: Scene, asked: Asked) -> Finding | None:
+    if scene.summary.temp_max_c is None:
+        return None
+    days = [day for day in scene.days if _heats_up(day)] if scene.spans_days else []
+    holds = bool(days) or _heats_up(scene)
+    reason = scene.say("temperature.plain", degrees=degrees(scene))
+    if not scene.spans_days and (above := sky(scene)):
+        reason = scene.voice.clauses(reason, scene.say("sky.with", cover=above))
+    advice = scene.say(f"garden.vents_{'yes' if holds else 'no'}", reason=reason)
+    warm_days = scene.say("garden.warm_days", days=on_days(scene, days)) if days else None
+    return Finding(scene.voice.clauses(advice, warm_days), holds)
+
+
+def _heats_up(scene: Scene) -> bool:
+    high = scene.summary.temp_max_c
+    return high is not None and high >= (VENTS_IN_SUN_FROM_C if is_sunny(scene) else VENTS_FROM_C)
+
+
+def watering(scene: Scene, asked: Asked) -> Finding | None:
+    """Rain at any hour of the day, or on the day after, does the job."""
+    offset = (scene.period.start.date() - scene.now.date()).days
+    scene = scene if scene.spans_days else scene.over(day_period(scene.now, offset))
+    if scene.summary.precip_mm is None:
+        return None
+    next_day = scene.over(day_period(scene.now, offset + 1))
+    soaked = (one for one in (scene, next_day) if (one.summary.precip_mm or 0) >= WATERS_FROM_MM)
+    wet = next((one for one in soaked if one.summary.basis == "forecast"), None)
+    shown = wet or scene
+    reason = shown.say("rain.yes", prospect=prospect(shown)) if prospect(shown) else shown.say("rain.none")
+    return Finding(scene.say(f"garden.watering_{'no' if wet else 'yes'}", reason=reason), not wet)
