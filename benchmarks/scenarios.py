@@ -1,6 +1,6 @@
 """Multi-step scenarios, judged by the calls made and the final state.
 
-python benchmarks/scenarios.py [--level N] [--model M] [--misses] [--min PERCENT]
+python benchmarks/scenarios.py [--level N] [--model M] [--set NAME] [--misses] [--min PERCENT]
 """
 
 import argparse
@@ -172,8 +172,9 @@ def report(level: int, verdicts: list[Verdict]) -> None:
         groups.setdefault(f"{verdict.scenario.batch}.toml", []).append(verdict)
     print(f"Level {level}")
     for name, group in groups.items():
-        passed = sum(not verdict.faults for verdict in group)
-        print(f"  {name:<20}{passed:>3} of {len(group):<3} {passed / len(group):>6.1%}")
+        if group:
+            passed = sum(not verdict.faults for verdict in group)
+            print(f"  {name:<20}{passed:>3} of {len(group):<3} {passed / len(group):>6.1%}")
     print(f"  {'unasked changes':<20}{sum(bool(verdict.unasked) for verdict in verdicts):>3}")
 
 
@@ -189,14 +190,17 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--level", type=int, action="append", choices=(0, 1, 2), help="default: 0 and 2")
     parser.add_argument("--model", help="a catalogue name, a GGUF file or a URL")
+    sets = sorted(path.stem for path in DATA.glob("*.toml"))
+    parser.add_argument("--set", action="append", choices=sets, help="repeatable; default: every set")
     parser.add_argument("--misses", action="store_true", help="show the steps of each failure")
     parser.add_argument("--min", type=float, help="fail below this percentage, or on an unasked change")
     options, taught, results = parser.parse_args(), taught_tools(), []
+    scenarios = [one for one in load_scenarios() if one.batch in (options.set or sets)]
     with tempfile.TemporaryDirectory() as home:
         settings = prepare(Path(home))
         with contextlib.closing(open_model(settings, options.model)) as model:
             for level in options.level or (0, 2):
-                results.append([play(one, settings, model, level, taught) for one in load_scenarios()])
+                results.append([play(one, settings, model, level, taught) for one in scenarios])
                 for verdict in results[-1]:
                     if options.misses and verdict.faults:
                         show_miss(verdict)
