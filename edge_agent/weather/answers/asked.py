@@ -71,6 +71,8 @@ def understand(heard: Heard) -> Asked:
     if negated and form == "when" and topics == ("rain",):
         topics, negated = ("dry",), False
     units = [word.name for word in heard.words if word.kind == "unit"]
+    # 多少华氏度 is one word, a topic, with the unit inside it.
+    units += [unit for inside, unit in (("华氏", "F"), ("摄氏", "C")) if inside in heard.folded]
     return Asked(
         topics=topics,
         form=form,
