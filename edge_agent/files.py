@@ -7,6 +7,7 @@ import threading
 import time
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -99,7 +100,11 @@ def _is_deeper(value: Any, levels: int) -> bool:
 
 
 def private_folder(path: Path) -> Path:
-    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        path.mkdir(mode=0o700, exist_ok=True)
+    except FileNotFoundError:  # `parents=True` would leave the folders above open to everyone.
+        private_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
     return path
 
 
@@ -112,7 +117,7 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> Non
             file.write(content.encode() if isinstance(content, str) else content)
         publish(partial, path)
     except OSError as error:
-        if partial.exists():
+        with suppress(OSError):
             partial.unlink()
         remedy = "Free some space or make the folder writable; the old content is intact."
         raise EdgeAgentError(f"Cannot write {path}: {error.strerror}. {remedy}") from error
