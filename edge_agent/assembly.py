@@ -1,8 +1,10 @@
 """The packs that an agent is made of. This is the only place where the core meets the weather."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from edge_agent import board
 from edge_agent.builtin import builtin_pack
 from edge_agent.memory import Memory, MemorySettings
 from edge_agent.memory.pack import memory_pack
@@ -26,14 +28,20 @@ def assemble(settings: Settings, memory: Memory, extras: Sequence[Extra] = ()) -
     if tools := [extra for extra in extras if isinstance(extra, Tool)]:
         given.append(Pack("tools", tools))
     files = [Path(extra) for extra in extras if isinstance(extra, Path | str)]
-    toolbox = Toolbox(
-        [WEATHER, builtin_pack(settings), memory_pack(memory)], given + owner_packs(settings, files)
-    )
+    standing = [_paced(pack, settings) for pack in (WEATHER, builtin_pack(settings), memory_pack(memory))]
+    toolbox = Toolbox(standing, given + owner_packs(settings, files))
     if settings.values.get("mcp"):
         from edge_agent.tools.mcp import mcp_packs
 
         toolbox = Toolbox(toolbox.standing, [*toolbox.owned, *mcp_packs(settings, taken=toolbox.tools)])
     return with_skills(toolbox, settings, files)
+
+
+def _paced(pack: Pack, settings: Settings) -> Pack:
+    """A board that needs a longer deadline is as much slower at running our own tools."""
+    if (slowness := board.deadline_s(settings) / board.DEFAULT_DEADLINE_S) <= 1:
+        return pack
+    return replace(pack, tools=[replace(tool, timeout_s=tool.timeout_s * slowness) for tool in pack.tools])
 
 
 def tables(settings: Settings) -> dict[str, type]:
