@@ -105,7 +105,8 @@ def umbrella(scene: Scene, asked: Asked) -> Finding | None:
 def wet_times(scene: Scene) -> str | None:
     """The days or hours in which it falls."""
     if scene.spans_days:
-        return on_days(scene, [day for day in scene.days if is_wet(day)])
+        days = on_days(scene, [day for day in scene.days if is_wet(day)])
+        return days and scene.say("rain.wet_days", days=days)
     spells = scene.summary.wet_spells
     if scene.is_moment or not spells:
         return None
