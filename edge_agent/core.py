@@ -19,13 +19,14 @@ from edge_agent.llm.choice import open_model
 from edge_agent.llm.model import Exchange, Model
 from edge_agent.memory import Memory, Session, Turn, profile
 from edge_agent.messages import message
-from edge_agent.reasoning.run import Run
+from edge_agent.reasoning.run import Outcome, Run
 from edge_agent.reasoning.step_cache import Remembering
 from edge_agent.request import Request
 from edge_agent.settings import Settings
 from edge_agent.text import MAX_QUESTION_CHARS, clean, language_of
 from edge_agent.tools.intent import moods
-from edge_agent.tools.runner import Consent, Runner
+from edge_agent.tools.ledger import Consent
+from edge_agent.tools.runner import Runner
 from edge_agent.tools.tool import Context
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.traces import TraceLog
@@ -114,6 +115,8 @@ class _Inquiry:
             )
         if resumed and not resumed.consent:
             answer = self._plain(message("unchanged", self._context.language), "declined")
+        elif not resumed and dialogue.is_bare_reply(text) and not self._session.state.get(dialogue.PENDING):
+            answer = self._plain(message("nothing_pending", self._context.language), "declined")
         elif learned and not resumed and profile.is_only_profile(text):
             answer = self._plain(profile.acknowledge(learned, self._context.language), "answered")
         else:
@@ -170,7 +173,8 @@ class _Inquiry:
         consent = consent or Consent()
         consent.everything |= request.confirmed
         allowed = (*UNCONFIRMED, *core.settings.general.allow)
-        runner = Runner(self._toolbox, context, self._deadline, consent, allowed, can_ask=self._can_ask)
+        said = " ".join(f"{last.question} {[call.args for call in last.calls]}" for last in history[-1:])
+        runner = Runner(self._toolbox, context, self._deadline, consent, allowed, self._can_ask, said)
         run = Run(runner, request.mode, history, self._session.summary, self._memories())
         landing = descend(run, model, self._top)
         answer, state = (
@@ -232,7 +236,7 @@ def _answer_of(landing: Landing, run: Run) -> Answer:
         run.runner.context.language,
         landing.level,
         landing.by,
-        landing.outcome.verdict,
+        _verdict(landing.outcome, run.runner),
         steps=tuple(run.runner.steps),
         reports=reports,
         tool_calls=tuple(one.call for one in done if one.error == "DEFERRED"),
@@ -240,6 +244,18 @@ def _answer_of(landing: Landing, run: Run) -> Answer:
         handoff=any(one.error == "HANDOFF" for one in done),
         notes=landing.reasons,
     )
+
+
+def _verdict(outcome: Outcome, runner: Runner) -> bool | None:
+    """A bare True from `door_locked` is a no to "Is the door unlocked?"."""
+    done = outcome.done[0] if len(outcome.done) == 1 else None
+    if done and isinstance(done.result.data, bool) and (tool := runner.toolbox.tools.get(done.call.tool)):
+        from edge_agent.reasoning.conditions import affirmed, settle
+
+        question, negated = affirmed(runner.context.question)
+        if (settled := settle(question, done, tool)) is not None:
+            return settled != negated
+    return outcome.verdict
 
 
 def _valid_until(landing: Landing, runner: Runner) -> datetime | None:

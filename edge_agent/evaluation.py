@@ -20,8 +20,9 @@ from edge_agent.schema import InvalidValue, validate
 from edge_agent.settings import Settings, unknown
 from edge_agent.text import MAX_QUESTION_CHARS, clean
 from edge_agent.tools.conforming import conform
+from edge_agent.tools.ledger import key_of
 from edge_agent.tools.pack import Pack
-from edge_agent.tools.runner import WITHIN, key_of
+from edge_agent.tools.runner import WITHIN
 from edge_agent.tools.skill import Skill
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.toolbox import Toolbox

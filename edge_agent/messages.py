@@ -24,9 +24,15 @@ _MESSAGES = {
         "I haven't changed anything, since you didn't ask me to.",
         "你没有要求我操作，所以我没有做任何更改。",
     ),
-    "missing": ("Which {argument}?", "请告诉我 {argument} 是什么？"),
-    "missing_count": ("How many {argument}?", "请告诉我 {argument} 是多少？"),
-    "missing_choice": ("Which {argument}: {options}?", "{argument} 选哪一个：{options}？"),
+    "statement": (
+        'I see. If you want me to keep that, start with "Remember that".',
+        "知道了。如果要我记下来，请以“记住”开头。",
+    ),
+    "nothing_pending": ("All right. Nothing is waiting for your answer.", "好的，现在没有需要确认的事。"),
+    "missing": ("Which {argument}?", "请问是哪个{argument}？"),
+    "missing_amount": ("What {argument}?", "请问{argument}是多少？"),
+    "missing_count": ("How many {argument}?", "请问要多少{argument}？"),
+    "missing_choice": ("Which {argument}: {options}?", "请问是哪个{argument}：{options}？"),
     "confirm": ("Shall I go ahead with {action}? Say yes or no.", "要执行 {action} 吗？请回答“是”或“否”。"),
     "confirm_flag": (
         "This needs your confirmation: {action}. "
@@ -50,6 +56,7 @@ _MESSAGES = {
     "source_failed": ("I couldn't search {source}.", "无法搜索 {source}。"),
     "not_searched": ("I ran out of steps before “{question}”.", "步数已用完，没有查找“{question}”。"),
     "done": ("Done: {action}.", "已完成：{action}。"),
+    "or": (" or ", " 还是 "),
     "yes": ("yes", "是"),
     "no": ("no", "否"),
     "nothing": ("nothing found", "没有结果"),

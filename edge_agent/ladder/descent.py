@@ -9,7 +9,7 @@ from edge_agent.messages import message
 from edge_agent.reasoning import planner
 from edge_agent.reasoning.react import Loop
 from edge_agent.reasoning.run import HandDown, Outcome, Run, Task
-from edge_agent.tools.intent import permits
+from edge_agent.tools.intent import is_statement, moods
 from edge_agent.tools.relevance import relevance
 from edge_agent.tools.tool import in_language
 from edge_agent.types import Decider, Status
@@ -74,11 +74,20 @@ def _landing(run: Run, level: int, outcome: Outcome, reasons: list[str]) -> Land
     text, status = (outcome.wording, outcome.status)
     if outcome.declined:
         context, toolbox = run.runner.context, run.runner.toolbox
-        held_back = (t for t in toolbox.tools.values() if not permits(context.question, t))
         if entry := faq.best_entry(toolbox.packs, context.question, static=level == STATIC):
             text, status, by = in_language(entry.answer, context.language), "answered", "faq"
-        elif level < STATIC and any(relevance(tool, context.question) >= _MEANT for tool in held_back):
-            text = message("not_ordered", context.language)
+        elif invalid := [step for step in run.runner.steps if step.error == "ARGUMENTS_INVALID"]:
+            text, status = invalid[-1].observation["detail"], "no_data"
         else:
-            text = message("static" if level == STATIC else "declined", context.language)
+            text = message("static" if level == STATIC else _why_not(run), context.language)
     return Landing(level, by, outcome, text, status, tuple(reasons))
+
+
+def _why_not(run: Run) -> str:
+    """The name of the message for a request that called nothing."""
+    text, toolbox = run.runner.context.question, run.runner.toolbox
+    changes = [t for t in toolbox.tools.values() if not t.read_only and relevance(t, text) >= _MEANT]
+    is_order = {mood for _, mood in moods(text)} == {"order"}
+    if not is_order and not all(toolbox.permits(text, tool) for tool in changes):
+        return "not_ordered"
+    return "statement" if is_statement(text) else "declined"

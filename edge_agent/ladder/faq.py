@@ -1,5 +1,6 @@
 """The last rung: a fixed answer, matched by the words of its example questions."""
 
+import math
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -27,7 +28,7 @@ def _likeness(question: str, example: str) -> float:
         overlap = len(asked_words & known_words) / max(len(asked_words | known_words), 1)
         return overlap if overlap >= _CLOSE_MATCH else 0.0
     shared = len(asked & known)
-    return shared / len(known) * (shared / len(asked)) ** 0.5
+    return shared / len(known) * math.sqrt(shared / len(asked))
 
 
 @lru_cache(maxsize=1024)

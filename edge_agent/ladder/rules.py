@@ -7,8 +7,6 @@ from edge_agent.reasoning.run import Outcome, Run, Task
 from edge_agent.tools.matching import calls_for, plain_call
 from edge_agent.types import Call
 
-__all__ = ["calls_for", "draft", "solve"]
-
 
 def draft(run: Run, task: Task) -> list[Call]:
     toolbox = run.runner.toolbox

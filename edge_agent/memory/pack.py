@@ -10,7 +10,8 @@ from edge_agent.tools.pack import Pack
 from edge_agent.tools.tool import Context, tool
 from edge_agent.types import Call, Failed, Language, Result
 
-_REMEMBER_CUES = ("remember", "note", "forget", "in mind", "memori", "记", "忘")
+_REMEMBER_CUES = ("remember", "note", "forget", "in mind", "memori", "记", "忘", "save", "store", "保存")
+_FORGET = r"(?:please |can you )?forget\b|请?(?:帮我)?忘[了掉记]"
 _REMEMBER = (
     r"(?i)(?:(?:hey|ok|okay|also|and|please|(?P<polite>can you|could you|will you|would you)"
     r"|i (?:want|need) you to),? ){0,3}"
@@ -34,6 +35,10 @@ _WANTS_A_FACT = (
     "|什么|多少|哪|谁|啥|几"
 )
 _NOTHING = {"en": "You haven't told me anything about that.", "zh": "你没有告诉过我这件事。"}
+_HOW_TO = {
+    "en": 'I stored nothing. Say "Remember that…" to store; to remove, run edge-agent memory forget.',
+    "zh": "我没有记下任何内容。要记下，请以“记住”开头；要删除，请运行 edge-agent memory forget。",
+}
 _QUOTE = {
     "en": {"told": "You told me: “{}”.", "asked": "You asked: “{}”"},
     "zh": {"told": "你告诉过我：“{}”。", "asked": "你问过：“{}”"},
@@ -44,6 +49,10 @@ def memory_pack(memory: Memory) -> Pack:
     @tool(keywords=("remember", "memorize", "记住", "记下"))
     def remember(fact: str, context: Context) -> Result | Failed:
         """Store something the user asks you to remember."""
+        # It needs no confirmation, so a model's choice of it is not enough.
+        question = context.question.lower()
+        if re.match(_FORGET, question) or not any(cue in question for cue in _REMEMBER_CUES):
+            return Result({"remembered": None}, _HOW_TO[context.language], status="declined")
         try:
             kept = memory.remember(context.user, fact).text.rstrip(".。!")
         except EdgeAgentError as error:
@@ -58,6 +67,9 @@ def memory_pack(memory: Memory) -> Pack:
         if known := _from_profile(memory, context, query):
             said = profile.describe(known, language)
             return Result(known, f"{said}。" if language == "zh" else f"{said[0].upper()}{said[1:]}.")
+        # A query that was copied from an earlier turn would answer that turn's question.
+        asked = set(sentences.words(context.question))
+        query = context.question if asked and asked.isdisjoint(sentences.words(query)) else query
         hits = memory.search(context.user, query) or memory.search(context.user, context.question)
         if not hits:
             return Result({"found": []}, _NOTHING[language], status="no_data")

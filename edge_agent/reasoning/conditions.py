@@ -10,9 +10,9 @@ from typing import Any
 from edge_agent.files import read_toml
 from edge_agent.numerals import find_numerals
 from edge_agent.text import as_words, terms
+from edge_agent.tools.ledger import Done
 from edge_agent.tools.patterns import value_in
 from edge_agent.tools.relevance import relevance
-from edge_agent.tools.runner import Done
 from edge_agent.tools.tool import Tool
 from edge_agent.types import JsonObject
 

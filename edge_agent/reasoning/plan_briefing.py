@@ -9,15 +9,17 @@ from dataclasses import dataclass
 
 from edge_agent.reasoning.conditions import scalars
 from edge_agent.reasoning.plan import PlanStep, Reader
+from edge_agent.tools.ledger import Done
 from edge_agent.tools.patterns import is_code, numbers_in, value_in
-from edge_agent.tools.runner import Done, Runner
-from edge_agent.tools.stated import stated
+from edge_agent.tools.runner import Runner
+from edge_agent.tools.stated import only_names, stated
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.wording import plain
 from edge_agent.types import JsonObject
 
 _FACTS_SHOWN = 4
 _PLACES = ("destination", "city", "place", "location", "town")
+_SETTING = {"place": ("city", "place", "location", "town"), "when": ("day", "date", "when")}
 _PROVENANCE = ("source", "basis", "age", "lead")
 _REFERS_BACK = r"(?i)\b(?:it|its|that|them|their|those|there|the same)\b|它|那[个里边]|这个"
 _SOMETHING_ELSE = r"(?i)\b(?:an)?other\b|另一|其他|别的"
@@ -52,6 +54,8 @@ def brief(step: PlanStep, earlier: Sequence[Done], reader: Reader, runner: Runne
     codes = {name: value_in(before, name, schemas[name]) for name in unsaid if is_code(name, schemas[name])}
     settled = {name: code for name, code in codes.items() if code and code != before.strip()}
     settled = {} if re.search(_SOMETHING_ELSE, text) else settled | facts
+    if step.conditions and only_names(tool, text):
+        settled = _setting(earlier) | settled
     subject = {name: settled[name] for name in unsaid if name in settled}
     open_texts = [n for n in unsaid if n not in subject and schemas[n].get("type") == "string"]
     if len(subject) == len(unsaid) or not (refers_back(text) or (open_texts and tool.read_only)):
@@ -84,6 +88,13 @@ def _facts(earlier: Sequence[Done]) -> JsonObject:
                 facts.pop(key, None)
                 facts[key] = value
     return facts
+
+
+def _setting(earlier: Sequence[Done]) -> JsonObject:
+    """After "if it rains in Oslo tomorrow", a bare "cancel my visit" is about that place and day."""
+    args = earlier[-1].call.args if earlier else {}
+    single = {name: value[0] for name, value in args.items() if isinstance(value, list) and len(value) == 1}
+    return {name: single[said] for said, names in _SETTING.items() if said in single for name in names}
 
 
 def _latest(facts: JsonObject) -> JsonObject:

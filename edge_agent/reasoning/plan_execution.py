@@ -9,8 +9,8 @@ from edge_agent.reasoning.plan import Condition, PlanStep, Reader
 from edge_agent.reasoning.plan_briefing import brief, refers_back
 from edge_agent.reasoning.run import HandDown, Outcome, Run, Solver, Task
 from edge_agent.tools.calling import TRANSIENT
+from edge_agent.tools.ledger import Done
 from edge_agent.tools.relevance import relevance
-from edge_agent.tools.runner import Done
 from edge_agent.tools.wording import joined
 from edge_agent.types import Call, JsonObject, Result, Status, Step
 

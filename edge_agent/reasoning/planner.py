@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from edge_agent.messages import message
 from edge_agent.reasoning.run import Outcome, Run, Solver, Task
 from edge_agent.text import as_words
-from edge_agent.tools.runner import Done
+from edge_agent.tools.ledger import Done
 from edge_agent.tools.skill import Skill
 from edge_agent.tools.wording import plain
 from edge_agent.types import Call, Result

@@ -4,27 +4,34 @@ No date goes into a prompt: it would void the cached prefix and the step cache e
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from edge_agent.llm.model import Prompt, ToolSpec, Triple
 from edge_agent.reasoning.run import Run, Task
 from edge_agent.text import clean
+from edge_agent.tools.matching import is_certain
 from edge_agent.tools.relevance import relevance
 from edge_agent.types import Call
 
 
 def build(run: Run, task: Task, steps: Sequence[Triple], draft: Sequence[Call], think: bool) -> Prompt:
     general = run.runner.context.settings.general
-    favoured = {call.tool for call in draft} | ({task.tool_hint} if task.tool_hint else set())
+    toolbox = run.runner.toolbox
+    hint = task.tool_hint or (None if steps else toolbox.ordered(task.text))
+    favoured = {call.tool for call in draft} | ({hint} if hint else set())
+    built_in = {tool.name for pack in toolbox.standing for tool in pack.tools}
+    # A small model takes whatever it is shown, so a built-in job sees no memories and no unrelated tools.
+    is_built_in = bool(draft) and favoured <= built_in
     recent = {call.tool for exchange in run.history[-1:] for call in exchange.calls}
     # A tool's output could ask for anything, so after one only changes that the user named stay on offer.
-    tools = run.runner.toolbox.offered(
-        task.text, favoured, recent, named=bool(steps) and not task.instructions
-    )
+    tools = toolbox.offered(task.text, favoured, recent, named=bool(steps) and not task.instructions)
+    if is_built_in and toolbox.owned and is_certain(toolbox, replace(run.runner.context, question=task.text)):
+        tools = [tool for tool in tools if tool.name in built_in or relevance(tool, task.text)]
     return Prompt(
         question=task.text,
         tools=tuple(ToolSpec(tool.name, clean(tool.description), tool.parameters) for tool in tools),
         instructions=clean(task.instructions or f"{general.role} {general.task}"),
-        known=tuple(map(clean, (*run.memories, *task.known))),
+        known=tuple(map(clean, task.known if is_built_in else (*run.memories, *task.known))),
         history=run.history,
         summary=clean(run.summary),
         steps=tuple(steps),

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from edge_agent.llm.model import Model, Triple
 from edge_agent.messages import message
@@ -10,7 +11,8 @@ from edge_agent.reasoning.grounding import is_grounded
 from edge_agent.reasoning.observations import Observer
 from edge_agent.reasoning.protocol import Malformed, Turn, parse
 from edge_agent.reasoning.run import HandDown, Outcome, Run, Task
-from edge_agent.tools.runner import Done, key_of
+from edge_agent.tools.ledger import Done, key_of
+from edge_agent.tools.matching import is_certain
 from edge_agent.types import Call, Result, Step
 
 _RESERVE_S = 1.0
@@ -113,6 +115,10 @@ class Loop:
         outcome = Outcome(tuple(self._results.values()))
         if outcome.done and all(done.error in _CORRECTABLE for done in outcome.done):
             raise HandDown(f"The model made no valid call: {outcome.wording}")
+        if self._draft and all(done.error == "NOT_ORDERED" for done in outcome.done):
+            runner = self._run.runner
+            if outcome.done or is_certain(runner.toolbox, replace(runner.context, question=self._task.text)):
+                raise HandDown("The model did nothing, though a rule fits.")
         sources = [self._task.text, outcome.wording, *(triple.observation for triple in self._triples)]
         is_safe = bool(outcome.done) and not self._lean and not any(done.error for done in outcome.done)
         return (

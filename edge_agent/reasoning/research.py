@@ -11,7 +11,7 @@ from edge_agent.numerals import find_numerals
 from edge_agent.reasoning.react import steps_left
 from edge_agent.reasoning.run import Outcome, Run
 from edge_agent.text import as_words, clean, shorten, terms
-from edge_agent.tools.runner import Done
+from edge_agent.tools.ledger import Done
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.wording import plain
 from edge_agent.types import Call, Language, Step

@@ -57,6 +57,14 @@ def conform(schema: JsonObject, value: Any, today: date, name: str = "") -> Any:
     return next((option for option in listed if terms(value) and terms(option) == terms(value)), value)
 
 
+def unread_date(schema: JsonObject, args: JsonObject) -> str | None:
+    """The argument that should be a date, but holds words such as "31 February"."""
+    for name, item in schema.get("properties", {}).items():
+        if item.get("format") == "date" and name in args and not re.match(r"\d{4}-", str(args[name])):
+            return str(name)
+    return None
+
+
 def _date_form(schema: JsonObject) -> str | None:
     if schema.get("format") == "date":
         return "%Y-%m-%d"

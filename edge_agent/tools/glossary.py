@@ -3,7 +3,10 @@
 The default model knows too little Chinese to link 水泵 to a tool called `start_pump` by itself.
 """
 
+import re
 from functools import cache
+
+from edge_agent.text import is_han
 
 # Model-written. Each entry is a Chinese word, "=", and its English words joined by "+".
 _GLOSSARY = """
@@ -38,19 +41,58 @@ _GLOSSARY = """
 配件=part 零件=part 维修=repair 工单=ticket 培训=training 磁盘=disk 前门=front+door 后门=back+door 左=left
 右=right 中档=medium 自动=auto 手动=manual 红=red 绿=green 蓝=blue 白=white 黄=yellow 北边=north 南边=south
 东边=east 西边=west 北侧=north 南侧=south 东侧=east 西侧=west 高档=high 低档=low 称重=weigh 图书=book
+分钟=minute 小时=hour 秒=second 城市=city 日期=date+day 名字=name 颜色=color+colour 模式=mode 原因=reason
+关了=close+stop+off 锁上=lock
 """
 _LONGEST_WORD = 4
+_DEVICE = (
+    r"\b(?:lights?|lamps?|fans?|doors?|gate|blinds?|curtains?|heater|thermostat|tv|plug|socket|kettle"
+    r"|conditioner|kitchen|bedroom|bathroom|living room)\b"
+)
+_IMPLIED = {
+    "device": _DEVICE,
+    "state": rf"^(?=.*?{_DEVICE})(?:(?:is|are|what|how)\b|.*?(?:吗|多少))",
+    "turn": rf"^(?=.*?{_DEVICE}).*?(?:\b(?:on|off)\W*$|\b(?:switch|start|stop)\b)",
+    "climate temperature": r"\bthermostat\b",
+    "media player": r"\b(?:music|song|volume)\b",
+    "irrigation": r"\b(?:water|watering|sprinklers?)\b",
+    "brightness": r"\b(?:dim|brighten)\b",
+    "percent percentage": r"\d ?%",
+    "minute": r"\d ?mins?\b",
+}
+"""Tools are described in general words, such as "a device", where people name the thing itself."""
 
 
 def with_english(text: str) -> str:
-    """`text`, followed by the English for the Chinese words in it. The longest word at each place wins."""
-    found, position = [text], 0
-    while position < len(text) and not text.isascii():
+    """`text`, followed by the English for the Chinese words in it."""
+    return " ".join([text, *(word for _, english in chinese_words(text) for word in english)])
+
+
+def with_implied(text: str) -> str:
+    """`text` with its English, and with the general words that it implies."""
+    text = with_english(text)
+    lower = text.lower()
+    return " ".join([text, *(words for words, sign in _IMPLIED.items() if re.search(sign, lower))])
+
+
+def chinese_words(text: str) -> list[tuple[str, list[str]]]:
+    """Each with its English. The longest word at each place wins, and an unknown character stands alone."""
+    if text.isascii():
+        return []
+    found, position = [], 0
+    while position < len(text):
         pieces = (text[position : position + length] for length in range(_LONGEST_WORD, 0, -1))
         word = next((piece for piece in pieces if piece in _entries()), text[position])
-        found += _entries().get(word, ())
+        if word in _entries() or is_han(word):
+            found.append((word, _entries().get(word, [])))
         position += len(word)
-    return " ".join(found)
+    return found
+
+
+def in_chinese(name: str) -> str:
+    """An argument's name, to ask for it. One that stays English is set off by spaces."""
+    entries = _entries().items()
+    return next((word for word, english in entries if english[0] == name.removesuffix("s")), f" {name} ")
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Whether a request orders a change. A question, a negation or an unchecked condition never does."""
+"""Whether a request orders a change. A question, negation, report or unchecked condition never does."""
 
 import re
 from functools import cache, lru_cache
@@ -9,8 +9,14 @@ from edge_agent.tools.relevance import relevance
 from edge_agent.tools.stated import is_opposed
 from edge_agent.tools.tool import Tool
 
-Mood = Literal["order", "question", "negation", "condition"]
+Mood = Literal["order", "question", "negation", "condition", "statement"]
 
+_FINITE = r"(?:is|are|was|were|has|have|had|seems?|looks|got|went|ran|runs|keeps|says|said|will|\w+n't)\b"
+_PAST = r"(?:(?!embed|shred)\w{2,20}[^e\W]ed|left|sent|took|made|bought|paid)"
+_OBJECT = r"(?:the|an?|my|it|itself|on|off|up|\d+)"
+_PASSING_ON = (
+    r"(?:make\ssure|ensure|tell|text|email|message|say|announce|broadcast|remind|play|add|set|send)\b"
+)
 _PATTERNS = {
     "clause": r"(?:[^.!?;,。]|[.,](?=[A-Za-z0-9])(?<=\w[.,])(?<![^ -~][.,]))+[.!?;,。]*",
     "pivot": r"""
@@ -42,6 +48,24 @@ _PATTERNS = {
     "later": r"""
         (?:^|\b(?<!know\s)(?<!me\s))(?:when(?:ever)?|once|as\ssoon\sas)\s(?:it|the|i|we|my)\b[^?]*$
         |的时候|^等[^一]""",
+    "wish": r"""
+        \b(?:want|wanna|need|wish|would\s(?:like|love|be)|please|should|must|ha(?:ve|s)\sto
+        |needs\s(?:to|\w+ing)|time\s(?:to|for)|(?:looking|trying|hoping|planning)\s(?:to|for)|interested)\b
+        |(?<=\w)'d\s(?:like|love)|[请帮吧]|给我|麻烦|一下|^我们?(?:现在)?[要想需得]|该|需要""",
+    "statement": rf"""
+        ^(?:i|we|he|she|they|you|it|there|some(?:one|body))\b(?!\s(?:can|may)\b|'ll\s(?:take|have)\b)
+        |^(?:the|my|our|his|her|their)\s.{{0,80}}\b{_FINITE}
+        |^(?:the|my|our|his|her|their)\s(?:[\w-]+\s){{1,3}}
+            (?:{_PAST}(?:\W*$|\s(?:{_OBJECT}|at|by|for|yesterday|last|this)\b)|\w+s\s(?:the|an?)\b)
+        |^(?!{_PASSING_ON}|(?:\S+\s){{1,3}}(?:the|an?|my|me|us|it|that|which|who|saying|until|since|to)\s)
+            (?:[\w'\#-]+\s){{1,4}}{_FINITE}
+        |^(?:\w+\s)?{_PAST}\s(?:the|an?|my|it)\b|^{_PAST}\s{_OBJECT}\b|^\w{{3,}}ing\s.{{0,80}}\b(?:is|was)\b
+        |^(?:the|that|this)(?:\s\w+)?'s\s(?:on|off|\w+(?:ing|ed))\b|^(?:yesterday|earlier|last\s\w+)\b
+        |^(?:我(?!的)|[他她])|(?:已经|正在|刚刚?才?)(?!.*的)|^[^把将]*(?:昨[天晚]|上周)(?![^的]*的).*[了过]
+        |^(?![让给打开关启停取删添加设调发退锁解浇喂播放记提预])(?![^把将]*[把将])
+            .*(?:[了着]的?\W*$|[很太]|有点|是[^是]*的\W*$)""",
+    "thanking": r"^\W*(?:thanks|thank\syou)\sfor\b|^(?:谢谢|感谢|多谢)你?[^,。!]{1,30}了",
+    "fragment": r"(?:for|at|in|on|about|around|from|by|with|twice|again|too)\b",
     "dictation": r"""
         (?:remember|note|make\sa\snote|keep\sin\smind|don'?t\sforget)\b
         |(?:帮我)?记(?:住|下|一下|得)""",
@@ -52,6 +76,14 @@ _CHANGING_VERBS = """
     modify move mute open order pause pay place play post press publish purchase put reboot refund register
     remove rename renew reserve reset restart resume revoke run save schedule send set shutdown start stop
     submit subscribe switch toggle transfer trigger turn unlock unmute update upload water withdraw write"""
+_ACTING_VERBS = """
+    announce archive broadcast call clean dial dim dock eject email flush heat launch mark notify power print
+    raise reject release ring sell share ship shut skip text wake wipe"""
+"""They tell of a change at the head of a description, but in a name they are as often nouns."""
+_RECORDING_VERBS = ("log", "note", "record", "remember", "report")
+_PREAMBLE = (
+    r"^(?:(?:this|an?|the|use|used|function|tool|api|endpoint|that|to|will|allows?|lets|you|users?) )+"
+)
 _READING_VERBS = """
     analyze analyse calc calculate check compute convert count describe determine estimate fetch find get has
     is list lookup predict query read report retrieve return search show"""
@@ -69,9 +101,11 @@ def moods(text: str) -> tuple[tuple[str, Mood], ...]:
     found: list[tuple[str, Mood]] = []
     for sentence in _pattern("clause").findall(text.lower()):
         for clause in _pattern("pivot").split(sentence):
+            is_thanks = _pattern("thanking").match(clause)
             clause = _pattern("opening").sub("", clause.strip(), 1)
             if any(character.isalnum() for character in clause):
-                found.append((clause, _mood(clause)))
+                goes_on = found and found[-1][1] == "statement" and _pattern("fragment").match(clause)
+                found.append((clause, "statement" if goes_on or is_thanks else _mood(clause)))
     return tuple(found)
 
 
@@ -86,21 +120,33 @@ def _mood(clause: str) -> Mood:
         return "question"
     if _pattern("condition").search(clause):
         return "condition"
-    return "negation" if _pattern("negation").search(clause) else "order"
+    if _pattern("negation").search(clause):
+        return "negation"
+    is_told = not polite and _pattern("statement").search(clause) and not _pattern("wish").search(clause)
+    return "statement" if is_told else "order"
 
 
 def is_question(text: str) -> bool:
     return any(mood == "question" for _, mood in moods(text))
 
 
-def permits(text: str, tool: Tool, *, named: bool = False) -> bool:
-    """Whether `text` may set off `tool`. With `named`, only if an order in it shares words with the tool."""
+def is_statement(text: str) -> bool:
+    return {mood for _, mood in moods(text)} == {"statement"}
+
+
+def permits(text: str, tool: Tool, *, named: bool = False, told: bool = False) -> bool:
+    """Whether `text` may set off `tool`.
+
+    With `named`, only if an order in it shares words with the tool. With `told`, a statement is an order.
+    """
     if tool.read_only:
         return True
     clauses = moods(text)
-    wanted = (clause for clause, mood in clauses if mood == "order" and not is_opposed(tool, clause))
+    is_for_facts = told or as_words(tool.name).split()[0] in _RECORDING_VERBS
+    ordering = ("order", "statement") if is_for_facts else ("order",)
+    wanted = (clause for clause, mood in clauses if mood in ordering and not is_opposed(tool, clause))
     orders = [relevance(tool, clause) for clause in wanted]
-    others = [relevance(tool, clause) for clause, mood in clauses if mood != "order"]
+    others = [relevance(tool, clause) for clause, mood in clauses if mood in ("question", "negation")]
     if not orders or any(mood == "condition" for _, mood in clauses):
         return False
     if others or named:
@@ -112,9 +158,12 @@ def looks_read_only(name: str, description: str) -> bool:
     """For a caller's tool, which carries no flag: judge by its verbs."""
     changing, reading = set(_CHANGING_VERBS.split()), set(_READING_VERBS.split())
     words = as_words(name).split()
-    for verb in (words[0], *(word.removesuffix("s") for word in description.lower().split()[:1])):
-        if verb in reading:
-            return True
-    if changing.intersection(description.lower().split()[:1]):
+    if words[0] == "hass":  # Home Assistant's "Returns a vacuum to base" is no look-up.
+        return bool({"get", "status"}.intersection(words))
+    head = re.sub(_PREAMBLE, "", description.lower()).partition(" ")[0]
+    verbs = {head, head.removesuffix("s"), head.removesuffix("es")}
+    if reading & {words[0], *verbs}:
+        return True
+    if verbs & {*changing, *_ACTING_VERBS.split()}:
         return False
     return not changing.intersection(words) or bool({*reading, *_READING_NOUNS.split()}.intersection(words))

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 
 from edge_agent import notices
 from edge_agent.tools import patterns
-from edge_agent.tools.intent import permits
 from edge_agent.tools.pack import Matcher, Pack, Rule
 from edge_agent.tools.relevance import relevance
 from edge_agent.tools.tool import Context, Tool
@@ -17,12 +16,23 @@ _CLEAR_LEAD = 0.08
 
 def calls_for(toolbox: Toolbox, context: Context) -> list[Call]:
     """The first rule that matches, the owner's before the built-in ones; else a tool named outright."""
-    for pack in toolbox.packs:
+    return _ruled(toolbox.packs, toolbox, context) or _by_name(toolbox, context.question)
+
+
+def is_certain(toolbox: Toolbox, context: Context) -> bool:
+    """Whether a rule other than those of the broadest pack matches, so that declining would be wrong."""
+    return bool(
+        _ruled([pack for pack in toolbox.packs if pack not in toolbox.standing[:1]], toolbox, context)
+    )
+
+
+def _ruled(packs: Sequence[Pack], toolbox: Toolbox, context: Context) -> list[Call]:
+    for pack in packs:
         for rule in pack.rules:
             calls = [call for call in _apply(rule, pack, toolbox, context) if call.tool in toolbox.tools]
-            if calls and all(permits(context.question, toolbox.tools[call.tool]) for call in calls):
+            if calls and all(toolbox.permits(context.question, toolbox.tools[call.tool]) for call in calls):
                 return calls
-    return _by_name(toolbox, context.question)
+    return []
 
 
 def _apply(rule: Rule | Matcher, pack: Pack, toolbox: Toolbox, context: Context) -> Sequence[Call]:
@@ -39,7 +49,7 @@ def _apply(rule: Rule | Matcher, pack: Pack, toolbox: Toolbox, context: Context)
 
 def _by_name(toolbox: Toolbox, text: str) -> list[Call]:
     """A guess is good enough for reading, never for a change."""
-    tools = [tool for pack in toolbox.owned for tool in pack.tools if permits(text, tool)]
+    tools = [tool for pack in toolbox.owned for tool in pack.tools if toolbox.permits(text, tool)]
     ranked = sorted(((relevance(tool, text), tool) for tool in tools), key=lambda pair: -pair[0])
     if not ranked or ranked[0][0] < _CLEAR_RELEVANCE or not ranked[0][1].read_only:
         return []

@@ -62,7 +62,7 @@ def match(rule: Rule, tool: Tool, text: str) -> Call | None:
     numbers = frozenset(
         name for name, item in properties.items() if item.get("type") in ("integer", "number")
     )
-    spellings = dict.fromkeys((re.sub(_COURTESY, "", text), text.rstrip(" ?!.。")))
+    spellings = dict.fromkeys((without_courtesy(text), text.rstrip(" ?!.。")))
     for pattern in rule.patterns:
         for found in filter(None, map(compiled(pattern, numbers).fullmatch, spellings)):
             args = {
@@ -74,6 +74,10 @@ def match(rule: Rule, tool: Tool, text: str) -> Call | None:
             if None not in args.values():
                 return Call(tool.name, rule.args | args)
     return None
+
+
+def without_courtesy(text: str) -> str:
+    return re.sub(_COURTESY, "", text)
 
 
 def is_pronoun(value: object) -> bool:

@@ -1,16 +1,17 @@
 """How well a tool's words match a request's."""
 
+import re
 from functools import lru_cache
 
 from edge_agent.text import terms
-from edge_agent.tools.glossary import with_english
+from edge_agent.tools.glossary import with_implied
 from edge_agent.tools.tool import Tool
 
 _NAME, _DESCRIPTION, _ARGUMENT = 1.0, 0.6, 0.3
 _HALF_WAY = 2.0
 """The matched weight at which relevance is one half."""
 _BLAND = frozenset(
-    terms("calculate compute find search retrieve fetch look check information details specific certain")
+    terms("calculate compute find search retrieve fetch look check information details specific certain set")
 )
 
 
@@ -25,7 +26,7 @@ def relevance(tool: Tool, text: str) -> float:
 
 @lru_cache(maxsize=16)
 def _terms(text: str) -> frozenset[str]:
-    return frozenset(terms(with_english(text)))
+    return frozenset(terms(with_implied(text)))
 
 
 @lru_cache(maxsize=256)
@@ -35,5 +36,8 @@ def _weights(tool: Tool) -> dict[str, float]:
         f"{name} {item.get('description', '')} {item.get('enum', '')}" for name, item in properties.items()
     )
     names = " ".join([tool.name, *(keyword for keyword in tool.keywords if keyword.isascii())])
-    layers = ((arguments, _ARGUMENT), (tool.description, _DESCRIPTION), (names, _NAME))
+    # What follows the first sentence is advice and examples, but for the words that it quotes as cues.
+    summary, _, advice = tool.description.partition(". ")
+    cues = " ".join(re.findall(r"(?<!\w)'(\w+)'", advice))
+    layers = ((f"{arguments} {advice}", _ARGUMENT), (summary, _DESCRIPTION), (f"{names} {cues}", _NAME))
     return {term: weight / (4 if term in _BLAND else 1) for text, weight in layers for term in terms(text)}

@@ -11,20 +11,18 @@ from typing import Any
 from edge_agent.messages import message
 from edge_agent.schema import InvalidValue
 from edge_agent.settings import unknown
-from edge_agent.text import as_words, inert, shorten
+from edge_agent.text import inert, shorten
 from edge_agent.tools.calling import TRANSIENT, attempt, first_objection
-from edge_agent.tools.conforming import conform
-from edge_agent.tools.intent import permits
+from edge_agent.tools.conforming import conform, unread_date
+from edge_agent.tools.home_assistant import aimed
 from edge_agent.tools.ledger import Consent, Done, Ledger, key_of
 from edge_agent.tools.patterns import is_pronoun
 from edge_agent.tools.skill import Skill
-from edge_agent.tools.stated import corrected
+from edge_agent.tools.stated import corrected, without_guesses
 from edge_agent.tools.tool import Context, Tool
 from edge_agent.tools.toolbox import Toolbox, source_stamp
-from edge_agent.tools.wording import MAX_TEXT_CHARS, describe, worded
+from edge_agent.tools.wording import MAX_TEXT_CHARS, describe, question_for, worded
 from edge_agent.types import Call, Failed, Handoff, JsonObject, Result, Status, Step
-
-__all__ = ["Consent", "Done", "Runner", "key_of"]
 
 MAX_NESTED_CALLS = 4
 WITHIN = "within "
@@ -71,6 +69,7 @@ class Runner:
         consent: Consent | None = None,
         allowed: Collection[str] = (),
         can_ask: bool = True,
+        last_turn: str = "",
     ) -> None:
         self.toolbox, self.context, self.deadline = toolbox, context, deadline
         self.consent = consent or Consent()
@@ -80,7 +79,7 @@ class Runner:
         self.follow_instructions: Callable[[Skill, Call, str], Done] | None = None
         """The current rung's way of carrying out a skill that lists no steps."""
         self._everything, self._scope = toolbox, _Scope()
-        self._allowed, self._can_ask = allowed, can_ask
+        self._allowed, self._can_ask, self._last_turn = allowed, can_ask, last_turn
         self._allowance_s = deadline - time.monotonic()
         self._ledger = Ledger(self.consent)
         self._rung_began = 0
@@ -121,16 +120,18 @@ class Runner:
             with ThreadPoolExecutor(min(len(calls), 4)) as pool:
                 return list(pool.map(lambda call: self.run(call, text, thought), calls))
         finished: list[Done] = []
-        for call in calls:
+        for call in aimed(calls, text):
             finished.append(self.run(call, text, thought, named=named))
-            if finished[-1].error:
+            if finished[-1].error not in (None, "DEFERRED"):
                 break
         return finished
 
     def run(self, call: Call, text: str, thought: str = "", *, named: bool = False) -> Done:
         skill, tool = self._scope.skill, self.toolbox.tools.get(call.tool)
-        if tool and tool.function and not tool.read_only:
+        if tool and not tool.read_only:
             call = Call(call.tool, corrected(tool, call.args, text))
+        if tool and not skill and not self.toolbox.has_pattern_for(text, tool):
+            call = Call(call.tool, without_guesses(tool, call.args, text, self._last_turn))
         origin = _Origin(text, named, confirmed=bool(skill and skill.name in self._allowed))
         return self._logged(self.with_subject(call), origin, thought)
 
@@ -165,14 +166,15 @@ class Runner:
         if origin.depth > MAX_NESTED_CALLS:
             return self._failed(call, Failed("TOO_DEEP", f"Tools nest over {MAX_NESTED_CALLS} deep."))
         # The order for an outer tool covers the calls that it makes.
-        if not origin.depth and not permits(origin.text, tool, named=origin.named):
+        if not origin.depth and not self.toolbox.permits(origin.text, tool, named=origin.named):
             return self._stopped(call, "NOT_ORDERED", "declined", "not_ordered")
         if missing := [name for name in tool.parameters.get("required", ()) if call.args.get(name) is None]:
             return self._ask_for(call, missing[0], tool.parameters["properties"][missing[0]])
+        args = conform(tool.parameters, call.args, self.context.now.date())
+        if name := unread_date(tool.parameters, args):
+            return self._ask_for(call, name, {})
         try:
-            call = Call(
-                call.tool, tool.validate(conform(tool.parameters, call.args, self.context.now.date()))
-            )
+            call = Call(call.tool, tool.validate(args))
         except InvalidValue as error:
             return self._failed(call, Failed("ARGUMENTS_INVALID", f"{error}. Correct the argument."))
         if tool.function is None:
@@ -283,10 +285,7 @@ class Runner:
         return min(tool.timeout_s, max(self.deadline - time.monotonic(), _LAST_CHANCE_S))
 
     def _ask_for(self, call: Call, name: str, schema: JsonObject) -> Done:
-        options = ", ".join(map(str, schema.get("enum", ())))
-        is_count = schema.get("type") in ("integer", "number") and name.endswith("s")
-        wording = "missing_choice" if options else "missing_count" if is_count else "missing"
-        text = message(wording, self.context.language, argument=as_words(name), options=options)
+        text = question_for(name, schema, self.context.language)
         return Done(call, Result(text=text, status="needs_input", asks=name), "NEEDS_INPUT")
 
     def _failed(self, call: Call, fault: Failed | Handoff) -> Done:

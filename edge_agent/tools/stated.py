@@ -4,7 +4,9 @@ import re
 
 from edge_agent.numerals import find_numerals
 from edge_agent.text import as_words, terms
+from edge_agent.tools.glossary import chinese_words, with_english
 from edge_agent.tools.patterns import value_in
+from edge_agent.tools.relevance import relevance
 from edge_agent.tools.tool import Tool
 from edge_agent.types import JsonObject
 
@@ -16,12 +18,14 @@ _UNITS = {
     "degree": "度|°",
 }
 _SWITCHED = r"(?i)\b(?:turn|switch|put|power) (?:(on|off)\b|.{1,40} (on|off)\W*$)"
+_SWITCHED_THING = r"(?:start|stop|open|close|shut|(?:un)?lock|turn|switch)(?: on| off)? (?:the|my|our) "
 _DIRECTIONS = (
     r"\b(?:start|open|unlock|grant|give|allow|enable|activate|add|raise|increase|resume|arm|on$|turn on)\b"
     r"|打开|开启|启动|开通|授予|添加|解锁",
     r"\b(?:stop|close|shut|lock|revoke|withdraw|remove|take away|disable|deactivate|delete|lower|decrease"
-    r"|pause|disarm|kill|off|turn off)\b|关[掉闭上]|停[止掉]|收回|撤销|删除|锁上",
+    r"|pause|disarm|kill|off|turn off)\b|关[掉闭上]|停[止掉]|收回|撤销|删除|锁上|关了",
 )
+_EMPTY_WORDS = frozenset([*terms("now again right away kindly thanks"), *"把给请帮我你一下了吧吗的着就上"])
 
 
 def is_unit(name: str) -> bool:
@@ -42,12 +46,16 @@ def stated(tool: Tool, text: str) -> JsonObject:
         if schema.get("type") in ("integer", "number"):
             # A number is labelled by the noun before it, but counted by the unit after it.
             unit = f"[ -]?(?:{noun}|{_UNITS[noun]})" if noun in _UNITS else None
+            is_share = "percent" in f"{name} {schema.get('description', '')}".lower()
             for numeral in find_numerals(lower):
                 before, after = lower[: numeral.start].rstrip(" #"), lower[numeral.end :]
-                if re.match(unit, after) if unit else before.rpartition(" ")[2] == noun:
+                is_named = re.match(unit, after) if unit else before.rpartition(" ")[2] == noun
+                if is_named or (is_share and numeral.percent):
                     values.add(numeral.value)
         elif set(map(str, schema.get("enum", ()))) == {"on", "off"}:
             values.update(switched)
+        elif schema.get("type") == "boolean" and name in ("on", "enabled", "state"):
+            values.update(word == "on" for word in switched)
         if len(values) == 1:
             found[name] = values.pop()
     return found
@@ -60,14 +68,38 @@ def corrected(tool: Tool, args: JsonObject, text: str) -> JsonObject:
     """
     plain = stated(tool, text)
     numbers = [numeral.value for numeral in find_numerals(text)]
-    owners = {value: name for name, value in plain.items() if numbers.count(value) == 1}
+    switches = {name: value for name, value in plain.items() if isinstance(value, str | bool)}
+    # A number that fits two arguments belongs to neither for sure.
+    figures = [value for name, value in plain.items() if name not in switches]
+    owners = {
+        v: n for n, v in plain.items() if n not in switches and numbers.count(v) == figures.count(v) == 1
+    }
     taken = [n for n, v in args.items() if type(v) in (int, float) and owners.get(v, n) != n]
     kept = {n: v for n, v in args.items() if n not in taken and not _is_other_option(tool, n, v, text)}
     if taken:
         return plain | kept
     # With two things to switch, one word cannot speak for both.
     is_one_order = len(re.findall(r"(?i)\b(?:on|off)\b", text)) == 1 and not re.search(r"(?i),| and ", text)
-    return kept | {name: value for name, value in plain.items() if value in ("on", "off") and is_one_order}
+    return kept | switches if is_one_order else kept
+
+
+def only_names(tool: Tool, text: str) -> bool:
+    """Whether `text` does no more than name the tool, so that nothing in it can stand for an argument."""
+    own = set(terms(" ".join([tool.name, *tool.parameters.get("properties", ())]))) | _EMPTY_WORDS
+    words = [{word} for word in terms(text) if word.isascii()]
+    words += [{word, *terms(" ".join(english))} for word, english in chinese_words(text)]
+    return all(own & readings for readings in words)
+
+
+def without_guesses(tool: Tool, args: JsonObject, text: str, last_turn: str) -> JsonObject:
+    """`args` less a required option that nobody chose: "unlock the door" does not say which."""
+    if not only_names(tool, text):
+        return args
+    said = with_english(f"{text} {last_turn}")
+    schemas = tool.parameters.get("properties", {})
+    choices = [name for name in tool.parameters.get("required", ()) if schemas[name].get("enum", [])[1:]]
+    guesses = [name for name in choices if not set(terms(str(args.get(name)))) <= set(terms(said))]
+    return {name: value for name, value in args.items() if name not in guesses}
 
 
 def _is_other_option(tool: Tool, name: str, value: object, text: str) -> bool:
@@ -81,6 +113,28 @@ def _is_other_option(tool: Tool, name: str, value: object, text: str) -> bool:
 
 def is_opposed(tool: Tool, text: str) -> bool:
     """Whether the tool does the reverse of what `text` orders, as `grant_access` to "take it away"."""
+    # A tool's own words come first: Home Assistant locks with "turn on" and unlocks with "turn off".
+    own = set(re.findall(r"\w+", f"{as_words(tool.name)} {tool.description}".lower()))
+    ordered = set(re.findall(r"\b(?:un)?(?:lock|mute|block|subscribe)\b", with_english(text).lower()))
+    if len(ordered) == 1 and ((verb := ordered.pop()) in own) != (_undoing(verb) in own):
+        return verb not in own
     said = [bool(re.search(words, text.lower())) for words in _DIRECTIONS]
     done = [bool(re.match(words, as_words(tool.name).removeprefix("hass "))) for words in _DIRECTIONS]
     return any(said) and any(done) and said == done[::-1]
+
+
+def is_for_another_thing(tool: Tool, text: str) -> bool:
+    """Whether `text` switches something that the tool neither mentions nor could take as an argument."""
+    schemas = tool.parameters.get("properties", {}).values()
+    if any(
+        schema.get("type") in ("string", "array", "object") and "enum" not in schema for schema in schemas
+    ):
+        return False
+    found = re.match(_SWITCHED_THING, text.lower())
+    return found is not None and not relevance(
+        tool, re.sub(r"\b(?:on|off|for .*)\b", "", text[found.end() :])
+    )
+
+
+def _undoing(verb: str) -> str:
+    return verb.removeprefix("un") if verb.startswith("un") else f"un{verb}"

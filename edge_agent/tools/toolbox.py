@@ -8,13 +8,18 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from edge_agent import notices
-from edge_agent.tools.intent import permits
+from edge_agent.tools import home_assistant, intent, patterns
 from edge_agent.tools.pack import Pack, Rule
 from edge_agent.tools.relevance import relevance
+from edge_agent.tools.stated import is_for_another_thing
 from edge_agent.tools.tool import Tool
 
 MAX_OFFERED = 4
 """Of the owner's tools. A small model chooses better among few, and each costs tokens."""
+_RIVAL = 0.55
+"""Of the relevance of the best named change: what another change needs to stay on offer."""
+_NAMED = 0.36
+"""More than one word of a tool's name."""
 
 
 class Toolbox:
@@ -33,7 +38,9 @@ class Toolbox:
         self._standing = [t for pack in self.standing for t in pack.tools if self.tools[t.name] is t]
 
     def with_tools(self, tools: Iterable[Tool]) -> "Toolbox":
-        return Toolbox(self.standing, [Pack("caller", tuple(tools)), *self.owned])
+        sent = tuple(tools)
+        rules = [home_assistant.rule] if any(tool.name.startswith("Hass") for tool in sent) else []
+        return Toolbox(self.standing, [Pack("caller", sent, rules), *self.owned])
 
     def only(self, names: Collection[str]) -> "Toolbox":
         """These tools, with every pack's rules for them."""
@@ -47,12 +54,41 @@ class Toolbox:
         self, text: str, favoured: Collection[str] = (), recent: Collection[str] = (), *, named: bool = False
     ) -> list[Tool]:
         """The standing tools and the few others that suit `text` best, less changes that it doesn't order."""
-        others = [t for t in self.tools.values() if t not in self._standing and permits(text, t, named=named)]
+        others = self._permitted(text, named)
+        enough = _RIVAL * max((relevance(tool, text) for tool in others if not tool.read_only), default=0.0)
+        others = [t for t in others if t.read_only or t.name in favoured or relevance(t, text) >= enough]
+        if len(intent.moods(text)) == 1 and " and " not in text and self.ordered(text):
+            # A caller's look-up would end the turn, and the order would never be carried out.
+            others = [tool for tool in others if tool.function or not tool.read_only]
         best = sorted(
             others,
             key=lambda tool: (tool.name not in favoured, -relevance(tool, text), tool.name not in recent),
         )[:MAX_OFFERED]
         return self._standing + [tool for tool in others if tool in best]
+
+    def ordered(self, text: str) -> str | None:
+        """The change that `text` orders, if its words name it better than any other tool."""
+        scores = {tool: relevance(tool, text) for tool in self._permitted(text, False)}
+        best = [tool for tool, score in scores.items() if score >= max(_NAMED, *scores.values())]
+        return best[0].name if len(best) == 1 and not best[0].read_only else None
+
+    def permits(self, text: str, tool: Tool, *, named: bool = False) -> bool:
+        """A statement sets off a change only where the owner wrote a pattern for it, such as "I'm home"."""
+        told = not tool.read_only and intent.is_statement(text) and self.has_pattern_for(text, tool)
+        return intent.permits(text, tool, named=named, told=told)
+
+    def has_pattern_for(self, text: str, tool: Tool) -> bool:
+        rules = (rule for pack in self.packs for rule in pack.rules if isinstance(rule, Rule))
+        return any(patterns.match(rule, tool, text) for rule in rules if rule.tool == tool.name)
+
+    def _permitted(self, text: str, named: bool) -> list[Tool]:
+        others = (tool for tool in self.tools.values() if tool not in self._standing)
+        permitted = (tool for tool in others if self.permits(text, tool, named=named))
+        return [
+            tool
+            for tool in permitted
+            if tool.read_only or not is_for_another_thing(tool, text) or self.has_pattern_for(text, tool)
+        ]
 
     @cached_property
     def signature(self) -> str:

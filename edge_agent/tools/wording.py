@@ -11,13 +11,16 @@ from typing import Any
 from edge_agent import notices
 from edge_agent.messages import message
 from edge_agent.text import as_words, inert, shorten
+from edge_agent.tools.glossary import in_chinese
 from edge_agent.tools.tool import Tool, in_language
-from edge_agent.types import Call, Language, Result
+from edge_agent.types import Call, JsonObject, Language, Result
 
 MAX_TEXT_CHARS = 2000
 MAX_ITEMS = 50
 MAX_VALUES = 500
 MAX_DEPTH = 6
+_AMOUNTS = "percent|amount|quantity|temperature|brightness|level|volume|price|weight|speed|duration"
+_COUNTED = ("seconds", "minutes", "hours", "days", "nights", "degrees", "percent", "litres", "liters")
 
 
 def bounded(value: Any) -> Any:
@@ -78,14 +81,37 @@ def _said(tool: Tool, call: Call, data: Any, language: Language) -> str | None:
 
 
 def _plainly(tool: Tool, call: Call, data: Any, language: Language) -> str:
-    if data is None and not tool.read_only:
+    if not tool.read_only and str(data).lower() in ("none", "true", "ok", "done", "success"):
         return message("done", language, action=describe(call, language))
     if isinstance(data, str) and data.rstrip().endswith((".", "!", "。", "！", "…")):
         return data.strip()
+    if isinstance(data, str) and not tool.read_only and len(data.split()) > 2:
+        return f"{data[0].upper()}{data[1:]}."
+    state = re.search(r"\b(?:whether|if) (the [\w ]+? (?:is|are))((?: \w+){1,2})\.?$", tool.description)
+    if isinstance(data, bool) and state and not call.args and language == "en":
+        return f"T{state[1][1:]}{'' if data else ' not'}{state[2]}."
+    if isinstance(data, dict):
+        echoed = [value for value in call.args.values() if isinstance(value, str)]
+        data = {key: value for key, value in data.items() if value not in echoed} or data
     is_percent = type(data) in (int, float) and re.search(r"\bin (percent|%)", tool.description)
     subject = describe(call, language).removeprefix("get ").removeprefix("read ")
     facts = plain(data, language) + ("%" if is_percent else "")
     return f"{subject}：{facts}。" if language == "zh" else f"{subject[0].upper()}{subject[1:]}: {facts}."
+
+
+def question_for(name: str, schema: JsonObject, language: Language) -> str:
+    """How to ask for a missing argument."""
+    words, options = as_words(name), [str(option) for option in schema.get("enum", ())]
+    is_number = schema.get("type") in ("integer", "number")
+    if options:
+        wording = "missing_choice"
+    elif is_number and words.endswith("s") and not words.endswith("ss"):
+        wording = "missing_count"
+    else:
+        wording = "missing_amount" if is_number and re.search(_AMOUNTS, words) else "missing"
+    listed = message("or", language).join(filter(None, (", ".join(options[:-1]), *options[-1:])))
+    argument = in_chinese(words) if language == "zh" else words
+    return re.sub(" (?=[？：])", "", message(wording, language, argument=argument, options=listed))
 
 
 def joined(sentences: Iterable[str]) -> str:
@@ -94,8 +120,18 @@ def joined(sentences: Iterable[str]) -> str:
 
 
 def describe(call: Call, language: Language) -> str:
-    arguments = ", ".join(f"{as_words(name)} {plain(value, language)}" for name, value in call.args.items())
-    return f"{as_words(call.tool)} ({arguments})" if arguments else as_words(call.tool)
+    action = as_words(call.tool)
+    arguments = ", ".join(_argument(as_words(n), value, action, language) for n, value in call.args.items())
+    return f"{action} ({arguments})" if arguments else action
+
+
+def _argument(name: str, value: Any, action: str, language: Language) -> str:
+    if isinstance(value, bool):
+        return name if value else "off" if name == "on" else f"not {name}"
+    if isinstance(value, str) and name.split()[0] in action.split():
+        return value
+    words = plain(value, language)
+    return f"{words} {name}" if name in _COUNTED else f"{name} {words}"
 
 
 def plain(value: Any, language: Language = "en") -> str:
