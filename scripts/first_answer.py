@@ -32,8 +32,10 @@ def answer_first_question(program: Path, question: str) -> None:
 def _answer_from_sample(program: Path, question: str, home: str, places: list[dict[str, Any]]) -> None:
     with tempfile.TemporaryDirectory(prefix="edge-agent-sample-") as scratch:
         sandbox = {"EDGE_AGENT_HOME": scratch, "EDGE_AGENT_OFFLINE": "1"}
+        # A new home has not measured the board yet, and a slow one needs time to load the model.
+        Path(scratch, "settings.toml").write_text("deadline_s = 60\n")
         if home:
-            _run(program, "config", "set", "home", "--", home, **sandbox)
+            _run(program, "config", "set", "--", "home", home, **sandbox)
         for place in places:
             _run(program, "weather", "sample", f"--place={place['lat']}, {place['lon']}", **sandbox)
         answer = _ask(program, question, **sandbox)

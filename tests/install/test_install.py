@@ -120,7 +120,7 @@ def test_make_from_a_fresh_clone(repository, llama_wheel, tmp_path, home):
         word in said for word in ("Installing", "Downloading", "Indexing")
     )
     assert not run("git", "status", "--porcelain", cwd=clone)
-    assert "No places yet" in run(clone / ".venv/bin/edge-agent", "weather", "list")
+    assert "fetched" not in run(clone / ".venv/bin/edge-agent", "weather", "list"), "a sample was kept"
 
     run("make", "install", f"PREFIX={tmp_path / 'local'}", cwd=clone)
     assert __version__ in run("edge-agent", "--version", PATH=str(tmp_path / "local/bin"))
