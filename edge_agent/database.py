@@ -64,6 +64,7 @@ class Database:
                     self._set_aside(error)
                     return self._transact(work, writing)
             except (sqlite3.OperationalError, OSError) as error:
+                self.close()  # A connection opened on a read-only disk stays read-only once it is mended.
                 remedy = "Check that the disk is writable and has space; what was stored is intact."
                 raise EdgeAgentError(f"Cannot use {self.path}: {error}. {remedy}") from error
 
