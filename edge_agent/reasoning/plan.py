@@ -13,7 +13,7 @@ from edge_agent.tools.intent import is_question, moods, permits
 from edge_agent.tools.matching import calls_for
 from edge_agent.tools.relevance import relevance
 from edge_agent.tools.skill import Skill
-from edge_agent.tools.stated import is_opposed
+from edge_agent.tools.stated import is_for_another_thing, is_opposed
 from edge_agent.tools.tool import Context, Tool
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.types import Call, JsonObject
@@ -218,7 +218,9 @@ class Reader:
 
 
 def _orders(text: str, tool: Tool) -> bool:
-    return tool.read_only or (permits(text, tool) and not is_opposed(tool, text))
+    return tool.read_only or (
+        permits(text, tool) and not is_opposed(tool, text) and not is_for_another_thing(tool, text)
+    )
 
 
 def _only_reads(tool: Tool) -> bool:

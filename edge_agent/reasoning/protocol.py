@@ -58,7 +58,8 @@ def parse(output: str) -> Turn | Malformed:
 def _action(output: str, start: int) -> tuple[Call, int] | Malformed:
     if not (name := _NAME.match(output, start)):
         return Malformed("ACTION_NAME_MISSING", _FORM)
-    args, end = {}, name.end()
+    args: object = {}
+    end = name.end()
     if not _ACTION_END.match(output, end):
         try:
             args, end = json.JSONDecoder().raw_decode(output, end)

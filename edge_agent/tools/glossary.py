@@ -21,7 +21,7 @@ _GLOSSARY = """
 打印=print 记录=log+record 校准=calibrate 清洁=clean 打扫=clean 充电=charge 加热=heat 解锁=unlock
 开锁=unlock 锁=lock 浇=water 灌溉=irrigate+irrigation+water 喂=feed 施肥=fertilise+fertilize 灯=light+lamp
 风扇=fan 风机=fan 泵=pump 阀=valve 门=door+gate 窗帘=curtain+blind 窗=window 通风=vent+ventilation
-天窗=vent+roof 屋顶=roof 喷雾=mist+mister 洒水=sprinkler 加热器=heater 暖气=heater+heating
+天窗=vent+roof 屋顶=roof 洒水=sprinkler 加热器=heater 暖气=heater+heating
 空调=air+conditioner 锅炉=boiler 烤箱=oven 冰箱=fridge 冰柜=freezer 电视=tv 摄像头=camera 相机=camera
 警报=alarm 闹钟=alarm 定时=timer 传感器=sensor 电池=battery 电量=battery+charge 电压=voltage 功率=power
 电源=power 太阳能=solar 发电机=generator 水箱=tank 水位=water+level 油箱=fuel+tank 温度=temperature
@@ -42,7 +42,7 @@ _GLOSSARY = """
 右=right 中档=medium 自动=auto 手动=manual 红=red 绿=green 蓝=blue 白=white 黄=yellow 北边=north 南边=south
 东边=east 西边=west 北侧=north 南侧=south 东侧=east 西侧=west 高档=high 低档=low 称重=weigh 图书=book
 分钟=minute 小时=hour 秒=second 城市=city 日期=date+day 名字=name 颜色=color+colour 模式=mode 原因=reason
-关了=close+stop+off 锁上=lock
+喷雾=mist+mister+fog+fogger 关了=close+stop+off 锁上=lock
 """
 _LONGEST_WORD = 4
 _DEVICE = (
@@ -55,7 +55,7 @@ _IMPLIED = {
     "turn": rf"^(?=.*?{_DEVICE}).*?(?:\b(?:on|off)\W*$|\b(?:switch|start|stop)\b)",
     "climate temperature": r"\bthermostat\b",
     "media player": r"\b(?:music|song|volume)\b",
-    "irrigation": r"\b(?:water|watering|sprinklers?)\b",
+    "irrigation": r"\b(?:water(?! level| tank)|watering|sprinklers?)\b",
     "brightness": r"\b(?:dim|brighten)\b",
     "percent percentage": r"\d ?%",
     "minute": r"\d ?mins?\b",

@@ -18,7 +18,10 @@ _UNITS = {
     "degree": "度|°",
 }
 _SWITCHED = r"(?i)\b(?:turn|switch|put|power) (?:(on|off)\b|.{1,40} (on|off)\W*$)"
-_SWITCHED_THING = r"(?:start|stop|open|close|shut|(?:un)?lock|turn|switch)(?: on| off)? (?:the|my|our) "
+_SWITCHED_THING = (
+    r"(?:start|stop|open|close|shut|(?:un)?lock|turn|switch)(?: on| off)? (?:the|my|our) "
+    r"|请?(?:打开|开启|启动|关掉|关闭|停止)"
+)
 _DIRECTIONS = (
     r"\b(?:start|open|unlock|grant|give|allow|enable|activate|add|raise|increase|resume|arm|on$|turn on)\b"
     r"|打开|开启|启动|开通|授予|添加|解锁",
@@ -107,6 +110,7 @@ def _is_other_option(tool: Tool, name: str, value: object, text: str) -> bool:
     schema = tool.parameters.get("properties", {}).get(name, {})
     # "On" is also a preposition, so it counts only beside its verb.
     is_choice = name in tool.parameters.get("required", ()) and "on" not in schema.get("enum", ["on"])
+    text = with_english(text)
     named = value_in(text, name, schema) if is_choice else None
     return isinstance(named, str) and not set(terms(str(value))) <= set(terms(text)) and named != value
 
@@ -131,9 +135,10 @@ def is_for_another_thing(tool: Tool, text: str) -> bool:
     ):
         return False
     found = re.match(_SWITCHED_THING, text.lower())
-    return found is not None and not relevance(
-        tool, re.sub(r"\b(?:on|off|for .*)\b", "", text[found.end() :])
-    )
+    thing = re.sub(r"\b(?:on|off|for .*)\b|\d+\D{0,3}$", "", text[found.end() :]) if found else ""
+    # Of a Chinese word that the glossary lacks, nothing can be said.
+    is_known = thing.isascii() or any(english for _, english in chinese_words(thing))
+    return bool(thing.strip()) and is_known and not relevance(tool, thing)
 
 
 def _undoing(verb: str) -> str:

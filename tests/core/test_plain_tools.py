@@ -125,7 +125,7 @@ def test_a_change_that_the_words_rule_out_is_not_on_offer(tools):
 
     changes = {one.name for one in tools if not one.read_only}
     assert offered("stop the mister") & changes == {"stop_mister"}
-    assert "stop_mister" not in offered("stop the music")
+    assert "stop_mister" not in offered("stop the music") | offered("停止音乐")
 
 
 @pytest.mark.parametrize(
