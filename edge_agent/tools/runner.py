@@ -27,7 +27,7 @@ from edge_agent.types import Call, Failed, Handoff, JsonObject, Result, Status, 
 MAX_NESTED_CALLS = 4
 WITHIN = "within "
 """Opens the thought of a step that another tool made."""
-_LAST_CHANCE_S = 0.25
+_LAST_CHANCE_S = 1.0
 """What a read-only tool gets even when the deadline is upon us, so that the rules can still answer."""
 _ALREADY_WORDED: dict[str, Status] = {
     "HANDOFF": "answered",
