@@ -19,6 +19,10 @@ _MESSAGES = {
         "I can only give stock answers at the moment, and I have none for that. Please try again later.",
         "我现在只能给出固定的回答，其中没有这个问题的答案，请稍后再试。",
     ),
+    "needs_model": (
+        "I haven't changed anything: without the model, that takes a rule. Try again later, or add one.",
+        "我没有做任何更改：不使用模型时，这个操作需要一条规则。请稍后再试，或添加规则。",
+    ),
     "unchanged": ("I haven't changed anything.", "我没有做任何更改。"),
     "not_ordered": (
         "I haven't changed anything, since you didn't ask me to.",

@@ -79,13 +79,17 @@ def _landing(run: Run, level: int, outcome: Outcome, reasons: list[str]) -> Land
         elif invalid := [step for step in run.runner.steps if step.error == "ARGUMENTS_INVALID"]:
             text, status = invalid[-1].observation["detail"], "no_data"
         else:
-            text = message("static" if level == STATIC else _why_not(run), context.language)
-    return Landing(level, by, outcome, text, status, tuple(reasons))
+            text = message(_why_not(run, level), context.language)
+    return Landing(level, by, outcome, text, status, tuple(dict.fromkeys(reasons)))
 
 
-def _why_not(run: Run) -> str:
+def _why_not(run: Run, level: int) -> str:
     """The name of the message for a request that called nothing."""
     text, toolbox = run.runner.context.question, run.runner.toolbox
+    if level == STATIC:
+        return "static"
+    if level == RULES and toolbox.ordered(text):
+        return "needs_model"
     changes = [t for t in toolbox.tools.values() if not t.read_only and relevance(t, text) >= _MEANT]
     is_order = {mood for _, mood in moods(text)} == {"order"}
     if not is_order and not all(toolbox.permits(text, tool) for tool in changes):

@@ -143,6 +143,10 @@ def test_what_was_not_said_is_asked_for(tools, text, call, reply):
     assert ask(tools, text, call)[0].text == reply
 
 
+def test_without_the_model_an_order_says_what_it_lacks(tools, log):
+    assert "takes a rule" in ask(tools, "stop the mister")[0].text and log == []
+
+
 def test_a_value_out_of_range_is_explained(tools):
     assert "100" in ask(tools, "Open the vent 140%", *[action("set_vent", percent=140)] * 4)[0].text
 
