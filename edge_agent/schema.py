@@ -63,12 +63,12 @@ def simplify(schema: Any, root: JsonObject | None = None, depth: int = 0) -> Jso
         return simplify(target, root, depth + 1) | _keep(schema, "description", str)
     for union in ("anyOf", "oneOf", "allOf"):
         if isinstance(schema.get(union), list) and "properties" not in schema:
-            options = [o for o in schema[union] if isinstance(o, dict) and o.get("type") != "null"]
-            only = simplify(options[0], root, depth + 1) if len(options) == 1 else {}
+            members = [o for o in schema[union] if isinstance(o, dict) and o.get("type") != "null"]
+            only = simplify(members[0], root, depth + 1) if len(members) == 1 else {}
             return only | _keep(schema, "description", str)
     kind = schema.get("type")
     kind = next((k for k in kind if k != "null"), None) if isinstance(kind, list) else kind
-    simple = {"type": kind} if isinstance(kind, str) else {}
+    simple: JsonObject = {"type": kind} if isinstance(kind, str) else {}
     simple |= (
         _keep(schema, "description", str) | _keep(schema, "format", str) | _keep(schema, "default", object)
     )

@@ -55,7 +55,7 @@ def _spec(name: str, description: str, *required: str, **optional: object) -> To
 
 
 _WORDS = {"type": "array", "items": {"type": "string"}}
-BUILT_IN = (
+BUILT_IN: tuple[ToolSpec, ...] = (
     _spec("weather", "Weather forecast for places and times.", place=_WORDS, when=_WORDS),
     _spec("clock", "Tell the current time or date."),
     _spec("calculate", "Work out an arithmetic expression.", "expression"),

@@ -53,7 +53,7 @@ class Layer(nn.Module):
         projected = self.qkv(_normed(x, self.attention_norm, self.epsilon))
         turning, v = projected.view(1, len(x), queries + 2 * keys, -1).split([queries + keys, keys], 2)
         turned = torch.addcmul(turning * cos, turning.roll(turning.shape[-1] // 2, -1), sin)
-        q, k = turned.transpose(1, 2).split([queries, keys], 1)
+        q, k = torch.split(turned.transpose(1, 2), [queries, keys], 1)
         attended = functional.scaled_dot_product_attention(q, k, v.transpose(1, 2), mask, enable_gqa=True)
         x = x + self.out(attended.transpose(1, 2).reshape(x.shape))
         gate, up = self.gate_up(_normed(x, self.mlp_norm, self.epsilon)).chunk(2, -1)

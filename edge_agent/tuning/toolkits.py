@@ -19,7 +19,7 @@ _MARKER = re.compile(r"<(\w+)(?:=([^:>]*))?:([^>]*)>")
 _PARAMETER = re.compile(r"(\w+)(\?)?:\s*(\w+)(?:\((.*?)\))?(\[\])?\s*(?:\|\s*(.*))?")
 _JOINERS = {"en": [" and ", " Also, ", ", then ", " And "], "zh": [",再", ",然后", ",另外"]}
 _PRONOUNS = {"en": ["it", "that", "that one", "the same one", ""], "zh": ["它", "那个", "这个", ""]}
-_NOISE = {
+_NOISE: dict[str, list[object]] = {
     "status": ["ok", "open", "ready"],
     "count": [3, 12, 40],
     "ref": ["ZX-81", "Q7", "55120"],
