@@ -14,7 +14,7 @@ _REPLY_TOKENS = 384
 
 # Logits that weigh matching words against the model's own view of a tool that it was never taught.
 _PER_RELEVANCE = 6.0
-_STRANGER = 2.0
+_STRANGER = 1.5
 
 
 class TunedDecoder:
