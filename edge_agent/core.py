@@ -174,7 +174,9 @@ class _Inquiry:
         consent.everything |= request.confirmed
         allowed = (*UNCONFIRMED, *core.settings.general.allow)
         said = " ".join(f"{last.question} {[call.args for call in last.calls]}" for last in history[-1:])
-        runner = Runner(self._toolbox, context, self._deadline, consent, allowed, self._can_ask, said)
+        asked = [exchange for exchange in history if exchange.question != context.question]
+        given = {k: v for last in asked[-1:] for call in last.calls for k, v in call.args.items()}
+        runner = Runner(self._toolbox, context, self._deadline, consent, allowed, self._can_ask, said, given)
         run = Run(runner, request.mode, history, self._session.summary, self._memories())
         landing = descend(run, model, self._top)
         answer, state = (

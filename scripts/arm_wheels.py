@@ -37,7 +37,6 @@ _OPTIONS = {
     "CMAKE_C_COMPILER": "aarch64-linux-gnu-gcc",
     "CMAKE_CXX_COMPILER": "aarch64-linux-gnu-g++",
     "CMAKE_BUILD_TYPE": "Release",
-    "CMAKE_LIBRARY_OUTPUT_DIRECTORY": ARM / "objects" / "lib",
     "CMAKE_PLATFORM_NO_VERSIONED_SONAME": "ON",  # A wheel cannot hold symbolic links.
     "CMAKE_BUILD_WITH_INSTALL_RPATH": "ON",
     "CMAKE_INSTALL_RPATH": "$ORIGIN",
@@ -81,7 +80,9 @@ def _compile(processor: str) -> list[Path]:
     step(f"Configuring for a {processor}", ["cmake", "-G", "Ninja", "-S", ARM, "-B", objects, *definitions])
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(Machine.probe(ROOT).compile_jobs)
     step(f"Compiling for a {processor}", ["cmake", "--build", objects, "--target", "llama", "-j", jobs])
-    return sorted((objects / "lib").glob("*.so"))
+    if not (libraries := sorted((objects / "bin").glob("*.so"))):
+        refuse([f"The compile left no libraries in {objects / 'bin'}. See build/set-up.log."])
+    return libraries
 
 
 def _pack(wheel: Path, libraries: list[Path]) -> None:

@@ -55,7 +55,7 @@ class Prompt:
     """What the rules would do. A model may verify it in one pass instead of writing it token by token."""
 
     relevance: dict[str, float] = field(default_factory=dict)
-    """By tool name, how well its words match the question's, from 0 to 1."""
+    """By tool name, how well its words match the question's: up to 1, and more if a rule matches."""
 
     def to_json(self) -> JsonObject:
         return asdict(self)

@@ -93,8 +93,10 @@ class Reader:
         ruled = [self._toolbox.tools[call.tool] for call in self.calls(text)[:1]]
         ruled = [tool for tool in ruled if _only_reads(tool) or not reading]
         # The broad rule of a built-in tool yields to an owner's tool that is named outright.
-        if ruled and ruled[0] not in self._owned and ranked and scores[ranked[0]] >= _NAMED_OUTRIGHT:
-            return ranked + ruled
+        if ruled and ruled[0] not in self._owned and ranked:
+            is_its_verb = not ranked[0].read_only and terms(text)[:1] == terms(as_words(ranked[0].name))[:1]
+            if is_its_verb or scores[ranked[0]] >= _NAMED_OUTRIGHT:
+                return ranked + ruled
         return list(dict.fromkeys(ruled + ranked))
 
     def _calls(self, text: str) -> list[Call]:

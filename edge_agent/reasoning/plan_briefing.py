@@ -12,7 +12,7 @@ from edge_agent.reasoning.plan import PlanStep, Reader
 from edge_agent.tools.ledger import Done
 from edge_agent.tools.patterns import is_code, numbers_in, value_in
 from edge_agent.tools.runner import Runner
-from edge_agent.tools.stated import only_names, stated
+from edge_agent.tools.stated import label_of, only_names, required_numbers, stated
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.wording import plain
 from edge_agent.types import JsonObject
@@ -22,7 +22,7 @@ _PLACES = ("destination", "city", "place", "location", "town")
 _SETTING = {"place": ("city", "place", "location", "town"), "when": ("day", "date", "when")}
 _PROVENANCE = ("source", "basis", "age", "lead")
 _REFERS_BACK = r"(?i)\b(?:it|its|that|them|their|those|there|the same)\b|它|那[个里边]|这个"
-_SOMETHING_ELSE = r"(?i)\b(?:an)?other\b|另一|其他|别的"
+_SOMETHING_ELSE = r"(?i)\b(?:an)?other\b(?! \d)|另一|其他|别的"
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,8 @@ def _is_said(text: str, name: str, tool: Tool) -> bool:
         return value is not None
     # In "water it for 5 minutes" the only number is not the bed.
     plain_args = stated(tool, text)
-    return name in plain_args or len(numbers_in(text, name)) > len(plain_args)
+    amounts = set(required_numbers(tool)) - {name} if name == label_of(tool) else set()
+    return name in plain_args or len(numbers_in(text, name)) > len(amounts.union(plain_args))
 
 
 def _facts(earlier: Sequence[Done]) -> JsonObject:

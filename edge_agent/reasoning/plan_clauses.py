@@ -190,6 +190,10 @@ class Splitter:
     def _is_order(self, text: str) -> bool:
         return _without("polite", text).lower().partition(" ")[0] in self._verbs
 
+    def _orders_another_change(self, before: str, text: str) -> bool:
+        tools = self._tools_for(before)
+        return len(tools) == 1 and not tools[0].read_only and tools[0] not in self._tools_for(text)
+
     def _stands_alone(self, before: Clause, clause: Clause) -> bool:
         text = _without("regardless", clause.text)
         noun = text.partition(" ")[0].lower()
@@ -198,6 +202,7 @@ class Splitter:
             pattern("item_end").search(before.text)
             and pattern("item_start").match(item)
             and not clause.follows
+            and not self._orders_another_change(before.text, text)
         ):
             return False
         if clause.joint in ("和", "跟"):

@@ -11,7 +11,11 @@ from edge_agent.reasoning.run import Run, Task
 from edge_agent.text import clean
 from edge_agent.tools.matching import is_certain
 from edge_agent.tools.relevance import relevance
+from edge_agent.tools.tool import Tool
 from edge_agent.types import Call
+
+# On the scale of `relevance`, which shared words alone never take to 1.
+_RULED, _HINTED, _JUST_USED = 1.5, 1.0, 0.3
 
 
 def build(run: Run, task: Task, steps: Sequence[Triple], draft: Sequence[Call], think: bool) -> Prompt:
@@ -27,6 +31,12 @@ def build(run: Run, task: Task, steps: Sequence[Triple], draft: Sequence[Call], 
     tools = toolbox.offered(task.text, favoured, recent, named=bool(steps) and not task.instructions)
     if is_built_in and toolbox.owned and is_certain(toolbox, replace(run.runner.context, question=task.text)):
         tools = [tool for tool in tools if tool.name in built_in or relevance(tool, task.text)]
+
+    def evidence(tool: Tool) -> float:
+        if tool.name in favoured:
+            return _RULED if any(call.tool == tool.name for call in draft) else _HINTED
+        return max(round(relevance(tool, task.text), 3), _JUST_USED * (tool.name in recent))
+
     return Prompt(
         question=task.text,
         tools=tuple(ToolSpec(tool.name, clean(tool.description), tool.parameters) for tool in tools),
@@ -37,10 +47,5 @@ def build(run: Run, task: Task, steps: Sequence[Triple], draft: Sequence[Call], 
         steps=tuple(steps),
         think=think,
         draft=() if steps else tuple(draft),
-        relevance={
-            tool.name: 1.0
-            if tool.name in favoured
-            else max(round(relevance(tool, task.text), 3), 0.3 * (tool.name in recent))
-            for tool in tools
-        },
+        relevance={tool.name: evidence(tool) for tool in tools},
     )

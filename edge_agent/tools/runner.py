@@ -18,7 +18,7 @@ from edge_agent.tools.home_assistant import aimed
 from edge_agent.tools.ledger import Consent, Done, Ledger, key_of
 from edge_agent.tools.patterns import is_pronoun
 from edge_agent.tools.skill import Skill
-from edge_agent.tools.stated import corrected, without_guesses
+from edge_agent.tools.stated import corrected, reassigned, without_guesses
 from edge_agent.tools.tool import Context, Tool
 from edge_agent.tools.toolbox import Toolbox, source_stamp
 from edge_agent.tools.wording import MAX_TEXT_CHARS, describe, question_for, worded
@@ -70,6 +70,7 @@ class Runner:
         allowed: Collection[str] = (),
         can_ask: bool = True,
         last_turn: str = "",
+        last_args: JsonObject | None = None,
     ) -> None:
         self.toolbox, self.context, self.deadline = toolbox, context, deadline
         self.consent = consent or Consent()
@@ -80,6 +81,7 @@ class Runner:
         """The current rung's way of carrying out a skill that lists no steps."""
         self._everything, self._scope = toolbox, _Scope()
         self._allowed, self._can_ask, self._last_turn = allowed, can_ask, last_turn
+        self._last_args = last_args or {}
         self._allowance_s = deadline - time.monotonic()
         self._ledger = Ledger(self.consent)
         self._rung_began = 0
@@ -129,7 +131,8 @@ class Runner:
     def run(self, call: Call, text: str, thought: str = "", *, named: bool = False) -> Done:
         skill, tool = self._scope.skill, self.toolbox.tools.get(call.tool)
         if tool and not tool.read_only:
-            call = Call(call.tool, corrected(tool, call.args, text))
+            args = reassigned(tool, corrected(tool, call.args, text), text, self.subject or self._last_args)
+            call = Call(call.tool, args)
         if tool and not skill and not self.toolbox.has_pattern_for(text, tool):
             call = Call(call.tool, without_guesses(tool, call.args, text, self._last_turn))
         origin = _Origin(text, named, confirmed=bool(skill and skill.name in self._allowed))
@@ -143,7 +146,10 @@ class Runner:
         tool = self.toolbox.tools.get(call.tool)
         required = tool.parameters.get("required", ()) if tool and tool.function else ()
         said = {k: v for k, v in call.args.items() if v is not None and not (k in required and is_pronoun(v))}
-        meant = {name: self.subject[name] for name in required if name in self.subject and name not in said}
+        # An option is in the subject only if the step names none, so the model's own would be a guess.
+        schemas = tool.parameters.get("properties", {}) if tool else {}
+        open_names = [name for name in required if name not in said or "enum" in schemas[name]]
+        meant = {name: self.subject[name] for name in open_names if name in self.subject}
         return Call(call.tool, said | meant)
 
     def _logged(self, call: Call, origin: _Origin, thought: str) -> Done:

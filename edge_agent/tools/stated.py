@@ -16,7 +16,13 @@ _UNITS = {
     "hour": "个?小时",
     "day": "天",
     "degree": "度|°",
+    "litre": "升|liters?\\b",
+    "liter": "升|litres?\\b",
 }
+_AMOUNTS = (
+    r"amount|count|quantity|level|percent|pct|temp|speed|price|cost|fee|value|volume|bright|size|[^s]s$"
+)
+_THING_UNSAID = r"(?i)\b(?:it|them|him|her|that one)\b|[它他她]|\d[块元]"
 _SWITCHED = r"(?i)\b(?:turn|switch|put|power) (?:(on|off)\b|.{1,40} (on|off)\W*$)"
 _SWITCHED_THING = (
     r"(?:start|stop|open|close|shut|(?:un)?lock|turn|switch)(?: on| off)? (?:the|my|our) "
@@ -39,6 +45,28 @@ def _noun(name: str) -> str:
     return as_words(name).split()[0].removesuffix("s")
 
 
+def label_of(tool: Tool) -> str | None:
+    """The one required number that says which thing is meant, as `bed` does, and not how much."""
+    labels = [name for name in required_numbers(tool) if not is_unit(name) and not re.search(_AMOUNTS, name)]
+    return labels[0] if len(labels) == 1 else None
+
+
+def required_numbers(tool: Tool) -> list[str]:
+    schemas = tool.parameters.get("properties", {})
+    return [n for n in tool.parameters.get("required", ()) if schemas[n].get("type") in ("integer", "number")]
+
+
+def reassigned(tool: Tool, args: JsonObject, text: str, subject: JsonObject) -> JsonObject:
+    """In "set it to 60", with the thing known from before, the number is the amount and not the thing."""
+    label = label_of(tool)
+    written = [numeral.value for numeral in find_numerals(text)]
+    lacking = [name for name in required_numbers(tool) if args.get(name) not in written]
+    if label is None or label not in subject or label in lacking or label in stated(tool, text):
+        return args
+    is_misplaced = len(lacking) == 1 and args[label] != subject[label] and re.search(_THING_UNSAID, text)
+    return args | {label: subject[label], lacking[0]: args[label]} if is_misplaced else args
+
+
 def stated(tool: Tool, text: str) -> JsonObject:
     """The arguments that `text` gives by name or unit: "bed 2", "for 5 minutes", "turn it off"."""
     lower, found = text.lower(), {}
@@ -53,7 +81,8 @@ def stated(tool: Tool, text: str) -> JsonObject:
             for numeral in find_numerals(lower):
                 before, after = lower[: numeral.start].rstrip(" #"), lower[numeral.end :]
                 is_named = re.match(unit, after) if unit else before.rpartition(" ")[2] == noun
-                if is_named or (is_share and numeral.percent):
+                is_numbered = after.startswith("号") and name == label_of(tool)
+                if is_named or is_numbered or (is_share and numeral.percent):
                     values.add(numeral.value)
         elif set(map(str, schema.get("enum", ()))) == {"on", "off"}:
             values.update(switched)
@@ -79,7 +108,7 @@ def corrected(tool: Tool, args: JsonObject, text: str) -> JsonObject:
     }
     taken = [n for n, v in args.items() if type(v) in (int, float) and owners.get(v, n) != n]
     kept = {n: v for n, v in args.items() if n not in taken and not _is_other_option(tool, n, v, text)}
-    if taken:
+    if taken or any(args.get(name) is None for name in owners.values() if name in required_numbers(tool)):
         return plain | kept
     # With two things to switch, one word cannot speak for both.
     is_one_order = len(re.findall(r"(?i)\b(?:on|off)\b", text)) == 1 and not re.search(r"(?i),| and ", text)

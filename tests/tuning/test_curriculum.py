@@ -19,7 +19,8 @@ class Replay:
         pass
 
     def choose(self, allowed, wanted, leaning):
-        assert (token := next(self.choices)) in allowed
+        token = next(self.choices)
+        assert token in allowed
         return token
 
 
