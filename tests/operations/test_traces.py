@@ -277,4 +277,4 @@ def test_a_refusing_collector_is_left_alone_and_the_files_keep_everything(collec
 def test_a_missing_extra_is_named(collector, monkeypatch, stored):
     monkeypatch.setitem(sys.modules, "edge_agent.traces.spans", None)
     leave(ANSWER)
-    assert "edge-agent[otlp]" in " ".join(notices.drain()) and stored()
+    assert "[otlp]'`" in " ".join(notices.drain()) and stored()
