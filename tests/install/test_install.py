@@ -81,7 +81,8 @@ def test_a_clean_environment_pulls_the_model_and_answers(route, wheel, repositor
             tmp_path / "venv/bin/edge-agent", *words, cwd=tmp_path, XDG_DATA_HOME=str(tmp_path / "data")
         )
 
-    url = wheel.as_uri() if route == "wheel" else f"git+{repository.as_uri()}"
+    # After "name @", the pip that comes with Python 3.11 refuses a git URL that has no host.
+    url = wheel.as_uri() if route == "wheel" else f"git+file://localhost{repository}"
     run(sys.executable, "-m", "venv", tmp_path / "venv")
     run(tmp_path / "venv/bin/pip", "install", "--no-compile", llama_wheel, f"edge-agent[model] @ {url}")
     assert edge_agent("--version") == f"edge-agent {__version__}\n"
