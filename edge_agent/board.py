@@ -10,7 +10,7 @@ from pathlib import Path
 
 from edge_agent import notices
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import json_object, read_text, write_atomically
+from edge_agent.files import json_object, read_if_there, read_text, stamp_of, write_atomically
 from edge_agent.settings import Settings, check_version
 from edge_agent.types import JsonObject
 
@@ -26,7 +26,7 @@ _ROOT = Path("/")
 @cache
 def name() -> str:
     """Such as "Raspberry Pi 4 Model B Rev 1.4"; without a device tree, the architecture."""
-    return _read(Path("/proc/device-tree/model")).strip("\0 \n") or os.uname().machine
+    return read_if_there(Path("/proc/device-tree/model")).strip("\0") or os.uname().machine
 
 
 def cores(root: Path = _ROOT) -> int:
@@ -75,11 +75,7 @@ def _model(settings: Settings) -> str:
 
 def _stored(settings: Settings) -> JsonObject:
     file = f"{settings.paths.data}/{_FILE_NAME}"
-    try:
-        status = os.stat(file)  # noqa: PTH116 (once a question, and pathlib is several times slower)
-    except OSError:
-        return {}
-    return _load(file, (status.st_ino, status.st_mtime_ns, status.st_size))
+    return _load(file, stamp) if (stamp := stamp_of(file)) else {}
 
 
 @lru_cache(maxsize=4)
@@ -95,7 +91,7 @@ def _load(file: str, stamp: tuple[int, ...]) -> JsonObject:
 
 def _quotas(root: Path) -> Iterator[int]:
     """In whole cores, for this process's cgroup and each above it, in version 2 or 1."""
-    for line in _read(root / "proc/self/cgroup").splitlines():
+    for line in read_if_there(root / "proc/self/cgroup").splitlines():
         controllers, _, path = line.partition(":")[2].partition(":")
         if controllers and "cpu" not in controllers.split(","):
             continue
@@ -104,13 +100,6 @@ def _quotas(root: Path) -> Iterator[int]:
             root / "sys/fs/cgroup" / ("cpu" if controllers else "") / p for p in (own, *own.parents)
         ):
             files = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
-            words = " ".join(_read(group / file) for file in files).split()
+            words = " ".join(read_if_there(group / file) for file in files).split()
             if len(words) == 2 and all(map(str.isdecimal, words)) and int(words[1]):
                 yield int(words[0]) // int(words[1])
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_text(errors="replace")
-    except OSError:
-        return ""

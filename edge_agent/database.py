@@ -1,19 +1,17 @@
 """SQLite files that hold the owner's data: versioned, private, and set aside when damaged."""
 
-import fcntl
 import json
-import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from edge_agent import notices
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import private_folder, set_aside, write_atomically
+from edge_agent.files import holding, private_folder, set_aside, write_atomically
 
 T = TypeVar("T")
 _LOCK_WAIT_S = 5.0
@@ -76,7 +74,7 @@ class Database:
         if not self._inode or (name and not name.startswith(("SQLITE_ERROR", "SQLITE_CONSTRAINT"))):
             return False
         try:
-            with self._holding_folder():
+            with holding(self.path.parent):
                 if self._look()[0] != self._inode:
                     return True  # Another process has come to that verdict already.
                 found = _open(self.path)
@@ -90,7 +88,7 @@ class Database:
 
     def _set_aside(self, error: Exception) -> None:
         self.close()
-        with self._holding_folder():
+        with holding(self.path.parent):
             # Another process may have met the same damage first, and have written to a new file since.
             if self._look()[0] == self._inode:
                 cause = "garbled text" if isinstance(error, UnicodeDecodeError) else error
@@ -123,7 +121,7 @@ class Database:
 
     def _open_file(self, create: bool) -> sqlite3.Connection | None:
         private_folder(self.path.parent)
-        with self._holding_folder():
+        with holding(self.path.parent):
             if create and not self.path.exists():
                 # The file appears with its tables in it, so an empty one is always damage.
                 with closing(self._blank(len(self._migrations))) as blank:
@@ -140,15 +138,6 @@ class Database:
         except (FileNotFoundError, NotADirectoryError):
             return 0, 0
         return status.st_ino, status.st_size
-
-    @contextmanager
-    def _holding_folder(self) -> Iterator[None]:
-        folder = os.open(self.path.parent, os.O_RDONLY)
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(folder)
 
     def _blank(self, version: int) -> sqlite3.Connection:
         connection = _open(":memory:")

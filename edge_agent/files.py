@@ -1,13 +1,14 @@
 """Reading files as people save them, and writing files that survive a power cut."""
 
 import codecs
+import fcntl
 import json
 import os
 import threading
 import time
 import tomllib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,23 @@ def decode(raw: bytes, source: str) -> str:
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise EdgeAgentError(f"{source}, line {line}: this is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def read_if_there(path: Path) -> str:
+    """For the kernel's files, any of which may be missing or unreadable: then the text is empty."""
+    try:
+        return path.read_text(errors="replace").strip()
+    except OSError:
+        return ""
+
+
+def stamp_of(path: Path | str) -> tuple[int, int, int] | None:
+    """Changes whenever the file does. None if there is no file."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 (several times a question, and pathlib is slower)
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 def read_toml(path: Path) -> JsonObject:
@@ -106,6 +124,17 @@ def private_folder(path: Path) -> Path:
         private_folder(path.parent)
         path.mkdir(mode=0o700, exist_ok=True)
     return path
+
+
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Hold off every other holder of this folder, in any process. It works on a read-only disk."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> None:

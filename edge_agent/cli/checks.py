@@ -18,7 +18,7 @@ from edge_agent.client import daemon_health
 from edge_agent.errors import EdgeAgentError
 from edge_agent.fleet import import_extra
 from edge_agent.ladder import signals
-from edge_agent.ladder.governor import LOW_MEMORY_MB, WARM_C
+from edge_agent.ladder.governor import LOW_MEMORY_MB, WARM_C, memory_mb
 from edge_agent.ladder.switch import LevelSwitch
 from edge_agent.llm.choice import open_model
 from edge_agent.llm.model import Model, ModelUnavailable, Prompt, ToolSpec
@@ -37,7 +37,6 @@ from edge_agent.weather.pack import PACK as WEATHER
 from edge_agent.weather.places.index import index_path, is_current
 from edge_agent.weather.station import Station
 
-_MODEL_OVERHEAD_MB = 50
 _LOW_DISK_MB = 100
 _LOCAL_PATIENCE_S, _REMOTE_PATIENCE_S = 120.0, 15.0
 _SET_CLOCK = "Connect it to a network, or run: sudo date -s 'YYYY-MM-DD HH:MM'"
@@ -86,13 +85,7 @@ def examine(thorough: bool = True, root: Path = Path("/")) -> Iterator[tuple[str
 
 
 def has_room_for(model: Model, readings: signals.Signals) -> bool:
-    return readings.free_mb is None or readings.free_mb >= _needed_mb(model)
-
-
-def _needed_mb(model: Model) -> int:
-    if isinstance(model, LocalModel) and model.path.is_file():
-        return (model.path.stat().st_size >> 20) + _MODEL_OVERHEAD_MB + LOW_MEMORY_MB
-    return LOW_MEMORY_MB
+    return readings.free_mb is None or readings.free_mb >= LOW_MEMORY_MB + memory_mb(model)
 
 
 def _completed(check: Callable[[], Findings]) -> Findings:
@@ -128,7 +121,7 @@ def _memory(settings: Settings, readings: signals.Signals) -> Findings:
         return
     health = daemon_health(settings.paths)
     is_loaded = health and health["model"]["state"] == "loaded"
-    needed_mb = LOW_MEMORY_MB if is_loaded else _needed_mb(open_model(settings))
+    needed_mb = LOW_MEMORY_MB + (0 if is_loaded else memory_mb(open_model(settings)))
     if readings.free_mb >= needed_mb:
         yield Finding("ok", f"{readings.free_mb:,} MB free")
     else:

@@ -1,11 +1,7 @@
 """`config show`, `get`, `set`, `unset` and `path`."""
 
 import argparse
-import fcntl
 import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +9,7 @@ import tomlkit
 
 from edge_agent.assembly import tables
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import parse_json, private_folder, read_text, read_toml, write_atomically
+from edge_agent.files import holding, parse_json, private_folder, read_text, read_toml, write_atomically
 from edge_agent.paths import Paths
 from edge_agent.schema import InvalidValue, validate
 from edge_agent.settings import (
@@ -71,7 +67,7 @@ def put(options: argparse.Namespace) -> None:
     paths = Paths.from_environment()
     file, key = paths.config / FILE_NAME, options.key
     table, _, name = key.rpartition(".")
-    with _locked(paths):
+    with holding(_folder(paths)):
         written = read_toml(file) if file.exists() else {}
         check_version(written.get("version", FORMAT_VERSION), FORMAT_VERSION, file)
         lenient = Settings(paths, {"packs": written.get("packs", [])} if table else {}, file)
@@ -92,19 +88,13 @@ def put(options: argparse.Namespace) -> None:
     print(f"{key} = {_shown(key, _value(updated, key))}{remark}")
 
 
-@contextmanager
-def _locked(paths: Paths) -> Iterator[None]:
+def _folder(paths: Paths) -> Path:
     try:
-        folder = os.open(private_folder(paths.config), os.O_RDONLY)
+        return private_folder(paths.config)
     except OSError as error:
         raise EdgeAgentError(
             f"Cannot use {paths.config}: {error.strerror}. Set EDGE_AGENT_HOME to a writable folder."
         ) from error
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(folder)
 
 
 def _known(settings: Settings) -> dict[str, tuple[type, JsonObject]]:

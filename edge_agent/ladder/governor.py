@@ -4,11 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from edge_agent.ladder.signals import Signals
+from edge_agent.llm.model import Model
+from edge_agent.llm.process import LocalModel
 
 CALM_S = 4.0
 LOW_MEMORY_MB = 32
 WARM_C, HOT_C, COOLING_C = 80.0, 84.0, 5.0
 _CALM = "The board is keeping up."
+_MODEL_OVERHEAD_MB = 50
+
+
+def memory_mb(model: Model) -> int:
+    """What loading the model takes on this box."""
+    try:
+        return (model.path.stat().st_size >> 20) + _MODEL_OVERHEAD_MB if isinstance(model, LocalModel) else 0
+    except OSError:
+        return 0
 
 
 @dataclass(frozen=True)

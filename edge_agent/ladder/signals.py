@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from edge_agent.files import read_if_there
+
 _UNDER_VOLTAGE, _SLOWED = 0x1, 0x6
 """Bits of the firmware's flags. Bit 3, a 3B+'s soft limit at 60 °C, is that board's normal state."""
 _CGROUP_FILES = (
@@ -39,7 +41,7 @@ def _free_bytes(root: Path) -> Iterator[int]:
         yield available_kib << 10
     groups = dict(
         line.split(":", 2)[1:]
-        for line in _text(root / "proc/self/cgroup").splitlines()
+        for line in read_if_there(root / "proc/self/cgroup").splitlines()
         if line.count(":") > 1
     )
     for mount, controller, limit_file, used_file in _CGROUP_FILES:
@@ -56,31 +58,28 @@ def _free_bytes(root: Path) -> Iterator[int]:
 def _temp_c(root: Path) -> float | None:
     zones = sorted(root.glob("sys/class/thermal/thermal_zone*"))
     own = [
-        zone for zone in zones if any(word in _text(zone / "type").lower() for word in ("cpu", "soc", "pkg"))
+        zone
+        for zone in zones
+        if any(word in read_if_there(zone / "type").lower() for word in ("cpu", "soc", "pkg"))
     ]
     readings = (_number(zone / "temp") for zone in own or zones[:1])
     return max((milli / 1000 for milli in readings if milli and 0 < milli < 150_000), default=None)
 
 
 def _voltage_alarm(root: Path) -> int | None:
-    monitors = (one for one in root.glob("sys/class/hwmon/hwmon*") if _text(one / "name") == "rpi_volt")
+    monitors = (
+        one for one in root.glob("sys/class/hwmon/hwmon*") if read_if_there(one / "name") == "rpi_volt"
+    )
     return next((_number(monitor / "in0_lcrit_alarm") for monitor in monitors), None)
 
 
 def _figures(file: Path) -> dict[str, int]:
-    rows = (line.split() for line in _text(file).splitlines())
+    rows = (line.split() for line in read_if_there(file).splitlines())
     return {row[0]: int(row[1]) for row in rows if len(row) > 1 and row[1].isdecimal()}
 
 
 def _number(file: Path, base: int = 10) -> int | None:
     try:
-        return int(_text(file), base)
+        return int(read_if_there(file), base)
     except ValueError:
         return None
-
-
-def _text(file: Path) -> str:
-    try:
-        return file.read_text(errors="replace").strip()
-    except OSError:
-        return ""

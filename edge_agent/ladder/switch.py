@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 
 from edge_agent import notices
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import decode, json_object, read_bytes, set_aside, write_atomically
+from edge_agent.files import decode, json_object, read_bytes, set_aside, stamp_of, write_atomically
+from edge_agent.request import LEVELS
 from edge_agent.settings import Settings, check_version
 
 if TYPE_CHECKING:
     from edge_agent.ladder.fleet_switch import FleetSetting, FleetSwitch
 
 FORMAT_VERSION = 1
-LEVELS = (0, 1, 2, 3)
 
 
 @dataclass(frozen=True)
@@ -111,12 +111,7 @@ class LevelSwitch:
 
     def _load(self) -> _Choice:
         with self._lock:
-            try:
-                status = self._file.stat()
-                stamp = (status.st_ino, status.st_mtime_ns, status.st_size)
-            except OSError:
-                stamp = None
-            if stamp != self._stamp:
+            if (stamp := stamp_of(self._file)) != self._stamp:
                 self._choice = _Choice()
                 if stamp:
                     self._choice = self._read()

@@ -1,5 +1,6 @@
 """The HTTP routes. A handler gets the daemon from `web.daemon_of`; `openapi.yaml` describes each route."""
 
+import asyncio
 from functools import cache
 from pathlib import Path
 
@@ -44,7 +45,7 @@ async def level(http: HttpRequest) -> Response:
     daemon = daemon_of(http)
     if http.method in ("PUT", "POST"):
         chosen = _level_in(await body_of(http))
-        await daemon.in_thread(lambda: daemon.core.switch.set(chosen))
+        await asyncio.to_thread(daemon.core.switch.set, chosen)
     return reply(daemon.level())
 
 
@@ -71,7 +72,7 @@ async def metrics(http: HttpRequest) -> Response:
 
 
 async def openapi(http: HttpRequest) -> Response:
-    return reply(await daemon_of(http).in_thread(_openapi_document))
+    return reply(await asyncio.to_thread(_openapi_document))
 
 
 @cache

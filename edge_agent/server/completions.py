@@ -1,5 +1,6 @@
 """The OpenAI-compatible routes."""
 
+import asyncio
 import json
 import os
 import time
@@ -93,7 +94,7 @@ async def _converse(daemon: Daemon, conversations: Conversations, chat: Chat, re
     thread = conversations.take(asker, chat.said)
     if thread is None and not request.bare:
         now, until = request.now or datetime.now().astimezone(), arrived + deadline_s / 3
-        thread = await daemon.in_thread(
+        thread = await asyncio.to_thread(
             lambda: replay(daemon.live.current(), request.user, chat.said, now.astimezone(now.tzinfo), until)
         )
     thread = thread or Thread()

@@ -6,13 +6,12 @@ import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
-from typing import TypeVar
 
 from edge_agent import __version__, board
 from edge_agent.core import Core
 from edge_agent.ladder import signals
 from edge_agent.ladder.descent import RULES, STATIC
-from edge_agent.ladder.governor import Governor, Load
+from edge_agent.ladder.governor import Governor, Load, memory_mb
 from edge_agent.llm.model import Model, Prompt
 from edge_agent.llm.process import LocalModel
 from edge_agent.request import LEVELS, Request
@@ -29,11 +28,9 @@ THREADS = MAX_QUEUE + 12
 MAX_IN_FLIGHT = 512
 _TICK_S, _BOARD_S, _WINDOW_S = 0.25, 2.0, 3.0
 _MIN_PATIENCE_S = 0.5
-_MODEL_OVERHEAD_MB = 50
 _SHORT_OF_MEMORY = "Memory is short, so the model is unloaded."
 _SHED = "The daemon was too busy to reach this question in time, so it got a stock answer."
 
-T = TypeVar("T")
 Turn = tuple[Answer, JsonObject]
 """An answer, and the dialogue state that it leaves."""
 
@@ -81,10 +78,6 @@ class Daemon:
         return settings.general.deadline_s or board.deadline_for(
             self.gate.usual_s or board.question_s(settings)
         )
-
-    async def in_thread(self, work: Callable[[], T]) -> T:
-        """For anything but a question that may block, such as reading a file."""
-        return await asyncio.to_thread(work)
 
     async def complete(self, model: Model, prompt: Prompt, deadline: float) -> str:
         """Lend the model to a question that runs in another process."""
@@ -218,7 +211,7 @@ class Daemon:
             self.gate.latency.median(2 * self.deadline_s, at_least=2) if is_in_use else 0.0,
             self._thread_waits.median(_WINDOW_S),
             self._peak,
-            _size_mb(self.live.model),
+            memory_mb(self.live.model),
         )
 
     def _govern(self) -> None:
@@ -235,13 +228,6 @@ class Daemon:
 
 def _twin_key(request: Request, state: JsonObject | None) -> Hashable:
     return repr((replace(request, deadline=None, caller_tools=()), state)), request.caller_tools
-
-
-def _size_mb(model: Model) -> int:
-    try:
-        return (model.path.stat().st_size >> 20) + _MODEL_OVERHEAD_MB if isinstance(model, LocalModel) else 0
-    except OSError:
-        return 0
 
 
 def _ms_since(moment: float) -> float:

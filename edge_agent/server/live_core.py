@@ -2,12 +2,12 @@
 
 import threading
 from dataclasses import replace
-from pathlib import Path
 
 from edge_agent import notices
 from edge_agent.assembly import assemble
 from edge_agent.core import Core
 from edge_agent.errors import EdgeAgentError
+from edge_agent.files import stamp_of
 from edge_agent.llm.choice import open_model
 from edge_agent.llm.model import Model
 from edge_agent.llm.process import LocalModel
@@ -74,18 +74,10 @@ class LiveCore:
         self._stamp = self._read_stamp()
 
     def _read_stamp(self) -> list[tuple[int, int, int] | None]:
-        return [_stamp_of(file) for file in self._files]
+        return [stamp_of(file) for file in self._files]
 
 
 def _noticed() -> list[str]:
     for notice in (pending := notices.drain()):
         notices.report(notice)
     return pending
-
-
-def _stamp_of(file: Path) -> tuple[int, int, int] | None:
-    try:
-        status = file.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_mtime_ns, status.st_size

@@ -141,9 +141,9 @@ class _Visit:
         if message["version"] != __version__:
             return {"version": __version__}
         daemon = self._daemon
-        core = await daemon.in_thread(daemon.live.current)
+        core = await asyncio.to_thread(daemon.live.current)
         if name := message["model"]:
-            model = await daemon.in_thread(lambda: open_model(core.settings, name))
+            model = await asyncio.to_thread(open_model, core.settings, name)
             if model.identity != core.model.identity:
                 self._guest = model
                 daemon.keeper.guests += isinstance(model, LocalModel)

@@ -1,5 +1,6 @@
 """The page at `/`, and the two routes that feed it."""
 
+import asyncio
 import zlib
 from datetime import UTC, date, datetime
 from itertools import islice
@@ -45,7 +46,7 @@ def asset(http: HttpRequest) -> Response:
 
 async def stats(http: HttpRequest) -> Response:
     daemon = daemon_of(http)
-    return reply(await daemon.in_thread(lambda: _stats(daemon.core)), headers=_PRIVATE)
+    return reply(await asyncio.to_thread(_stats, daemon.core), headers=_PRIVATE)
 
 
 async def meteogram(http: HttpRequest) -> Response:
@@ -59,7 +60,7 @@ async def meteogram(http: HttpRequest) -> Response:
         raise EdgeAgentError('"day" must be a date, such as 2026-07-27.') from None
     if now.year not in _YEARS or (day or now).year not in _YEARS:
         raise EdgeAgentError(f"The year must be from {_YEARS[0]} to {_YEARS[-1]}.")
-    chart = await daemon.in_thread(
+    chart = await asyncio.to_thread(
         lambda: chart_of(daemon.live.current().settings, query.get("place", ""), now, day)
     )
     return reply(chart, headers=_PRIVATE)
