@@ -7,8 +7,9 @@ from typing import Self
 
 from edge_agent.assembly import Extra
 from edge_agent.core import Core
+from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.model import Model
-from edge_agent.paths import Paths
+from edge_agent.paths import Paths, expanded
 from edge_agent.request import Mode, Request, parse_time
 from edge_agent.settings import Settings
 from edge_agent.types import Answer
@@ -18,21 +19,27 @@ class Agent:
     """Safe to share between threads. The model starts at the first question that needs it.
 
     `tools` takes tools, packs and paths of Python files; `model` a catalogue name, a GGUF file or a URL.
+    `settings`, and a `Model` object as `model`, are for this project's own tests and benchmarks.
     """
 
     def __init__(
         self,
         *,
         tools: Sequence[Extra] = (),
-        model: str | Model | None = None,
+        model: str | Path | Model | None = None,
         settings: Settings | None = None,
     ) -> None:
-        self._core = Core.assemble(settings or Settings.load(), tools, model)
+        if isinstance(tools, Extra) or not all(isinstance(extra, Extra) for extra in tools):
+            raise EdgeAgentError(
+                "`tools` must be a list of tools, packs and file paths. Put @tool above each function."
+            )
+        chosen = str(model.absolute()) if isinstance(model, Path) else model
+        self._core = Core.assemble(settings or Settings.load(), tools, chosen)
 
     @classmethod
     def from_config(cls, path: str | Path, *, tools: Sequence[Extra] = ()) -> Self:
         """An agent with the settings in this file, or with this folder as its home."""
-        path = Path(path).expanduser().absolute()
+        path = expanded(path).absolute()
         if path.is_dir():
             return cls(tools=tools, settings=Settings.load(Paths.from_environment(home=path)))
         return cls(tools=tools, settings=Settings.load(file=path))

@@ -8,7 +8,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from time import monotonic
@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from edge_agent import __version__, notices
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.model import Model, ModelUnavailable, Prompt
-from edge_agent.paths import Paths, offline
+from edge_agent.paths import Paths, expanded, is_model_file, offline
 from edge_agent.request import Request
 from edge_agent.settings import Settings
 from edge_agent.types import Answer, JsonObject
@@ -95,11 +95,11 @@ def connect(paths: Paths, model: str | None = None) -> Connection | None:
     """The daemon of this home, ready to use `model`, or None if none answers."""
     if not os.path.exists(paths.data / SOCKET_NAME):  # noqa: PTH110 (pathlib raises in a folder we may not read)
         return None
+    if model and is_model_file(model):
+        model = str(expanded(model).absolute())  # The daemon works in another folder.
     try:
         connection = Connection(paths)
-        connection.greeting = connection.call(
-            "hello", version=__version__, model=_as_seen_from_anywhere(model)
-        )
+        connection.greeting = connection.call("hello", version=__version__, model=model)
     except Gone as gone:
         if gone.was_sent:
             notices.report("The daemon does not respond. Restart it.")
@@ -118,6 +118,13 @@ def daemon_health(paths: Paths) -> JsonObject | None:
     if connection := connect(paths):
         connection.close()
     return connection.greeting if connection else None
+
+
+def flush_traces(paths: Paths) -> None:
+    """Have this home's daemon write the traces that it still holds in memory."""
+    if connection := connect(paths):
+        with closing(connection), suppress(Gone):
+            connection.call("flush_traces")
 
 
 class Client:
@@ -195,14 +202,6 @@ class _Borrowed(Model):
 
     def close(self) -> None:
         """The model stays with the daemon."""
-
-
-def _as_seen_from_anywhere(model: str | None) -> str | None:
-    if not model or model.startswith(("http://", "https://")):
-        return model
-    return (
-        str(Path(model).expanduser().absolute()) if "/" in model or model.lower().endswith(".gguf") else model
-    )
 
 
 def _to_json(request: Request) -> JsonObject:

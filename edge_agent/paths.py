@@ -42,8 +42,18 @@ def how_to_install(extra: str) -> str:
     return f"Run `{sys.executable} -m pip install {source}`."
 
 
+def expanded(path: str | Path) -> Path:
+    """`~/garden` is in the user's folder. `~garden` stays as typed, where pathlib would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def is_model_file(model: str) -> bool:
+    """Whether a `model` setting names a file, and not a catalogue entry or a URL."""
+    return "://" not in model and ("/" in model or model.lower().endswith(".gguf"))
+
+
 def _named(variable: str) -> Path | None:
-    return Path(value).expanduser().absolute() if (value := os.environ.get(variable)) else None
+    return expanded(value).absolute() if (value := os.environ.get(variable)) else None
 
 
 def _platform_folder(kind: str) -> Path:

@@ -1,12 +1,12 @@
 """One question, with everything that its asker decides about it."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.model import Exchange
-from edge_agent.settings import unknown
 from edge_agent.tools.tool import Tool
 from edge_agent.types import JsonObject
 
@@ -46,7 +46,11 @@ class Request:
         if self.level is not None and (type(self.level) is not int or self.level not in LEVELS):
             raise EdgeAgentError(f"There is no level {self.level!r}. Choose 0, 1, 2 or 3.")
         if self.mode not in MODES:
-            raise EdgeAgentError(f"Here {unknown('mode', str(self.mode), MODES)}")
+            raise EdgeAgentError(f"There is no mode {self.mode!r}. Choose from: {', '.join(MODES)}.")
+        if type(self.confirmed) is not bool:
+            raise EdgeAgentError('"confirmed" must be True or False.')
+        if not isinstance(self.now, datetime | None):
+            raise EdgeAgentError('"now" must be a datetime, or an ISO time such as 2026-07-26T09:00+02:00.')
         if self.now and self.now.year not in _YEARS:
             raise EdgeAgentError(f'The year of "now" must be from {_YEARS[0]} to {_YEARS[-1]}.')
         for field, name in (("session", "-" if self.session is None else self.session), ("user", self.user)):
@@ -57,8 +61,11 @@ class Request:
 
 
 def parse_time(written: object) -> datetime:
+    text = str(written).strip().upper()
+    if " " in text:  # In a URL, the + before a zone arrives as a space.
+        text = re.sub(r"(?<=:\d\d) (?=\d\d:\d\d$)", "+", text)
     try:
-        return datetime.fromisoformat(str(written).strip().upper())
+        return datetime.fromisoformat(text)
     except ValueError:
         raise EdgeAgentError(
             f"{written!r} is not an ISO time. Write it like 2026-07-26T09:00+02:00."

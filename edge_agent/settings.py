@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_type_hints
 from edge_agent import notices
 from edge_agent.errors import EdgeAgentError
 from edge_agent.files import read_toml
-from edge_agent.paths import Paths
+from edge_agent.paths import Paths, expanded
 from edge_agent.schema import InvalidValue, json_schema, validate
 from edge_agent.types import JsonObject
 
@@ -38,9 +38,11 @@ class General:
     fleet_url: Annotated[str | None, "Redis or Valkey, for shared caches and a shared level"] = None
 
     def __post_init__(self) -> None:
-        for name in ("deadline_s", "max_steps", "cache_mb"):
-            if (value := getattr(self, name)) is not None and value <= 0:
-                raise InvalidValue(f"{name} must be above 0")
+        for name, most in (("deadline_s", 3600), ("max_steps", 1000), ("cache_mb", 1 << 20)):
+            if (value := getattr(self, name)) is not None and not 0 < value <= most:
+                raise InvalidValue(f"{name} must be above 0 and at most {most}")
+        if self.max_replans < 0:
+            raise InvalidValue("max_replans must be 0 or more")
 
 
 class Settings:
@@ -76,16 +78,14 @@ class Settings:
 
     def resolve(self, path: str) -> Path:
         """A path from the settings; a relative one starts at the settings file."""
-        return self.file.parent / Path(path).expanduser()
+        return self.file.parent / expanded(path)
 
     def _build(self, shape: type[T], values: JsonObject, prefix: str) -> T:
         schemas = schemas_of(shape)
         checked = {}
         for written, value in values.items():
             if (key := normal_key(written)) not in schemas:
-                notices.report(
-                    f"{self.file}: {unknown('setting', prefix + key, [prefix + s for s in schemas])}"
-                )
+                notices.report(f"{self.file}: {_stray(prefix, key, schemas)}")
                 continue
             try:
                 checked[key] = validate(schemas[key], value)
@@ -95,6 +95,12 @@ class Settings:
             return shape(**checked)
         except InvalidValue as error:
             raise EdgeAgentError(f"{self.file}: {prefix}{error}. Correct or remove it.") from None
+
+
+def _stray(prefix: str, key: str, known: Collection[str]) -> str:
+    if prefix and key in General.__dataclass_fields__:
+        return f"{key} has slipped into [{prefix[:-1]}] and is ignored. Move it above the first table."
+    return unknown("setting", prefix + key, [prefix + name for name in known])
 
 
 def schemas_of(shape: type) -> dict[str, JsonObject]:
@@ -115,7 +121,9 @@ def unknown(kind: str, name: str, known: Collection[str]) -> str:
 
 
 def check_version(found: object, supported: int, file: Path) -> None:
-    if not str(found).isdecimal() or int(str(found)) > supported:
+    if not str(found).isdecimal():
+        raise EdgeAgentError(f"{file} has format {found!r}, which is no format number. Use {supported}.")
+    if int(str(found)) > supported:
         raise EdgeAgentError(
             f"{file} has format {found!r}, and this release reads up to {supported}. "
             "Upgrade edge-agent; the file is untouched."

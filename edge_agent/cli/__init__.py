@@ -7,9 +7,12 @@ a function of the parsed arguments that returns an exit status or None.
 import argparse
 import gc
 import io
+import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any, NoReturn
 
 from edge_agent import __version__, notices
 from edge_agent.errors import EdgeAgentError
@@ -36,9 +39,21 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # With abbreviations, any new flag could break somebody's script.
+        super().__init__(allow_abbrev=False, **options)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # -33.9,151.2 is a place and not a flag.
+
+    def error(self, message: str) -> NoReturn:
+        if message.endswith("required: ACTION"):
+            self.exit(2, self.format_help())
+        super().error(message)
+
+
 def build_parser(commands: Sequence[str] = tuple(COMMANDS)) -> argparse.ArgumentParser:
     """A parser that lists every command and knows the arguments of `commands`."""
-    parser = argparse.ArgumentParser(prog="edge-agent", description="An offline agent for small boards.")
+    parser = _Parser(prog="edge-agent", description="An offline agent for small boards.")
     parser.add_argument("--version", action="version", version=f"edge-agent {__version__}")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, (module, summary) in COMMANDS.items():
@@ -50,13 +65,11 @@ def build_parser(commands: Sequence[str] = tuple(COMMANDS)) -> argparse.Argument
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Under cron the locale may be ASCII, and JSON is UTF-8.
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    _prepare_streams()
     # Start-up makes many objects and hardly any garbage, so collecting at the usual pace only slows it.
     gc.set_threshold(20_000)
     try:
-        arguments = build_parser(words[:1]).parse_args(words)
-        return int(arguments.run(arguments) or 0)
+        return _run(words)
     except EdgeAgentError as error:
         print(f"edge-agent: {error}", file=sys.stderr)
         return 1
@@ -64,6 +77,33 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     except BrokenPipeError:
         return 141
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        remedy = "Check the path, its permissions and the free space."
+        print(f"edge-agent: {where}{error.strerror or error}. {remedy}", file=sys.stderr)
+        return 1
     finally:
         for notice in notices.drain():
             print(f"note: {notice}", file=sys.stderr)
+
+
+def _prepare_streams() -> None:
+    """Under cron the locale may be ASCII and a stream closed, and JSON is UTF-8."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _run(words: list[str]) -> int:
+    try:
+        arguments = build_parser(words[:1]).parse_args(words)
+        return int(arguments.run(arguments) or 0)
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:
+            # Or else Python tries again as it exits, and complains in its own words.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise

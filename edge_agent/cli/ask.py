@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import io
 import json
 import os
 import sys
@@ -32,7 +33,7 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--level", type=int, choices=LEVELS, help="the highest rung to try")
     parser.add_argument("--now", metavar="ISO", help="answer as if it were this time")
     parser.add_argument("--session", metavar="ID", help="keep context between questions")
-    parser.add_argument("--user", default="owner", help="whose memory to use")
+    parser.add_argument("--user", default="owner", metavar="NAME", help="whose memory to use")
     parser.add_argument("--no-cache", action="store_true", help="neither read nor fill the caches")
     parser.add_argument("--model", help="a catalogue name, a GGUF file or an OpenAI-compatible URL")
     parser.add_argument(
@@ -62,6 +63,8 @@ def chat(options: argparse.Namespace) -> None:
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401 (gives `input` its line editing and history)
 
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")  # Some terminals erase only part of a Chinese character.
     request = replace(_request(options, ""), session=options.session or f"chat-{os.urandom(4).hex()}")
     print(f"Session {request.session}. Ctrl-D or `exit` ends it.", file=sys.stderr)
     with _answerer(options) as answer_to, contextlib.suppress(EOFError):
@@ -107,7 +110,12 @@ def _answerer(options: argparse.Namespace) -> Iterator[Answerer]:
         if not path.is_file():
             raise EdgeAgentError(f"There is no file {path}. Check the path after --tools.")
     with contextlib.closing(Client(Settings.load(), options.tools, options.model)) as client:
-        yield client.answer
+
+        def answer_to(request: Request) -> Answer:
+            with contextlib.redirect_stdout(sys.stderr):  # What a tool prints must not spoil the JSON.
+                return client.answer(request)
+
+        yield answer_to
 
 
 def _show(answer: Answer, trace: bool) -> None:

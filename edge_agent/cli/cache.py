@@ -11,17 +11,17 @@ from edge_agent.settings import Settings
 
 def configure(command: str, parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(metavar="ACTION", required=True)
-    stats = actions.add_parser("stats", help="Show the size of each cache")
-    stats.add_argument("--json", action="store_true", help="Print JSON")
+    stats = actions.add_parser("stats", help="show the size of each cache")
+    stats.add_argument("--json", action="store_true", help="print JSON")
     stats.set_defaults(run=_stats)
-    actions.add_parser("clear", help="Empty the caches, for running processes too").set_defaults(run=_clear)
+    actions.add_parser("clear", help="empty the caches, for running processes too").set_defaults(run=_clear)
 
 
-def _stats(arguments: argparse.Namespace) -> None:
+def _stats(options: argparse.Namespace) -> None:
     settings = Settings.load()
     with closing(Caches(settings)) as caches:
         stats = caches.stats()
-    if arguments.json:
+    if options.json:
         print(json.dumps({name: asdict(cache) for name, cache in stats.items()}))
         return
     for name, cache in stats.items():
@@ -30,7 +30,7 @@ def _stats(arguments: argparse.Namespace) -> None:
     print(f"In {settings.paths.cache}, capped at {settings.general.cache_mb} MB.")
 
 
-def _clear(arguments: argparse.Namespace) -> None:
+def _clear(options: argparse.Namespace) -> None:
     with closing(Caches(Settings.load())) as caches:
         caches.clear()
     print("Cleared the result, step and tool caches.")

@@ -7,17 +7,18 @@ from typing import Any
 
 import tomlkit
 
+from edge_agent import notices
 from edge_agent.assembly import tables
 from edge_agent.errors import EdgeAgentError
 from edge_agent.files import holding, parse_json, private_folder, read_text, read_toml, write_atomically
-from edge_agent.paths import Paths
+from edge_agent.llm.catalogue import entry
+from edge_agent.paths import Paths, expanded, is_model_file
 from edge_agent.schema import InvalidValue, validate
 from edge_agent.settings import (
     FILE_NAME,
     FORMAT_VERSION,
     General,
     Settings,
-    check_version,
     normal_key,
     schemas_of,
     unknown,
@@ -57,35 +58,48 @@ def show(options: argparse.Namespace) -> None:
 
 def get(options: argparse.Namespace) -> None:
     settings = Settings.load()
-    _look_up(settings, options.key)
     value = _value(settings, options.key)
     print(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
 
 def put(options: argparse.Namespace) -> None:
-    """Works on the file as it stands, so that a bad value in it can be mended from here."""
-    paths = Paths.from_environment()
-    file, key = paths.config / FILE_NAME, options.key
+    """Works on the file as it stands, so that its bad values can be mended from here, one at a time."""
+    paths, key = Paths.from_environment(), options.key
+    file = paths.config / FILE_NAME
     table, _, name = key.rpartition(".")
     with holding(_folder(paths)):
-        written = read_toml(file) if file.exists() else {}
-        check_version(written.get("version", FORMAT_VERSION), FORMAT_VERSION, file)
-        lenient = Settings(paths, {"packs": written.get("packs", [])} if table else {}, file)
-        shape, schema = _look_up(lenient, key)
-        value = None if options.value is None else _parsed(key, schema, options.value)
-        remark = _check_home(lenient, value) if key == "home" and value else ""
+        written = {normal_key(k): v for k, v in read_toml(file).items()} if file.exists() else {}
+        kept = ("version", "packs") if table else ("version",)
+        defaults = Settings(paths, {k: written[k] for k in kept if k in written}, file)
         document = tomlkit.parse(read_text(file) if file.exists() else f"version = {FORMAT_VERSION}\n")
-        spelling = next((k for k in document if normal_key(k) == table), table)
-        holder: Any = document.setdefault(spelling, tomlkit.table()) if table else document
-        for old in [k for k in holder if normal_key(k) == name and (k != name or value is None)]:
-            del holder[old]
+        holder = _table_in(document, table, file) if table else document
+        spellings = [k for k in holder if normal_key(k) == name]
+        if options.value is not None:
+            value = _parsed(defaults, key, options.value)
+            outcome = f"{key} = {_shown(key, value)}{_checked(defaults, key, value)}"
+        elif spellings and key not in _known(defaults):
+            value, outcome = None, f"Removed {key}."
+        else:
+            value, outcome = None, f"{key} = {_shown(key, _value(defaults, key))}"
+        for spelling in (k for k in spellings if k != name or value is None):
+            del holder[spelling]
         if value is not None:
             holder[name] = value
-        updated = Settings(paths, document.unwrap(), file)
-        if table:
-            updated.table(table, shape)
-        write_atomically(file, document.as_string())
-    print(f"{key} = {_shown(key, _value(updated, key))}{remark}")
+        write_atomically(file.resolve(), document.as_string())  # The file may be a link into dotfiles.
+    print(outcome)
+    try:
+        updated = Settings.load(paths)
+        if table and key in _known(defaults):
+            _value(updated, key)
+    except EdgeAgentError as error:
+        notices.report(str(error))
+
+
+def _table_in(document: tomlkit.TOMLDocument, name: str, file: Path) -> Any:
+    table = document.setdefault(next((k for k in document if normal_key(k) == name), name), tomlkit.table())
+    if not isinstance(table, dict):
+        raise EdgeAgentError(f"{file}: {name} must be a table, under [{name}]. Correct or remove it.")
+    return table
 
 
 def _folder(paths: Paths) -> Path:
@@ -108,34 +122,50 @@ def _known(settings: Settings) -> dict[str, tuple[type, JsonObject]]:
 
 def _look_up(settings: Settings, key: str) -> tuple[type, JsonObject]:
     if key not in (known := _known(settings)):
-        raise EdgeAgentError(f"Here {unknown('setting', key, known)}")
+        raise EdgeAgentError(unknown("setting", key, known))
     return known[key]
 
 
 def _value(settings: Settings, key: str) -> Any:
     table, _, name = key.rpartition(".")
-    return getattr(settings.table(table, _look_up(settings, key)[0]) if table else settings.general, name)
+    shape, _ = _look_up(settings, key)
+    return getattr(settings.table(table, shape) if table else settings.general, name)
 
 
-def _parsed(key: str, schema: JsonObject, words: list[str]) -> Any:
+def _parsed(settings: Settings, key: str, words: list[str]) -> Any:
+    shape, schema = _look_up(settings, key)
     text = " ".join(words)
-    value: Any = text
+    if text.encode(errors="replace").decode() != text:
+        raise EdgeAgentError(f"{key}: this is not UTF-8 text. Check the terminal's encoding.")
+    value: Any = clean(text) if key == "home" else text
     if schema.get("type") in ("array", "object") and text.startswith(("[", "{")):
         value = parse_json(text, key)
     elif schema.get("type") == "array":
         value = [item.strip() for word in words for item in word.split(",") if item.strip()]
-    if key == "packs" or key == "notes":  # Typed relative to this folder, but read from anywhere.
-        value = [_absolute(item) for item in value] if isinstance(value, list) else _absolute(value)
     try:
-        return validate(schema, clean(value) if key == "home" else value)
+        value = validate(schema, value)
+        shape(**{key.rpartition(".")[2]: value})
     except InvalidValue as error:
         raise EdgeAgentError(f"{key}: {error}. Nothing was changed.") from None
+    if key == "packs":
+        return [_absolute(item) for item in value]
+    return _absolute(value) if key == "notes" or (key == "model" and is_model_file(value)) else value
 
 
 def _absolute(written: str) -> str:
-    if not (path := Path(written).expanduser().absolute()).exists():
+    """A path is typed relative to this folder, but read from anywhere."""
+    if not (path := expanded(written).absolute()).exists():
         raise EdgeAgentError(f"{path} does not exist. Check the path; nothing was changed.")
     return str(path)
+
+
+def _checked(settings: Settings, key: str, value: Any) -> str:
+    """Refuse a value that names nothing, or else give a remark to print after it."""
+    if key == "model" and not (is_model_file(value) or value.startswith(("http://", "https://"))):
+        entry(value)
+    elif key == "fleet_url" and not value.startswith(("redis://", "rediss://", "unix://")):
+        raise EdgeAgentError("fleet_url must start with redis://, rediss:// or unix://. Nothing was changed.")
+    return _check_home(settings, value) if key == "home" and value else ""
 
 
 def _check_home(settings: Settings, text: str) -> str:
@@ -159,10 +189,6 @@ def _shown(key: str, value: Any) -> str:
     is_secret = key.endswith(("_key", "token")) or (
         isinstance(value, str) and "://" in value and bool({"@", "?"} & set(value))
     )
-    return (
-        "(not set)"
-        if value is None
-        else "(hidden)"
-        if value and is_secret
-        else json.dumps(value, ensure_ascii=False, default=str)
-    )
+    if value is None:
+        return "(not set)"
+    return "(hidden)" if value and is_secret else json.dumps(value, ensure_ascii=False, default=str)

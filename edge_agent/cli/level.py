@@ -5,6 +5,7 @@ import json
 from contextlib import closing
 
 from edge_agent.client import daemon_health
+from edge_agent.errors import EdgeAgentError
 from edge_agent.ladder.switch import LevelSwitch
 from edge_agent.request import LEVELS
 from edge_agent.settings import Settings
@@ -22,6 +23,8 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
 
 
 def level(options: argparse.Namespace) -> None:
+    if options.fleet and not options.level:
+        raise EdgeAgentError("--fleet needs a level to set, as in `edge-agent level 2 --fleet`.")
     settings = Settings.load()
     with closing(LevelSwitch(settings)) as switch:
         if options.level:

@@ -1,5 +1,8 @@
 import json
+import os
 import stat
+import subprocess
+import sys
 
 import pytest
 from support import NOW, cli
@@ -76,6 +79,17 @@ def test_config_keeps_comments_hides_keys_and_is_private(home, capsys):
         (("config", "set", "home", "Qwxzville"), "no place"),
         (("config", "set", "units", "furlongs"), "metric"),
         (("config", "set", "max_steps", "0"), "above 0"),
+        (("config", "set", "deadline_s", "1e30"), "at most"),
+        (("config", "set", "max_replans", "-1"), "0 or more"),
+        (("config", "set", "model", "defalt"), "'default'"),
+        (("config", "set", "model", "gone.gguf"), "does not exist"),
+        (("config", "set", "fleet_url", "hub"), "redis://"),
+        (("config", "set", "packs", "[[]]"), "string"),
+        (("config", "set", "notes", "~no-such-user/notes"), "does not exist"),
+        (("config", "set", "role", "caf\udce9"), "UTF-8"),
+        (("level", "--fleet"), "needs a level"),
+        (("serve", "--port", "99999"), "65535"),
+        (("ask", "hi", "--tools", "x" * 300), "too long"),
         (("ask",), "question"),
         (("ask", "hi", "--now", "noon"), "ISO"),
         (("ask", "hi", "--model", "defalt"), "'default'"),
@@ -95,6 +109,7 @@ def test_a_wrong_call_names_the_remedy_and_changes_nothing(home, capsys, words, 
     [
         ('hoem = "Oslo"', 0, "Did you mean 'home'"),
         ("[wether]\nx = 1", 0, "Did you mean 'weather'"),
+        ('[traces]\nhome = "Oslo"', 0, "above the first table"),
         ("home = Oslo", 1, "line 1"),
         ("version = 2", 1, "Upgrade"),
         ('max_steps = "many"', 1, "max_steps"),
@@ -108,10 +123,73 @@ def test_faults_in_the_settings_file(home, capsys, content, status, says):
     assert says in err
 
 
-def test_a_bad_value_can_be_mended_from_the_command_line(home, capsys):
+def test_bad_values_and_names_can_be_mended_one_at_a_time(home, capsys):
     home.mkdir()
-    (home / "settings.toml").write_text('max_steps = "many"')
-    assert run(capsys, "config", "unset", "max_steps")[:2] == (0, "max_steps = 8\n")
+    (home / "settings.toml").write_text('max_steps = "many"\ncache_mb = 0\nhoem = "Oslo"\nserver = 3\n')
+    status, out, err = run(capsys, "config", "unset", "max_steps")
+    assert (status, out) == (0, "max_steps = 8\n") and "cache_mb" in err
+    assert "must be a table" in run(capsys, "config", "set", "server.port", 80)[2]
+    for words in (("unset", "hoem"), ("unset", "server"), ("set", "cache_mb", 9)):
+        assert run(capsys, "config", *words)[0] == 0
+    assert (home / "settings.toml").read_text() == "cache_mb = 9\n"
+
+
+def test_a_linked_settings_file_stays_linked(home, capsys, tmp_path):
+    home.mkdir()
+    (real := tmp_path / "dotfile.toml").touch()
+    (home / "settings.toml").symlink_to(real)
+    run(capsys, "config", "set", "units", "metric")
+    assert real.read_text() == 'units = "metric"\n'
+
+
+def test_a_model_file_is_found_again_from_another_folder(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "own.gguf").touch()
+    run(capsys, "config", "set", "model", "own.gguf")
+    assert run(capsys, "config", "get", "model")[1] == f"{tmp_path / 'own.gguf'}\n"
+
+
+def test_a_leading_minus_starts_a_number_and_not_a_flag(capsys):
+    assert "-33.9" in run(capsys, "config", "set", "home", "-33.9,151.2")[1]
+    assert run(capsys, "ask", "-5+3", "--level", 2)[1].endswith("= -2\n")
+
+
+@pytest.mark.parametrize(("words", "says"), [(["cache"], "clear"), (["ask", "hi", "--lev", "2"], "--lev")])
+def test_a_missing_action_shows_the_choices_and_flags_are_not_guessed(capsys, words, says):
+    with pytest.raises(SystemExit, match="2"):
+        main(words)
+    assert says in capsys.readouterr().err
+
+
+def test_what_a_tool_prints_stays_out_of_the_json(capsys, tmp_path):
+    (pack := tmp_path / "tank.py").write_text(
+        "from edge_agent import Rule, tool\n"
+        "@tool(read_only=True)\n"
+        "def tank() -> int:\n"
+        "    'Read the tank.'\n"
+        "    print('gurgle')\n"
+        "    return 7\n"
+        "RULE = Rule('tank', ['tank'])\n"
+    )
+    _, out, err = run(capsys, "ask", "tank", "--tools", pack, "--level", 2, "--json")
+    assert json.loads(out)["steps"][0]["observation"] == 7 and err == "gurgle\n"
+
+
+def test_closed_and_full_streams_give_no_traceback():
+    def piped(*words, **streams):
+        environment = os.environ | {"PYTHONUNBUFFERED": "", "PYTHONIOENCODING": "utf-8:strict"}
+        command = [sys.executable, "-m", "edge_agent", *words]
+        done = subprocess.run(command, stderr=subprocess.PIPE, env=environment, **streams)
+        return done.returncode, done.stderr.decode()
+
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as unread, os.fdopen(os.open("/dev/full", os.O_WRONLY), "w") as full:
+        assert piped("level", stdout=unread) == piped("--help", stdout=unread) == (141, "")
+        status, err = piped("level", stdout=full)
+    assert status == 1 and err.startswith("edge-agent: No space left") and err.count("\n") == 1
+    assert piped("ask", "--batch", "-", preexec_fn=lambda: os.close(0)) == (0, "")
+    assert piped("chat", "--level", "3", input=b"\xe5\x8c hello\n", stdout=subprocess.DEVNULL)[0] == 0
 
 
 def test_completion_covers_every_command(capsys):

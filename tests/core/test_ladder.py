@@ -1,9 +1,11 @@
 """Levels and caches, over a stored forecast."""
 
+from pathlib import Path
+
 import pytest
 from support import DONE, NOW, Scripted, aarhus_forecast, action, cli
 
-from edge_agent import Agent
+from edge_agent import Agent, EdgeAgentError
 from edge_agent.cli import main
 
 pytestmark = pytest.mark.usefixtures("aarhus")
@@ -146,3 +148,18 @@ def test_from_config(tmp_path):
     (tmp_path / "other.toml").write_text('home = "Oslo"')
     answer = Agent.from_config(tmp_path / "other.toml").run(RAIN, now=NOW, level=2)
     assert answer.reports["weather"][0]["place"]["name"] == "Oslo"
+
+
+@pytest.mark.parametrize(
+    ("made_with", "run_with", "remedy"),
+    [
+        ({"tools": "garden.py"}, {}, "a list"),
+        ({"tools": [len]}, {}, "@tool"),
+        ({"model": Path("gone.gguf")}, {}, "no model file"),
+        ({}, {"now": 1700000000}, "datetime"),
+        ({}, {"confirmed": "no"}, "True or False"),
+    ],
+)
+def test_a_wrong_argument_raises_with_its_remedy(made_with, run_with, remedy):
+    with pytest.raises(EdgeAgentError, match=remedy), Agent(**made_with) as agent:
+        agent.run("hello", **run_with)
