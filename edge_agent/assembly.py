@@ -1,6 +1,6 @@
 """The packs that an agent is made of. This is the only place where the core meets the weather."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -42,6 +42,10 @@ def _paced(pack: Pack, settings: Settings) -> Pack:
     if (slowness := board.deadline_s(settings) / board.DEFAULT_DEADLINE_S) <= 1:
         return pack
     return replace(pack, tools=[replace(tool, timeout_s=tool.timeout_s * slowness) for tool in pack.tools])
+
+
+def report_unknown_tables(settings: Settings, packs: Iterable[str]) -> None:
+    settings.report_unknown_tables({*CORE_TABLES, "mcp", *packs})
 
 
 def tables(settings: Settings) -> dict[str, type]:

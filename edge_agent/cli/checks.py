@@ -1,6 +1,7 @@
 """What `doctor` looks at. It fetches no forecast, and calls only a server that the settings name."""
 
 import os
+import shlex
 import shutil
 import sys
 import time
@@ -25,12 +26,13 @@ from edge_agent.llm.model import Model, ModelUnavailable, Prompt, ToolSpec
 from edge_agent.llm.process import LocalModel
 from edge_agent.llm.seal import is_intact, seal_of
 from edge_agent.memory import Memory
-from edge_agent.paths import Paths, offline
+from edge_agent.paths import CHECKOUT, Paths, how_to_install, is_model_file, offline
 from edge_agent.request import LEVELS
 from edge_agent.settings import Settings
 from edge_agent.trace_settings import TraceSettings
 from edge_agent.traces import otlp
 from edge_agent.traces.folder import TraceFolder
+from edge_agent.traces.record import secrets_in
 from edge_agent.traces.stats import RECENT, summarize
 from edge_agent.weather.forecast import DAY, HOUR, SAMPLE, Forecast
 from edge_agent.weather.pack import PACK as WEATHER
@@ -168,12 +170,19 @@ def _packs(settings: Settings) -> Findings:
 def _settings(settings: Settings, early: list[str]) -> Findings:
     tables = assembly.tables(settings)
     notices.drain()  # Broken packs, which have been reported.
-    settings.report_unknown_tables([*tables, *assembly.CORE_TABLES])
+    assembly.report_unknown_tables(settings, tables)
     for name, shape in tables.items():
         settings.table(name, shape)
     yield from (doubts := [Finding("warning", notice) for notice in (*early, *notices.drain())])
-    if settings.values and not doubts:
+    if any(secrets_in(settings.values)) and _is_open_to_others(settings.file):
+        remedy = f"Run: chmod 600 {shlex.quote(str(settings.file))}"
+        yield Finding("warning", "The settings hold a key, and other users may read them.", remedy)
+    elif settings.values and not doubts:
         yield Finding("ok", str(settings.file))
+
+
+def _is_open_to_others(file: Path) -> bool:
+    return bool(file.stat().st_mode & 0o044 and file.parent.stat().st_mode & 0o011)
 
 
 def _daemon(settings: Settings) -> Findings:
@@ -207,7 +216,7 @@ def _model(settings: Settings, readings: signals.Signals, thorough: bool) -> Fin
 
 def _file_fault(file: Path, settings: Settings, thorough: bool) -> Finding | None:
     chosen = settings.general.model
-    is_own = "/" in chosen or chosen.lower().endswith(".gguf")
+    is_own = is_model_file(chosen)
     pull = "Run: edge-agent model pull" + ("" if chosen == "default" else f" {chosen}")
     if not file.is_file() and is_own:
         return Finding("problem", f"There is no model file {file}.", "Correct the `model` setting.")
@@ -217,7 +226,7 @@ def _file_fault(file: Path, settings: Settings, thorough: bool) -> Finding | Non
         remedy = f"Copy it again, with {seal_of(file).name}." if is_own else pull
         return Finding("problem", f"{file} fails its checksum.", remedy)
     if find_spec("llama_cpp") is None:
-        remedy = "Run `make run`, or install the `model` extra."
+        remedy = "Run `make run`." if CHECKOUT else how_to_install("model")
         return Finding("warning", "llama-cpp-python is missing, so the rules answer.", remedy)
     return None
 

@@ -74,10 +74,13 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
 
 
 def install(options: argparse.Namespace) -> None:
+    from edge_agent.server.run import address_of
+
     is_root = os.geteuid() == 0
     if is_root and os.environ.get("SUDO_USER", "root") != "root":
         raise EdgeAgentError("Under sudo the daemon would be root's, with root's settings. Leave sudo out.")
     settings = Settings.load()
+    address_of(settings, options.host, options.port)  # Or systemd would restart a refusal for ever.
     given = {"--host": options.host, "--port": options.port}
     unit = _unit(settings, [str(word) for pair in given.items() if pair[1] for word in pair])
     if options.print:

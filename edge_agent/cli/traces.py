@@ -10,6 +10,7 @@ from itertools import islice
 
 from edge_agent.cli.steps import describe
 from edge_agent.cli.tables import counted, duration, printable, table
+from edge_agent.client import flush_traces
 from edge_agent.errors import EdgeAgentError
 from edge_agent.request import LEVELS
 from edge_agent.settings import Settings
@@ -63,6 +64,7 @@ def _period_s(written: str) -> int:
 
 
 def _read(settings: Settings) -> Iterator[JsonObject]:
+    flush_traces(settings.paths)
     return TraceFolder(settings.paths.data).read()
 
 

@@ -27,11 +27,13 @@ _OPENAPI = Path(__file__).with_name("openapi.yaml")
 
 async def ask(http: HttpRequest) -> Response:
     body = await body_of(http)
+    if not isinstance(no_cache := body.get("no_cache"), bool | None):
+        raise EdgeAgentError('"no_cache" must be true or false.')
     request = Request(
         **fields_of(body),
         level=None if body.get("level") is None else _level_in(body),
         mode=body.get("mode") or "auto",
-        use_cache=body.get("no_cache") is not True,
+        use_cache=not no_cache,
     )
     return reply((await daemon_of(http).answer(request)).to_json())
 
@@ -43,7 +45,7 @@ async def healthz(http: HttpRequest) -> Response:
 
 async def level(http: HttpRequest) -> Response:
     daemon = daemon_of(http)
-    if http.method in ("PUT", "POST"):
+    if http.method == "PUT":
         chosen = _level_in(await body_of(http))
         await asyncio.to_thread(daemon.core.switch.set, chosen)
     return reply(daemon.level())
@@ -89,7 +91,7 @@ ROUTES: list[BaseRoute] = [
     Route("/v1/chat/completions", completions.complete, methods=["POST"]),
     Route("/v1/models", completions.models),
     Route("/v1/models/{name}", completions.models),
-    Route("/v1/level", level, methods=["GET", "PUT", "POST"]),
+    Route("/v1/level", level, methods=["GET", "PUT"]),
     Route("/healthz", healthz),
     Route("/metrics", metrics),
     Route("/openapi.json", openapi),
@@ -116,7 +118,7 @@ async def _explain(http: HttpRequest, error: Exception) -> Response:
 
 
 def _level_in(body: JsonObject) -> int | None:
-    choices = {"auto": None} | {str(n): n for n in LEVELS} | {name: n for n, name in LEVELS.items()}
+    choices = {"auto": None} | {str(n): n for n in LEVELS}
     if (written := str(body.get("level")).strip().lower()) not in choices:
         raise EdgeAgentError('"level" must be 0, 1, 2, 3 or "auto".')
     return choices[written]

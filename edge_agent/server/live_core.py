@@ -14,8 +14,9 @@ from edge_agent.llm.process import LocalModel
 from edge_agent.server.gate import Gate, Gated
 from edge_agent.server_settings import ServerSettings
 from edge_agent.settings import Settings
+from edge_agent.traces.record import secrets_in
 
-_OWNER_FILES = ("rules.toml", "faq.toml", "skills")
+_OWNER_FILES = ("rules.toml", "faq.toml")
 _SHAPES_NO_STORE = ("home", "units", "role", "task", "deadline_s", "allow", "packs", "weather", "server")
 _RETIREMENT_S = 120.0
 
@@ -61,7 +62,8 @@ class LiveCore:
         is_same_model = self._is_model_fixed or not changed & {"model", "model_api_key"}
         model = self.model if is_same_model else open_model(settings)
         self._watch(settings)
-        if changed.issubset(_SHAPES_NO_STORE):
+        # The trace log must learn of a new key, to hide it.
+        if changed.issubset(_SHAPES_NO_STORE) and set(secrets_in(was)) == set(secrets_in(now)):
             self.core = replace(old, settings=settings, toolbox=assemble(settings, old.memory))
             return
         self.model, self.core = model, Core.assemble(settings, model=Gated(self._gate, model))
@@ -70,7 +72,10 @@ class LiveCore:
         retirement.start()
 
     def _watch(self, settings: Settings) -> None:
-        self._files = [settings.file, *map(settings.resolve, (*_OWNER_FILES, *settings.general.packs))]
+        packs = [*map(settings.resolve, settings.general.packs)]
+        folders = dict.fromkeys(file.parent / "skills" for file in (settings.file, *packs))
+        skills = (skill for folder in folders for skill in (folder, *folder.glob("[!.]*")))
+        self._files = [settings.file, *map(settings.resolve, _OWNER_FILES), *packs, *skills]
         self._stamp = self._read_stamp()
 
     def _read_stamp(self) -> list[tuple[int, int, int] | None]:

@@ -119,6 +119,9 @@ class _Visit:
                 case "complete":
                     model, prompt = self._model, Prompt.from_json(message["prompt"])
                     return {"text": await self._daemon.complete(model, prompt, message["deadline"])}
+                case "flush_traces":
+                    await asyncio.to_thread(self._daemon.core.traces.flush)
+                    return {}
                 case _:
                     return self._daemon.health()
         except ModelUnavailable as error:

@@ -22,13 +22,7 @@ _GRACE_S = 15
 
 
 def serve(settings: Settings, host: str | None = None, port: int | None = None) -> None:
-    options = settings.table("server", ServerSettings)
-    host, port = host or options.host, options.port if port is None else port
-    if not is_loopback(host) and not options.token:
-        raise EdgeAgentError(
-            f"Listening on {host} would let the network in, so it needs a token: "
-            'edge-agent config set server.token "$(openssl rand -hex 16)"'
-        )
+    host, port = address_of(settings, host, port)
     with (
         claim_home(settings.paths) as private,
         listen(host, port) as listener,
@@ -38,12 +32,28 @@ def serve(settings: Settings, host: str | None = None, port: int | None = None) 
         for number in (signal.SIGINT, signal.SIGTERM):
             # uvicorn passes the signal on when it is done, which by default would skip the cleaning up.
             signal.signal(number, server.handle_exit)
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
+            signal.signal(signal.SIGHUP, server.handle_exit)
         daemon.start()
         address = f"[{host}]" if ":" in host else host
         print(f"Serving on http://{address}:{listener.getsockname()[1]}. Ctrl-C stops it.", file=sys.stderr)
         for notice in notices.drain():
             print(f"note: {notice}", file=sys.stderr)
         asyncio.run(_serve_both(server, listener, LocalServer(daemon), private))
+
+
+def address_of(settings: Settings, host: str | None, port: int | None) -> tuple[str, int]:
+    """Where to listen, given the flags. An address that may not be used is refused."""
+    options = settings.table("server", ServerSettings)
+    host, port = host or options.host, options.port if port is None else port
+    if not 0 <= port <= 65535:
+        raise EdgeAgentError(f"There is no port {port}. Choose one from 1 to 65535.")
+    if not is_loopback(host) and not options.token:
+        raise EdgeAgentError(
+            f"Listening on {host} would let the network in, so it needs a token: "
+            'edge-agent config set server.token "$(openssl rand -hex 16)"'
+        )
+    return host, port
 
 
 async def _serve_both(
@@ -76,9 +86,8 @@ def listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
-    except (OSError, OverflowError) as error:
-        is_taken = getattr(error, "errno", None) == errno.EADDRINUSE
-        cause = "the port is in use" if is_taken else str(getattr(error, "strerror", error))
+    except OSError as error:
+        cause = "the port is in use" if error.errno == errno.EADDRINUSE else error.strerror
         raise EdgeAgentError(
             f"Cannot listen on {host}:{port}: {cause}. Choose another --port or --host."
         ) from None

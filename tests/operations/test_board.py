@@ -112,7 +112,13 @@ def test_installing_replaces_our_unit_but_nobody_elses(no_sudo, run, tmp_path):
     assert (tmp_path / "edge-agent.service").read_text() == "[Unit]\n"
 
 
+def test_no_unit_is_written_for_an_address_that_the_daemon_would_refuse(no_sudo, run):
+    status, shown = run("service", "install", "--print", "--host", "0.0.0.0")
+    assert status == 1 and "server.token" in shown
+
+
 def test_a_line_break_cannot_add_to_the_unit(no_sudo, run):
+    run("config", "set", "server.token", "sesame")
     status, shown = run("service", "install", "--print", "--host", "x\nUser=root")
     assert status == 1 and "cannot hold" in shown
 

@@ -110,3 +110,17 @@ def test_a_data_folder_that_is_a_file_is_a_problem(home, found):
     home.mkdir()
     (home / "data").touch()
     assert found("disk").startswith("problem")
+
+
+def test_an_mcp_table_is_a_known_one(found, configure):
+    configure("[mcp]")
+    assert found("settings") == ""
+
+
+def test_a_key_that_other_users_can_read_is_pointed_out(found, configure, home):
+    configure('model_api_key = "s3cret"')
+    home.chmod(0o755)
+    (home / "settings.toml").chmod(0o644)
+    assert "chmod 600" in found("settings")
+    (home / "settings.toml").chmod(0o600)
+    assert found("settings") == ""

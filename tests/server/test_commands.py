@@ -55,6 +55,19 @@ def test_commands_go_through_the_daemon_until_it_ends(
     assert not (home / "data" / client.SOCKET_NAME).exists()
 
 
+def test_a_fresh_trace_is_found_hides_a_new_key_and_outlasts_a_hang_up(configure, spawn, ask, capsys):
+    configure('model = "absent.gguf"\n[traces]\nflush_s = 3000')
+    process, _ = spawn()
+    main(["config", "set", "weather.qweather_key", "QW-123456"])
+    assert main(["trace", ask("Is QW-123456 a good key?")["trace_id"]]) == 0
+    assert "Is [hidden] a good key?" in capsys.readouterr().out
+    trace_id = ask(RAIN)["trace_id"]
+    process.send_signal(
+        signal.SIGTERM if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else signal.SIGHUP
+    )
+    assert process.wait(60) == main(["trace", trace_id]) == 0
+
+
 def test_a_lost_daemon_costs_no_answer_and_repeats_no_change(
     configure, spawn, ask, garden, watered, monkeypatch
 ):

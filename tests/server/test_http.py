@@ -49,10 +49,22 @@ def test_changed_settings_apply_at_once_and_broken_ones_never(http, home):
     assert "keeps its last settings" in answer["notes"][0]
 
 
+def test_an_edited_skill_is_read_again(http, home):
+    (home / "skills").mkdir()
+    (skill := home / "skills" / "outing.md").write_text("---\nversion: 98\n---\n")
+    assert "format 98" in http.ask(RAIN)["notes"][0]
+    skill.write_text("---\nversion: 999\n---\n")
+    assert "format 999" in http.ask(RAIN)["notes"][0]
+
+
+def test_a_zone_may_be_typed_into_a_url_with_its_plus(http):
+    assert http.get("/v1/meteogram?now=2026-07-26T09:00+01:00").json()["now"] == "2026-07-26T10:00+02:00"
+
+
 def test_bad_bodies_are_refused_with_a_reason(http):
     bodies = [b"", b"[]", b"{}", b'{"text": 3}', b"\xff\xff", b"[" * 100_000, b'{"text": "a", "now": "soon"}']
     bodies += [b'{"text": "a", "mode": [1]}', b'{"text": "a", "session": {}}', b'{"text": "a", "level": 9}']
-    for body in bodies:
+    for body in [*bodies, b'{"text": "a", "no_cache": "yes"}']:
         reply = http.post("/v1/ask", content=body)
         assert (reply.status_code, reply.json()["error"]["type"]) == (400, "invalid_request_error")
     assert http.post("/v1/ask", content=iter([b" " * 600_000] * 2)).status_code == 413
