@@ -20,19 +20,20 @@ from edge_agent.tuning.packing import Pack
 
 RANK = 20
 SCALE = 2.0
+_PRODUCTS = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
+"""Without the processor's own instructions, bfloat16 is emulated and far slower than float32."""
 
 
 class Adapted(nn.Module):
     def __init__(self, weight: Tensor) -> None:
         super().__init__()
-        self.weight = weight
+        self.weight = weight.to(_PRODUCTS)
         self.down = nn.Parameter(torch.empty(RANK, weight.shape[1]).uniform_(-1, 1) / weight.shape[1] ** 0.5)
         self.up = nn.Parameter(torch.zeros(weight.shape[0], RANK))
 
     def forward(self, x: Tensor) -> Tensor:
-        return functional.linear(x, self.weight).addmm_(
-            functional.linear(x, self.down), self.up.T, alpha=SCALE
-        )
+        x, down, up = x.to(_PRODUCTS), self.down.to(_PRODUCTS), self.up.to(_PRODUCTS)
+        return functional.linear(x, self.weight).addmm_(functional.linear(x, down), up.T, alpha=SCALE).float()
 
 
 class Layer(nn.Module):
@@ -41,7 +42,7 @@ class Layer(nn.Module):
     ) -> None:
         super().__init__()
         self.qkv, self.out, self.gate_up, self.down = (
-            Adapted(torch.cat([weights.pop(f"{prefix}.{member}.weight") for member in members]).float())
+            Adapted(torch.cat([weights.pop(f"{prefix}.{member}.weight") for member in members]))
             for members in FUSED.values()
         )
         self.attention_norm = weights[f"{prefix}.input_layernorm.weight"].float()
