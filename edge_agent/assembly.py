@@ -1,6 +1,6 @@
 """The packs that an agent is made of. This is the only place where the core meets the weather."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,11 +44,19 @@ def _paced(pack: Pack, settings: Settings) -> Pack:
     return replace(pack, tools=[replace(tool, timeout_s=tool.timeout_s * slowness) for tool in pack.tools])
 
 
-def report_unknown_tables(settings: Settings, packs: Iterable[str]) -> None:
-    settings.report_unknown_tables({*CORE_TABLES, "mcp", *packs})
+def configurable(settings: Settings) -> list[Pack]:
+    """The packs that may have a table, without starting any MCP server."""
+    return [WEATHER, *owner_packs(settings)]
 
 
-def tables(settings: Settings) -> dict[str, type]:
+def tables(packs: Sequence[Pack]) -> dict[str, type]:
     """The tables that the settings may hold, and the dataclass that describes each."""
-    packs = (WEATHER, *owner_packs(settings))
     return CORE_TABLES | {pack.name: pack.settings for pack in packs if pack.settings}
+
+
+def check_tables(settings: Settings, packs: Sequence[Pack]) -> None:
+    """Find a wrong value now, and not when a question happens to need it."""
+    settings.report_unknown_tables({*CORE_TABLES, "mcp", *(pack.name for pack in packs)})
+    for name, shape in tables(packs).items():
+        if name in settings.values:
+            settings.table(name, shape)

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Self
 
 from edge_agent import __version__, board, notices
-from edge_agent.assembly import UNCONFIRMED, Extra, assemble, report_unknown_tables
+from edge_agent.assembly import UNCONFIRMED, Extra, assemble, check_tables
 from edge_agent.cache import Caches, digest
 from edge_agent.errors import EdgeAgentError
 from edge_agent.ladder import dialogue
@@ -52,7 +52,7 @@ class Core:
         memory = Memory(settings)
         opened = open_model(settings, model) if model is None or isinstance(model, str) else model
         toolbox = assemble(settings, memory, tools)
-        report_unknown_tables(settings, (pack.name for pack in toolbox.packs))
+        check_tables(settings, toolbox.packs)
         return cls(
             settings, toolbox, opened, Caches(settings), memory, LevelSwitch(settings), TraceLog(settings)
         )

@@ -168,11 +168,9 @@ def _packs(settings: Settings) -> Findings:
 
 
 def _settings(settings: Settings, early: list[str]) -> Findings:
-    tables = assembly.tables(settings)
+    packs = assembly.configurable(settings)
     notices.drain()  # Broken packs, which have been reported.
-    assembly.report_unknown_tables(settings, tables)
-    for name, shape in tables.items():
-        settings.table(name, shape)
+    assembly.check_tables(settings, packs)
     yield from (doubts := [Finding("warning", notice) for notice in (*early, *notices.drain())])
     if any(secrets_in(settings.values)) and _is_open_to_others(settings.file):
         remedy = f"Run: chmod 600 {shlex.quote(str(settings.file))}"

@@ -8,7 +8,7 @@ from typing import Any
 import tomlkit
 
 from edge_agent import notices
-from edge_agent.assembly import tables
+from edge_agent.assembly import configurable, tables
 from edge_agent.errors import EdgeAgentError
 from edge_agent.files import holding, parse_json, private_folder, read_text, read_toml, write_atomically
 from edge_agent.llm.catalogue import entry
@@ -112,7 +112,7 @@ def _folder(paths: Paths) -> Path:
 
 
 def _known(settings: Settings) -> dict[str, tuple[type, JsonObject]]:
-    shapes = {"": General} | {f"{name}.": shape for name, shape in tables(settings).items()}
+    shapes = {"": General} | {f"{name}.": shape for name, shape in tables(configurable(settings)).items()}
     return {
         prefix + key: (shape, schema)
         for prefix, shape in shapes.items()

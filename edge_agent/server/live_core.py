@@ -4,7 +4,7 @@ import threading
 from dataclasses import replace
 
 from edge_agent import notices
-from edge_agent.assembly import assemble
+from edge_agent.assembly import assemble, check_tables
 from edge_agent.core import Core
 from edge_agent.errors import EdgeAgentError
 from edge_agent.files import stamp_of
@@ -12,7 +12,6 @@ from edge_agent.llm.choice import open_model
 from edge_agent.llm.model import Model
 from edge_agent.llm.process import LocalModel
 from edge_agent.server.gate import Gate, Gated
-from edge_agent.server_settings import ServerSettings
 from edge_agent.settings import Settings
 from edge_agent.traces.record import secrets_in
 
@@ -56,7 +55,6 @@ class LiveCore:
     def _reload(self) -> None:
         old = self.core
         settings = Settings.load(old.settings.paths)
-        settings.table("server", ServerSettings)
         was, now = old.settings.values, settings.values
         changed = {key for key in was.keys() | now.keys() if was.get(key) != now.get(key)}
         is_same_model = self._is_model_fixed or not changed & {"model", "model_api_key"}
@@ -64,7 +62,9 @@ class LiveCore:
         self._watch(settings)
         # The trace log must learn of a new key, to hide it.
         if changed.issubset(_SHAPES_NO_STORE) and set(secrets_in(was)) == set(secrets_in(now)):
-            self.core = replace(old, settings=settings, toolbox=assemble(settings, old.memory))
+            toolbox = assemble(settings, old.memory)
+            check_tables(settings, toolbox.packs)
+            self.core = replace(old, settings=settings, toolbox=toolbox)
             return
         self.model, self.core = model, Core.assemble(settings, model=Gated(self._gate, model))
         retirement = threading.Timer(_RETIREMENT_S, old.close)  # Questions in flight still use it.

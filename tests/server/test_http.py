@@ -43,10 +43,11 @@ def test_changed_settings_apply_at_once_and_broken_ones_never(http, home):
     assert http.ask(RAIN)["weather"][0]["place"]["name"] == "Bergen"
     main(["config", "set", "cache_mb", "8"])
     assert http.ask(RAIN)["weather"][0]["place"]["name"] == "Bergen"
-    (home / "settings.toml").write_text("home = ")
-    answer = http.ask(RAIN)
-    assert answer["weather"][0]["place"]["name"] == "Bergen"
-    assert "keeps its last settings" in answer["notes"][0]
+    for broken in ("home = ", "cache_mb = 8\n[weather]\ntimeout_s = 99", "cache_mb = 8\n[server]\nport = -1"):
+        (home / "settings.toml").write_text(broken)
+        answer = http.ask(RAIN)
+        assert answer["weather"][0]["place"]["name"] == "Bergen"
+        assert "keeps its last settings" in answer["notes"][0]
 
 
 def test_an_edited_skill_is_read_again(http, home):
