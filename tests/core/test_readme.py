@@ -1,5 +1,7 @@
-"""The manual's links lead somewhere, and the README's tool runs as shown."""
+"""The manual's examples run, and its references match the code."""
 
+import argparse
+import json
 import re
 import shlex
 from pathlib import Path
@@ -7,8 +9,57 @@ from pathlib import Path
 import pytest
 from support import cli
 
+import edge_agent
+from edge_agent import Agent, notices
+from edge_agent.assembly import check_tables, configurable, tables
+from edge_agent.cli import build_parser
+from edge_agent.server.app import ROUTES
+from edge_agent.settings import General, Settings, schemas_of
+
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "models" / "README.md"]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def doc(name):
+    return (ROOT / "docs" / name).read_text()
+
+
+def blocks(page, *languages):
+    return re.findall(rf"(?ms)^```(?:{'|'.join(languages)})\n(.*?)^```", page.read_text())
+
+
+def flags_by_command(parser, command=""):
+    flags = {flag for action in parser._actions for flag in action.option_strings} - {"-h", "--help"}
+    found = {command: flags}
+    for action in parser._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            for name, inner in action.choices.items():
+                found |= flags_by_command(inner, f"{command} {name}".strip())
+    return found
+
+
+@pytest.fixture(scope="module")
+def commands():
+    return flags_by_command(build_parser())
+
+
+def defaults(settings):
+    shapes = {"": General} | {f"{name}.": shape for name, shape in tables(configurable(settings)).items()}
+    return {prefix + key: value for prefix, shape in shapes.items() for key, value in vars(shape()).items()}
+
+
+def command_and_flags(line):
+    """The lower-case words that a line starts with, and its flags."""
+    return re.match(r"(?:[a-z]+\b ?)*", line)[0].strip(), set(re.findall(r"(?<![\w-])--[a-z-]+", line))
+
+
+def assert_exists(line, commands):
+    words, flags = command_and_flags(line)
+    command = max((c for c in commands if f"{words} ".startswith(f"{c} ") or not c), key=len)
+    has_actions = any(other.startswith(f"{command} ".lstrip()) and other != command for other in commands)
+    assert words == command or not has_actions, line
+    assert flags <= {"--help", *commands[command]}, line
 
 
 def anchors(page):
@@ -16,7 +67,7 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+@every_page
 def test_links(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
         target = page.parent / path if path else page
@@ -24,11 +75,89 @@ def test_links(page):
         assert not anchor or anchor in anchors(target)
 
 
-def test_the_readmes_tool_answers_through_the_model(aarhus, model_path, tmp_path, monkeypatch):
-    readme = (ROOT / "README.md").read_text()
-    monkeypatch.chdir(tmp_path)
-    Path("garden.py").write_text(re.search(r"(?s)```python\n(.*?)```", readme)[1])
-    command, printed = re.search(r"\$ edge-agent (ask --tools .*)\n(.*)", readme).groups()
-    output = cli(*shlex.split(command), "--trace").stdout
-    assert "by model" in output
-    assert output.splitlines()[-1] == printed
+@every_page
+def test_commands_settings_targets_and_files_that_a_page_names_exist(page, commands, settings):
+    text, known = page.read_text(), defaults(settings)
+    for line in re.findall(r"`edge-agent ([^`]+)`", text):
+        assert_exists(line, commands)
+    for line in re.findall(
+        r"(?m)(?:^|^\$ |&& )edge-agent ((?:(?! [>|&]).)*)", "".join(blocks(page, "sh", "console"))
+    ):
+        build_parser().parse_args(shlex.split(line, comments=True))
+    assert set(re.findall(r"config (?:set|get|unset) ([a-z][\w.]*)", text)) <= known.keys()
+    targets = re.findall(r"(?m)^([a-z-]+):", (ROOT / "Makefile").read_text())
+    assert set(re.findall(r"(?m)(?:`|^|^sudo )make ([a-z-]+)(?=`|$|  | [A-Z]+=)", text)) <= set(targets)
+    for path in re.findall(r"(?<![\w/])(?:benchmarks|examples|scripts|tests)/[\w/.-]*\w", text):
+        assert (ROOT / path).exists()
+
+
+def test_commands_that_messages_name_exist(commands):
+    sources = (file for file in (ROOT / "edge_agent").rglob("*") if file.suffix in (".py", ".toml", ".js"))
+    named = [line for file in sources for line in re.findall(r"[`“]edge-agent (.+?)[`”]", file.read_text())]
+    assert named
+    for line in named:
+        assert_exists(line, commands)
+
+
+def test_the_command_reference_is_complete(commands):
+    cells = re.findall(r"(?m)^\| (`(?!edge-agent).*?) \|", doc("commands.md"))
+    listed = dict(map(command_and_flags, re.findall("`(.+?)`", " ".join(cells))))
+    groups = {command.split()[0] for command in commands if " " in command}
+    assert listed == {command: flags for command, flags in commands.items() if command not in groups}
+
+
+def test_the_settings_reference_is_complete(settings):
+    from edge_agent.tools.mcp_session import Server
+
+    rows = re.findall(r"(?m)^\| `([a-z_.]+)` \| (?:`(.+?)`)? ?\| \S.* \|$", doc("settings.md"))
+    listed = {key: json.loads(default) if default else None for key, default in rows}
+    assert listed == {key: None if value in ("", []) else value for key, value in defaults(settings).items()}
+    assert all(f"| `{key}` |" in doc("mcp.md") for key in schemas_of(Server))
+
+
+def test_the_public_names_routes_and_variables_are_documented():
+    cells = re.findall(r"(?m)^\| (`.*?) \|", doc("interface.md").partition("| In `edge_agent`")[2])
+    assert sorted(re.findall(r"`(\w+)`", " ".join(cells))) == sorted(edge_agent.__all__)
+    routes = re.findall(r"`(?:GET|PUT|POST) (/\S*)`", doc("server.md"))
+    assert set(routes) == {route.path for route in ROUTES} - {"/page/{name}"}
+    source = "".join(file.read_text() for file in (ROOT / "edge_agent").rglob("*.py"))
+    assert set(re.findall(r"EDGE_AGENT_\w+", source)) == set(
+        re.findall(r"EDGE_AGENT_\w+", doc("settings.md"))
+    )
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
+)
+def test_python_examples_run(page, aarhus):
+    for code in blocks(page, "python"):
+        exec(code, {"__name__": "__main__"})
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "toml")], ids=lambda page: page.name)
+def test_settings_and_faq_examples_load_without_complaint(page, home):
+    home.mkdir()
+    for content in blocks(page, "toml"):
+        if content.startswith("[[faq]]"):
+            (home / "faq.toml").write_text(content)
+            Agent().close()
+        elif not content.startswith("[["):
+            (home / "settings.toml").write_text(content)
+            settings = Settings.load()
+            check_tables(settings, configurable(settings))
+        assert notices.drain() == []
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/tools.md", "docs/planning.md"])
+def test_a_pages_tool_answers_as_shown(name, aarhus, model_path, tmp_path, monkeypatch):
+    page = ROOT / name
+    command, printed = re.search(
+        r"(?s)\$ edge-agent (ask --tools .*?)\n(.*?)(?:```|\$ )", page.read_text()
+    ).groups()
+    words = shlex.split(command)
+    monkeypatch.chdir(ROOT)
+    if not Path(words[2]).exists():
+        monkeypatch.chdir(tmp_path)
+        Path(words[2]).write_text(blocks(page, "python")[0])
+    answer = json.loads(cli(*words, "--json").stdout)
+    assert (answer["text"], answer["level"]) == (printed.strip(), 0)
