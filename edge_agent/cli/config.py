@@ -50,15 +50,14 @@ def path(options: argparse.Namespace) -> None:
 
 def show(options: argparse.Namespace) -> None:
     settings = Settings.load()
-    for key, (_, schema) in _known(settings).items():
-        print(
-            f"{key} = {_shown(key, _value(settings, key))}    # {schema.get('description', '')}".rstrip(" #")
-        )
+    for key, shape in _shapes(settings).items():
+        meaning = _schema(key, shape).get("description", "")
+        print(f"{key} = {_shown(key, _value(settings, key, shape))}    # {meaning}".rstrip(" #"))
 
 
 def get(options: argparse.Namespace) -> None:
     settings = Settings.load()
-    value = _value(settings, options.key)
+    value = _value(settings, options.key, _look_up(_shapes(settings), options.key))
     print(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
 
@@ -71,16 +70,17 @@ def put(options: argparse.Namespace) -> None:
         written = {normal_key(k): v for k, v in read_toml(file).items()} if file.exists() else {}
         kept = ("version", "packs") if table else ("version",)
         defaults = Settings(paths, {k: written[k] for k in kept if k in written}, file)
+        shapes = _shapes(defaults)
         document = tomlkit.parse(read_text(file) if file.exists() else f"version = {FORMAT_VERSION}\n")
         holder = _table_in(document, table, file) if table else document
         spellings = [k for k in holder if normal_key(k) == name]
         if options.value is not None:
-            value = _parsed(defaults, key, options.value)
+            value = _parsed(key, _look_up(shapes, key), options.value)
             outcome = f"{key} = {_shown(key, value)}{_checked(defaults, key, value)}"
-        elif spellings and key not in _known(defaults):
+        elif spellings and key not in shapes:
             value, outcome = None, f"Removed {key}."
         else:
-            value, outcome = None, f"{key} = {_shown(key, _value(defaults, key))}"
+            value, outcome = None, f"{key} = {_shown(key, _value(defaults, key, _look_up(shapes, key)))}"
         for spelling in (k for k in spellings if k != name or value is None):
             del holder[spelling]
         if value is not None:
@@ -89,8 +89,8 @@ def put(options: argparse.Namespace) -> None:
     print(outcome)
     try:
         updated = Settings.load(paths)
-        if table and key in _known(defaults):
-            _value(updated, key)
+        if key in shapes:
+            _value(updated, key, shapes[key])
     except EdgeAgentError as error:
         notices.report(str(error))
 
@@ -111,29 +111,29 @@ def _folder(paths: Paths) -> Path:
         ) from error
 
 
-def _known(settings: Settings) -> dict[str, tuple[type, JsonObject]]:
+def _shapes(settings: Settings) -> dict[str, type]:
+    """Each key, with the dataclass that declares it. This runs the owner's packs, so call it once."""
     shapes = {"": General} | {f"{name}.": shape for name, shape in tables(configurable(settings)).items()}
-    return {
-        prefix + key: (shape, schema)
-        for prefix, shape in shapes.items()
-        for key, schema in schemas_of(shape).items()
-    }
+    return {prefix + key: shape for prefix, shape in shapes.items() for key in schemas_of(shape)}
 
 
-def _look_up(settings: Settings, key: str) -> tuple[type, JsonObject]:
-    if key not in (known := _known(settings)):
-        raise EdgeAgentError(unknown("setting", key, known))
-    return known[key]
+def _look_up(shapes: dict[str, type], key: str) -> type:
+    if key not in shapes:
+        raise EdgeAgentError(unknown("setting", key, shapes))
+    return shapes[key]
 
 
-def _value(settings: Settings, key: str) -> Any:
+def _schema(key: str, shape: type) -> JsonObject:
+    return schemas_of(shape)[key.rpartition(".")[2]]
+
+
+def _value(settings: Settings, key: str, shape: type) -> Any:
     table, _, name = key.rpartition(".")
-    shape, _ = _look_up(settings, key)
     return getattr(settings.table(table, shape) if table else settings.general, name)
 
 
-def _parsed(settings: Settings, key: str, words: list[str]) -> Any:
-    shape, schema = _look_up(settings, key)
+def _parsed(key: str, shape: type, words: list[str]) -> Any:
+    schema, name = _schema(key, shape), key.rpartition(".")[2]
     text = " ".join(words)
     if text.encode(errors="replace").decode() != text:
         raise EdgeAgentError(f"{key}: this is not UTF-8 text. Check the terminal's encoding.")
@@ -144,9 +144,10 @@ def _parsed(settings: Settings, key: str, words: list[str]) -> Any:
         value = [item.strip() for word in words for item in word.split(",") if item.strip()]
     try:
         value = validate(schema, value)
-        shape(**{key.rpartition(".")[2]: value})
+        shape(**{name: value})
     except InvalidValue as error:
-        raise EdgeAgentError(f"{key}: {error}. Nothing was changed.") from None
+        fault = str(error).removeprefix(f"{name} ")
+        raise EdgeAgentError(f"{key}: {fault}. Nothing was changed.") from None
     if key == "packs":
         return [_absolute(item) for item in value]
     return _absolute(value) if key == "notes" or (key == "model" and is_model_file(value)) else value

@@ -136,6 +136,20 @@ def test_bad_values_and_names_can_be_mended_one_at_a_time(home, capsys):
     assert (home / "settings.toml").read_text() == "cache_mb = 9\n"
 
 
+def test_a_packs_own_table_is_listed_and_the_pack_runs_once(capsys, tmp_path):
+    (pack := tmp_path / "barrel.py").write_text(
+        "from dataclasses import make_dataclass\n"
+        "from edge_agent import Faq, Pack\n"
+        "print('loading')\n"
+        "Barrel = make_dataclass('Barrel', [('litres', int, 200)])\n"
+        "PACK = Pack('barrel', faq=[Faq(['Barrel?'], 'Yes.')], settings=Barrel)\n"
+    )
+    run(capsys, "config", "set", "packs", pack)
+    assert run(capsys, "config", "set", "barrel.litres", 300) == (0, "barrel.litres = 300\n", "loading\n")
+    _, out, err = run(capsys, "config")
+    assert out.endswith("barrel.litres = 300\n") and err == "loading\n"
+
+
 def test_a_linked_settings_file_stays_linked(home, capsys, tmp_path):
     home.mkdir()
     (real := tmp_path / "dotfile.toml").touch()
