@@ -91,7 +91,7 @@ class _Cues:
             return False
         sure = self._names("sure")
         if chore := next((word for word in self.words if word.kind == "chore"), None):
-            is_timed = "time" in self.kinds or not needs_a_time(chore)
+            is_timed = "time" in self.kinds or self.is_outside or not needs_a_time(chore)
             return is_timed and self.elsewhere.isdisjoint({"subject", "fact", "why"})
         if self._is_for_someone_else(sure):
             return False
@@ -196,7 +196,8 @@ class _Cues:
         topics, folded = self.topics, self.heard.folded
         is_about_it = self._has("it") and self._has("polar")
         if limit := self.heard.limit:
-            return self._has("it") or (self.is_anchored and limit.unit in ("C", "F", "degrees", "freezing"))
+            is_temperature = limit.unit in ("C", "F", "degrees", "freezing") or "how many days" in folded
+            return self._has("it") or (self.is_anchored and is_temperature)
         if "number" in self.kinds:
             return is_about_it and (self.is_out or "unit" in self.kinds)
         if topics & ACTIVITIES:
@@ -238,7 +239,7 @@ class _Cues:
         if not self.is_anchored and not self._has("there"):
             is_bare = self.roles - {"follow"} in ({"when"}, {"quantity"})
             return is_bare or (self._has("when") and self._has("stop"))
-        extra = self.roles - _CONNECTING
+        extra = self.roles - _CONNECTING - {"than"}
         if self.heard.question.rstrip("?。").endswith(("怎么样", "咋样", "如何")):
             extra -= {"open"}
         fillers = sum(word.name == "filler" for word in self.words)

@@ -23,6 +23,27 @@ def test_follow_ups_keep_place_time_and_topic(ask):
     assert entries(ask("and the day after?"), "name", "day") == [("Bergen", 5)]
 
 
+@pytest.mark.parametrize(
+    ("follow_up", "starts", "words"),
+    [
+        ("and in the evening?", ["06-05T18"], "in the evening"),
+        ("下午呢", ["06-05T12"], "下午"),
+        ("and tonight?", ["06-02T18"], "tonight"),
+        ("and Friday morning?", ["06-06T06"], "Friday morning"),
+        ("第二天呢", ["06-06T00"], "第二天"),
+        ("no, I meant Friday", ["06-06T00"], "Friday"),
+        ("not Thursday, Friday", ["06-06T00"], "Friday"),
+        ("不是周四，是周五", ["06-06T00"], "周五"),
+        ("is that warmer than today?", ["06-05T00", "06-02T00"], "today"),
+        ("比明天呢", ["06-05T00", "06-03T00"], "明天"),
+    ],
+)
+def test_a_follow_up_leans_on_the_day_last_answered_for(ask, follow_up, starts, words):
+    ask("What is the temperature on Thursday?")
+    found = entries(ask(follow_up), "start", "when_text")
+    assert ([start[5:13] for start, _ in found], found[-1][1]) == (starts, words)
+
+
 def test_a_new_question_inherits_only_while_the_dialogue_is_fresh(ask):
     ask("weather in Oslo tomorrow")
     before = ask.state
@@ -56,7 +77,7 @@ def test_with_no_home_it_asks_and_keeps_the_reply_for_the_session(ask, settings)
 
 def test_a_whole_question_without_a_weather_word_does_not_inherit_the_topic(ask):
     assert ask("Is it windy tomorrow?").verdict
-    assert ask("Should I light the stove tomorrow?", {}).verdict is None
+    assert ask("Should I move house tomorrow?", {}).verdict is None
 
 
 def test_the_users_own_home_comes_before_the_settings(ask):
@@ -108,6 +129,11 @@ def test_an_impossible_date_is_asked_about_and_the_reply_replaces_it(ask):
         ("Should I light the stove tonight?", {"place": ["stove"]}, [(None, "tonight")]),
         ("my name is Ada, will it rain?", {"place": ["Ada"]}, [(None, None)]),
         ("明天庄稼会不会遭殃", {"place": ["庄稼"]}, [(None, "明天")]),
+        ("weather at the airport", {"place": ["the airport"]}, [(None, None)]),
+        ("Haw is the weather in UK", {"place": ["Haw"]}, [("UK", None)]),
+        ("衣服晾外面会不会淋着", {"place": ["衣服晾"]}, [(None, None)]),
+        ("7.24天气", {"when": ["7.24天"]}, [(None, "7.24")]),
+        ("明早上班要带伞吗", {}, [(None, "明早")]),
         ("rain outside right now?", {"place": ["outside"], "when": ["right now"]}, [(None, None)]),
     ],
 )

@@ -9,7 +9,7 @@ from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.precipitation import is_snowy, is_wet, on_days, prospect
 from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.answers.temperature import WIDE_SWING_C, degrees
-from edge_agent.weather.conditions import STORMY
+from edge_agent.weather.conditions import RAINY, STORMY
 from edge_agent.weather.times import Period
 from edge_agent.weather.times.period import at
 
@@ -41,6 +41,8 @@ NEEDS = {
     "stars": Needs(clear_sky=True, wind_up_to_kmh=50),
     "swim": Needs(from_c=24),
     "kite": Needs(wind_from_kmh=10),
+    "drone": Needs(wind_up_to_kmh=28, clean_air=False),
+    "paint": Needs(from_c=10, humidity_up_to_pct=85, clean_air=False, dry_for=timedelta(hours=12)),
     "spray": Needs(from_c=5, up_to_c=30, wind_up_to_kmh=16, clean_air=False),
     "ski": Needs(up_to_c=3, wind_up_to_kmh=50),
 }
@@ -106,8 +108,8 @@ def obstacles(scene: Scene, activity: str) -> list[str] | None:
         "storm": not STORMY.isdisjoint(summary.conditions),
         "wet": wet and not (activity == "ski" and is_snowy(scene)),
         "wet_later": not wet and bool(needs.dry_for) and is_wet(later),
-        "cold": high < needs.from_c,
-        "hot": high > needs.up_to_c,
+        "cold": round(high) < needs.from_c,
+        "hot": round(high) > needs.up_to_c,
         "windy": wind is not None and wind > needs.wind_up_to_kmh,
         "still": wind is not None and wind < needs.wind_from_kmh,
         "humid": not wet and (summary.humidity_pct or 0) > needs.humidity_up_to_pct,
@@ -133,9 +135,9 @@ def suits(scene: Scene, asked: Asked) -> Finding | None:
     if against:
         text = scene.say("suits.no", activity=name, reasons=scene.voice.listing(against[:2], "also"))
     else:
-        text = scene.say(
-            "suits.yes", activity=name, reasons=scene.voice.clauses(atmosphere.sky(scene), degrees(scene))
-        )
+        # "Good for a picnic: drizzle" would contradict itself, where the drizzle is only just possible.
+        sky = scene.say("suits.mostly_dry") if scene.summary.condition in RAINY else atmosphere.sky(scene)
+        text = scene.say("suits.yes", activity=name, reasons=scene.voice.clauses(sky, degrees(scene)))
     return Finding(text, bool(against) == (asked.topic == "bad"), "plain")
 
 

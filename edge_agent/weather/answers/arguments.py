@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from edge_agent.tools.tool import Context
-from edge_agent.weather.answers.hearing import Heard, overlap
+from edge_agent.weather.answers.hearing import CITY_POPULATION, Heard, overlap
 from edge_agent.weather.answers.vocabulary import Span, Word, fold, scan
 from edge_agent.weather.places import Found, Place, Unknown, is_here
 from edge_agent.weather.places.spelling import has_han
@@ -86,7 +86,7 @@ def _complete(
         is_new = not touching and not any(overlap(span, other) for other in others)
         says_more = any(word.kind in ("unknown", "number") for word in rest)
         if any(word.kind == "aside" for word in rest) or (
-            says_more and _overshoots(context, kind, text, rest)
+            says_more and _overshoots(context, heard, kind, text, rest)
         ):
             continue
         if says_more or (is_new and kind == "place" and _is_town(context, text)):
@@ -95,7 +95,7 @@ def _complete(
     return sorted(spans), foreign
 
 
-def _overshoots(context: Context, kind: str, text: str, words: Sequence[Word]) -> bool:
+def _overshoots(context: Context, heard: Heard, kind: str, text: str, words: Sequence[Word]) -> bool:
     """Whether the argument runs on into ordinary words, or is nothing else: "Oslo for the wedding"."""
     extra = [context.question[word.start : word.end] for word in words if word.kind in ("unknown", "number")]
     if kind == "time":
@@ -105,7 +105,14 @@ def _overshoots(context: Context, kind: str, text: str, words: Sequence[Word]) -
     station = Station.of(context.settings)
     are_ordinary = all(word.islower() and station.places.is_word(word) for word in extra)
     are_ordinary |= has_han(text) and station.places.is_word(text)
-    return are_ordinary and not isinstance(station.locate(text), Found)
+    is_heard = any(word.kind == "place" for word in words)
+    if isinstance(found := station.locate(text), Found):
+        # There is an Airport in Hawaii, but the search saw "the airport" in its sentence and passed it over.
+        is_obscure = found.via != "own" and found.place.population < CITY_POPULATION
+        return are_ordinary and is_obscure and not (is_heard or has_han(text))
+    is_phrase = has_han(text) and not is_heard and any(word.end - word.start > 1 for word in words)
+    is_opening_typo = text == context.question.split(" ")[0] and not is_heard and bool(heard.spans("place"))
+    return are_ordinary or is_phrase or is_opening_typo
 
 
 def _is_town(context: Context, text: str) -> bool:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from edge_agent.types import JsonObject
+from edge_agent.weather.answers.details import find_detail
 from edge_agent.weather.answers.hearing import Heard
 from edge_agent.weather.answers.limits import Limit
 from edge_agent.weather.answers.topics import ACTIVITIES, CHORES, FIGURES, GARMENTS, SUN, UNAVAILABLE, WARMTH
@@ -20,7 +21,7 @@ _INVERTING = frozenset({"polar", "past", "suit", "whether", "contraction", "it"}
 _RHETORICAL = "难道|(?<!是)不是.*[吗么嘛]"  # 不是要下雨吗 is "Isn't it going to rain?"
 _DENIED_AFTER = r"\b(?:rain|frost|snow|wind)[ -]free|风不[会太算很]*大"
 _OPPOSITES = {"humidity": "arid", "wind": "calm", "air": "smog"}
-_ALTERNATIVES = (WARMTH, frozenset({"sunny", "cloudy"}))
+_ALTERNATIVES = (WARMTH, frozenset({"sunny", "cloudy"}), frozenset({"sunny", "rain"}))
 
 
 class Asked(NamedTuple):
@@ -39,6 +40,8 @@ class Asked(NamedTuple):
     seeks_assent: bool = False
     """A denial put up to be confirmed, to which a bare "No" could mean either."""
     units: tuple[str, ...] = ()
+    detail: str | None = None
+    """What narrows the topic: see `details`. It is `equal` for "as warm as"."""
 
     @property
     def topic(self) -> str:
@@ -70,6 +73,7 @@ def understand(heard: Heard) -> Asked:
     form, negated = _form(heard, topics), _is_negated(heard, topics)
     if negated and form == "when" and topics == ("rain",):
         topics, negated = ("dry",), False
+    asks_end = "stop" in roles or "下多久" in heard.folded
     units = [word.name for word in heard.words if word.kind == "unit"]
     # 多少华氏度 is one word, a topic, with the unit inside it.
     units += [unit for inside, unit in (("华氏", "F"), ("摄氏", "C")) if inside in heard.folded]
@@ -80,13 +84,14 @@ def understand(heard: Heard) -> Asked:
         either="or" in roles,
         rank=rank,
         limit=limit,
-        stops="stop" in roles and not {"rain", "snow"}.isdisjoint(topics or ["rain"]),
+        stops=asks_end and not {"rain", "snow"}.isdisjoint(topics or ["rain"]),
         trend="trend" in roles,
         every_day=any(
             words in heard.folded for words in ("every day", "both days", "天都", "每天", "天天都")
         ),
         seeks_assent=negated and "suit" not in roles and "free" not in heard.folded,
         units=tuple([*units, limit.unit] if limit and limit.unit else units),
+        detail="equal" if "equal" in roles else find_detail(heard.folded, topics),
     )
 
 
@@ -113,7 +118,9 @@ def _weather_topics(named: list[str], precise: list[str], heard: Heard) -> list[
         return extremes if len(extremes) == 1 else ["temperature"]
     if "feels" in precise and set(precise) <= {"feels", "temperature", *WARMTH}:
         return ["feels"]
-    if "or" in heard.roles and any(len(group.intersection(precise)) > 1 for group in _ALTERNATIVES):
+    if ("or" in heard.roles or "是晴是" in heard.folded) and any(
+        len(group.intersection(precise)) > 1 for group in _ALTERNATIVES
+    ):
         return ["temperature" if set(precise) <= WARMTH else "general"]
     if len(precise) == 1 and ("bad" if precise == ["air"] else "low") in named:
         return [_OPPOSITES.get(precise[0], precise[0])]
@@ -131,11 +138,13 @@ def _rank(heard: Heard, topics: Sequence[str]) -> Rank | None:
         return "more"
     if picks_day and "when" in roles and topics[0] in WARMTH - {"frost"}:
         return "most"
-    if "most" in kinds or ("when" in roles and topics[0] in {"nice", "high", "low", *ACTIVITIES}):
+    peaks = topics[0] in {"nice", "low", *ACTIVITIES} or any(word.name == "high" for word in heard.words)
+    if "most" in kinds or ("when" in roles and peaks):
         return "most"
     # 北京和上海哪个热 has no comparative: the question word does its work.
     chooses = "which" in roles and (kinds.count("place") > 1 or kinds.count("time") > 1)
-    is_choice = chooses or ("还是" in heard.folded and max(kinds.count("place"), kinds.count("time")) > 1)
+    is_either = "还是" in heard.folded or ("or" in roles and " more " in heard.folded)
+    is_choice = chooses or (is_either and max(kinds.count("place"), kinds.count("time")) > 1)
     return "more" if "more" in kinds or "than" in roles or is_choice else None
 
 

@@ -83,7 +83,12 @@ def wind(scene: Scene, asked: Asked) -> Finding | None:
     gusts = scene.say("wind.gusts", speed=scene.voice.speed(summary.gust_kmh or 0)) if is_gusty else None
     days = on_days(scene, [day for day in scene.days if is_windy(day)]) if scene.spans_days else None
     windy_days = days and scene.say("wind.days", days=days)
-    return Finding(scene.voice.clauses(text, gusts, windy_days), is_windy(scene) != (asked.topic == "calm"))
+    text, detail = scene.voice.clauses(text, gusts, windy_days), asked.detail or ""
+    if bearing is None and detail.startswith(("from_", "direction")):
+        return Finding(scene.voice.passage(scene.say("wind.no_direction"), text))
+    if bearing is not None and detail.startswith("from_"):
+        return Finding(text, detail == f"from_{round(bearing / 45) % 8}", "comparison")
+    return Finding(text, is_windy(scene) != (asked.topic == "calm"))
 
 
 def humidity(scene: Scene, asked: Asked) -> Finding | None:

@@ -6,7 +6,7 @@ from edge_agent.weather.answers.vocabulary import Word
 
 _SEEKS_ADVICE = (
     r"\b(?:(?:should|shall|must|can|could) (?:i|we|the|my)|(?:do|does|don't|will) .*\b(?:need|have to)"
-    r"|(?:safe|ok|okay) to|will the)\b|要不要|用不用|该不该|能不能|需不需|[吗么吧]\W*$"
+    r"|(?:safe|ok|okay) to|(?:will|is|has) the)\b|(.)不\1|[吗么吧不没]\W*$"
 )
 _PLANTS = (
     r"(?:plant|seedling|sapling|tomato|pepper|chilli|cucumber|courgette|squash|bean|potato|lettuce|basil|herb"
@@ -16,6 +16,8 @@ _PLANTS = (
 _OBJECT = rf" (?:\w+ ){{0,3}}?{_PLANTS}"
 _INDOORS = r"(?:indoors|inside|in(?! (?:to|my|our|the)\b))\b"
 _GLASS = r"(?:greenhouse|glasshouse|polytunnel|cold frame|hoop house)"
+_WATERS = r"(?:lake|pond|river|canal|trough|bird ?bath)"
+_SWITCH_ON = r"\b(?P<job>(?:light|need|run|use|(?:turn|put|switch|have|leave)(?: on)?) (?:the |a |my |our )?"
 _HAN_PLANTS = "花(?![钱费了])|[苗菜棚]|植物|盆栽|番茄|西红柿|果树|多肉"
 # A stem that the question must hold, since compiling them all would slow every start; the topic; the job.
 _JOBS = (
@@ -29,15 +31,36 @@ _JOBS = (
     ("vent", "vents", rf"\b(?P<job>open)(?: \w+){{0,2}} vents?\b|\b(?P<too>vent\w*) (?:the|my) {_GLASS}"),
     ("open", "vents", rf"\b(?P<job>open) (?:up )?(?:the|my) {_GLASS}"),
     ("overheat", "vents", rf"{_GLASS} (?P<job>overheat)"),
+    (
+        "shad",
+        "shade",
+        rf"(?P<job>shade (?:cloth|net\w*))|(?P<too>shade){_OBJECT}|{_PLANTS} need (?P<or>shad\w+)",
+    ),
     ("grit", "frost", r"\b(?:i|we|to) (?P<job>grit)\b"),
+    ("ice", "frost", r"\b(?:i|we|to) (?P<job>de-?ice)\b"),
+    ("fr", "ice", rf"{_WATERS} (?:be |going to |still )?(?P<job>frozen|freeze)"),
+    ("stove", "heating", rf"{_SWITCH_ON}(?:wood ?)?stove)(?! to (?:cook|boil))"),
+    ("fire", "heating", r"\b(?P<job>light the fire(?:place)?)\b"),
+    ("heat", "heating", rf"{_SWITCH_ON}heat(?:ing|er)?)\b"),
+    ("air", "cooling", rf"{_SWITCH_ON}air[ -]?con\w*)"),
+    (" ac", "cooling", rf"{_SWITCH_ON}ac)\b"),
+    ("fan", "cooling", rf"{_SWITCH_ON}fan)\b"),
+    ("window", "dry", r"\b(?P<job>leave) (?:the|my|our) windows? open"),
     ("盖", "cover", f"(?:{_HAN_PLANTS}).{{0,8}}?(?<!有)(?P<job>盖)(?!子)|(?P<too>盖)(?:地?膜|草帘)"),
     ("搬", "cover", f"(?:{_HAN_PLANTS}).{{0,8}}?(?P<job>搬[进回到](?:来|去|屋|室内|房间))"),
     ("浇", "watering", "(?P<job>浇[水花菜地])"),
     ("风", "vents", "(?:棚|温室).{0,10}?(?P<job>[通放]风)"),
+    ("遮", "shade", f"(?:{_HAN_PLANTS}).{{0,8}}?(?P<job>遮[阳阴荫])|(?P<too>遮阳网)"),
+    ("开", "cooling", "(?:要|用|该|得|需)(?P<job>开(?:空调|冷气|电?风?扇))"),
+    ("暖", "heating", "(?:要|用|该|得|需)(?P<job>开(?:暖气|地暖)|取暖)"),
+    ("炉", "heating", "(?P<job>[生烧点]炉子?)"),
+    ("冻", "ice", "[湖河塘](?![南北内])[面水里]?.{0,6}?(?P<job>上冻|封冻|冻上|冻住)"),
+    ("冰", "ice", "[湖河塘][面水里]?(?:会不会|会|能|[今明后][天晚]|周.)*(?P<job>结冰)"),
+    ("下", "rain", "(?P<job>下不下|下着呢?)[吗么啊呀]?\\W*$"),
     ("窗", "rain", "(?P<job>关窗户?)"),
     ("晒", "laundry", "(?:被子|衣服).{0,10}?[能以合](?P<job>晒)"),
 )
-_NEEDS_A_TIME = frozenset({"watering", "vents", "rain"})
+_NEEDS_A_TIME = frozenset({"watering", "vents", "shade", "rain", "dry", "heating", "cooling"})
 
 
 def find_chore(folded: str) -> Word | None:

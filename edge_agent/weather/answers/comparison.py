@@ -13,6 +13,7 @@ from edge_agent.weather.conditions import CONDITIONS
 from edge_agent.weather.times import day_period
 
 IDEAL_C = 22
+WAKING_HOURS = range(6, 22)
 _SYNONYMS = {"warm": "hot", "cool": "cold", "frost": "cold", "general": "nice", "high": "hot"}
 _OPPOSITES = {
     "hot": "cold",
@@ -52,11 +53,12 @@ def compare(scenes: Sequence[Scene], asked: Asked) -> Finding | None:
     scene = scenes[0]
     if len(scenes) > 1:
         return _between(scenes, topic, asked)
-    if asked.rank == "most":
-        return _pick_day(scene, topic) if scene.spans_days else None
-    today = scene.over(day_period(scene.now))
     if scene.spans_days:
-        return _change_within(scene, today, topic)
+        return _pick_day(scene, topic) if asked.rank == "most" else _change_within(scene, topic, asked)
+    if asked.form == "when":
+        return _pick_hour(scene, topic)
+    if asked.rank == "most":
+        return None
     shift = timedelta(days=max(1, (scene.period.start.date() - scene.now.date()).days))
     before = scene.over(scene.period._replace(start=scene.period.start - shift, end=scene.period.end - shift))
     return _between([scene, before], topic, asked) if before.summary.coverage >= 0.5 else None
@@ -93,7 +95,8 @@ def _figure(scene: Scene, topic: str) -> str:
             shown = voice.degrees(summary.temp_max_c or 0)
             return shown if scene.is_moment else scene.say("compare.high", degrees=shown)
         case "temp_min_c":
-            return scene.say("compare.low", degrees=voice.degrees(summary.temp_min_c or 0))
+            shown = voice.degrees(summary.temp_min_c or 0)
+            return shown if scene.is_moment else scene.say("compare.low", degrees=shown)
         case "precip_mm":
             return prospect(scene) or scene.say("compare.no_rain")
         case "snow_cm":
@@ -111,10 +114,10 @@ def _figure(scene: Scene, topic: str) -> str:
     return voice.clauses(atmosphere.sky(scene), degrees(scene))
 
 
-def _quality(scene: Scene, topic: str, degree: str) -> str:
+def _quality(scene: Scene, topic: str, degree: str, noun: str = "day") -> str:
     if topic in ACTIVITIES:
-        return scene.say(f"{degree}.activity", activity=scene.say(f"activity.{topic}"))
-    return scene.say(f"{degree}.{topic}")
+        return scene.say(f"{degree}.activity", activity=scene.say(f"activity.{topic}"), day=noun)
+    return scene.say(f"{degree}.{topic}", day=noun)
 
 
 def _between(scenes: Sequence[Scene], topic: str, asked: Asked) -> Finding | None:
@@ -123,6 +126,7 @@ def _between(scenes: Sequence[Scene], topic: str, asked: Asked) -> Finding | Non
         return None
     ranked = [scene for _, scene in sorted(zip(scores, scenes, strict=True), key=lambda pair: -pair[0])]
     first_wins = ranked[0] is scenes[0]
+    is_about_warmth = topic in ("hot", "cold")
     if not first_wins and len(scenes) == 2 and asked.form == "yes_no" and topic in _OPPOSITES:
         # The subject of the question stays the subject of the answer.
         ranked, topic = list(scenes), _OPPOSITES[topic]
@@ -138,7 +142,11 @@ def _between(scenes: Sequence[Scene], topic: str, asked: Asked) -> Finding | Non
         figure=_figure(winner, topic),
         figures=winner.voice.listing([_figure(scene, topic) for scene in rest]),
     )
-    return Finding(text, None if asked.either else first_wins and not is_tie, "comparison")
+    if is_about_warmth and asked.form == "amount" and len(scenes) == 2 and not is_tie:
+        one, other = (round(winner.voice.units.degrees(scene.summary.temp_max_c or 0)) for scene in scenes)
+        text = winner.voice.clauses(text, winner.say("compare.gap", difference=abs(one - other)))
+    holds = asked.detail == "equal" if is_tie else first_wins
+    return Finding(text, None if asked.either else holds, "comparison")
 
 
 def _best(days: Sequence[Scene], topic: str) -> Scene | None:
@@ -161,13 +169,38 @@ def _pick_day(scene: Scene, topic: str) -> Finding | None:
         day=day.when.removeprefix("on "),
         figure=_figure(day, topic),
     )
-    against = advice.obstacles(advice.hours_for(day, topic), topic) if topic in advice.NEEDS else None
-    return Finding(
-        scene.voice.clauses(text, scene.say("compare.still", reason=against[0]) if against else None)
-    )
+    return Finding(scene.voice.clauses(text, _drawback(day, topic)))
 
 
-def _change_within(scene: Scene, today: Scene, topic: str) -> Finding | None:
+def _pick_hour(scene: Scene, topic: str) -> Finding | None:
+    """An activity is looked for in the waking hours still to come, and an extreme in all of them."""
+    if topic in advice.NEEDS:
+        hours = advice.hours_for(scene, topic).still_ahead().parts()
+        hours = [hour for hour in hours if topic == "stars" or hour.period.start.hour in WAKING_HOURS]
+    else:
+        hours = scene.parts()
+    if len(hours) < 2 or (hour := _best(hours, topic)) is None:
+        return None
+    if topic in ("rain", "snow") and not getattr(hour.summary, _RANKED_BY[topic][0]):
+        return None
+    quality = _quality(scene, "cold" if topic == "low" else topic, "most", "time")
+    clock = scene.voice.clock(hour.period.start)
+    text = scene.say("compare.pick_hour", quality=quality, clock=clock, figure=_figure(hour, topic))
+    return Finding(scene.voice.clauses(text, _drawback(hour, topic)))
+
+
+def _drawback(scene: Scene, topic: str) -> str | None:
+    against = advice.obstacles(advice.hours_for(scene, topic), topic) if topic in advice.NEEDS else None
+    return scene.say("compare.still", reason=against[0]) if against else None
+
+
+def _change_within(scene: Scene, topic: str, asked: Asked) -> Finding | None:
     """The period's most telling day against today, for "Will it get warmer this week?"."""
-    day = _best([day for day in scene.days if day.period.start > scene.now], topic)
-    return _between([day, today], topic, Asked(form="yes_no")) if day else None
+    near = (scene.over(day_period(scene.now, offset)) for offset in (0, 1))
+    # A few evening hours do not show today's high, so tomorrow stands in.
+    base = next((day for day in near if day.summary.coverage >= 0.5), None)
+    day = base and _best([day for day in scene.days if day.period.start > base.period.start], topic)
+    found = _between([day, base], topic, Asked(form="yes_no")) if base and day else None
+    if found and not found.holds and asked.form == "when":
+        return Finding(scene.voice.passage(scene.say("compare.no_change"), found.text))
+    return found

@@ -50,6 +50,10 @@ TOPICS: dict[str, Topic] = {
     "watering": garden.watering,
     **dict.fromkeys(("cover", "uncovered"), garden.cover),
     "vents": garden.vents,
+    "shade": garden.shade,
+    "heating": garden.heating,
+    "cooling": garden.cooling,
+    "ice": garden.ice,
     **dict.fromkeys((*advice.NEEDS, "bad"), advice.suits),
 }
 
@@ -80,6 +84,8 @@ def find(scene: Scene, asked: Asked) -> tuple[Finding, bool]:
 
 
 def _answer(scene: Scene, asked: Asked) -> Finding | None:
+    if (asked.detail or asked.topic == "calm") and (found := _in_detail(scene, asked)):
+        return found
     if asked.limit:
         return threshold(scene, asked)
     if scene.spans_days and asked.trend and asked.topic in ("general", "temperature"):
@@ -92,6 +98,29 @@ def _answer(scene: Scene, asked: Asked) -> Finding | None:
         if any(day and day.holds is False for day in days):
             return Finding(scene.say("join.not_every_day", text=found.text), False, "comparison")
     return found
+
+
+def _in_detail(scene: Scene, asked: Asked) -> Finding | None:
+    """None where the topic's plain answer has to do."""
+    from edge_agent.weather.answers import hourly
+
+    if asked.topic == "calm" and asked.form == "when":
+        return hourly.wind_eases(scene)
+    if scene.spans_days:
+        return _count_days(scene, asked) if asked.detail == "days" else None
+    if asked.detail == "hourly":
+        return hourly.hour_by_hour(scene)
+    return hourly.hours_of_sun(scene) if asked.detail == "hours" else None
+
+
+def _count_days(scene: Scene, asked: Asked) -> Finding | None:
+    plain = asked._replace(detail=None, form="yes_no")
+    if (whole := _answer(scene, plain)) is None or whole.holds is None:
+        return None
+    verdicts = [found.holds for day in scene.days if (found := _answer(day, plain))]
+    count = verdicts.count(not asked.negated)
+    tally = scene.say("join.count" if count else "join.count_none", count=count, total=len(verdicts))
+    return Finding(scene.voice.passage(tally, whole.text))
 
 
 def _lacking(scene: Scene, topic: str) -> str:

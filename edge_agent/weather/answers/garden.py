@@ -1,4 +1,4 @@
-"""Advice for growers. The limits are rules of thumb."""
+"""Advice for house and garden. The limits are rules of thumb."""
 
 from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.atmosphere import is_sunny, sky
@@ -11,6 +11,9 @@ GROUND_FROST_MARGIN_C = 3
 """Forecasts are for two metres up, and on a still night the ground is colder."""
 VENTS_FROM_C, VENTS_IN_SUN_FROM_C = 20, 12
 WATERS_FROM_MM = 3
+HEATING_BELOW_C = 14
+COOLING_FROM_C = 25
+"""Both are for the middle of the range, since a house evens out the day."""
 
 
 def cover(scene: Scene, asked: Asked) -> Finding | None:
@@ -27,7 +30,7 @@ def vents(scene: Scene, asked: Asked) -> Finding | None:
         return None
     days = [day for day in scene.days if _heats_up(day)] if scene.spans_days else []
     holds = bool(days) or _heats_up(scene)
-    reason = scene.say("temperature.plain", degrees=degrees(scene))
+    reason = _reason(scene)
     if not scene.spans_days and (above := sky(scene)):
         reason = scene.voice.clauses(reason, scene.say("sky.with", cover=above))
     advice = scene.say(f"garden.vents_{'yes' if holds else 'no'}", reason=reason)
@@ -38,6 +41,11 @@ def vents(scene: Scene, asked: Asked) -> Finding | None:
 def _heats_up(scene: Scene) -> bool:
     high = scene.summary.temp_max_c
     return high is not None and high >= (VENTS_IN_SUN_FROM_C if is_sunny(scene) else VENTS_FROM_C)
+
+
+def shade(scene: Scene, asked: Asked) -> Finding | None:
+    high = scene.summary.temp_max_c
+    return None if high is None else _advise(scene, "shade", high >= scene.options.hot_c)
 
 
 def watering(scene: Scene, asked: Asked) -> Finding | None:
@@ -52,3 +60,38 @@ def watering(scene: Scene, asked: Asked) -> Finding | None:
     shown = wet or scene
     reason = shown.say("rain.yes", prospect=prospect(shown)) if prospect(shown) else shown.say("rain.none")
     return Finding(scene.say(f"garden.watering_{'no' if wet else 'yes'}", reason=reason), not wet)
+
+
+def heating(scene: Scene, asked: Asked) -> Finding | None:
+    middle = _middle_c(scene)
+    return None if middle is None else _advise(scene, "heating", middle < HEATING_BELOW_C)
+
+
+def cooling(scene: Scene, asked: Asked) -> Finding | None:
+    if (middle := _middle_c(scene)) is None:
+        return None
+    is_hot = (scene.summary.temp_max_c or 0) >= scene.options.hot_c
+    return _advise(scene, "cooling", is_hot or middle >= COOLING_FROM_C)
+
+
+def ice(scene: Scene, asked: Asked) -> Finding | None:
+    """It gives no verdict: ice outlasts a thaw, and somebody may walk on a yes."""
+    low, high = scene.summary.temp_min_c, scene.summary.temp_max_c
+    if low is None or high is None:
+        return None
+    state = "grows" if high < 0 else "thin" if low <= 0 else "none"
+    text = scene.say(f"garden.ice_{state}", reason=_reason(scene))
+    return Finding(scene.voice.passage(text, scene.say("garden.ice_warning")))
+
+
+def _middle_c(scene: Scene) -> float | None:
+    low, high = scene.summary.temp_min_c, scene.summary.temp_max_c
+    return None if low is None or high is None else (low + high) / 2
+
+
+def _reason(scene: Scene) -> str:
+    return scene.say("temperature.plain", degrees=degrees(scene))
+
+
+def _advise(scene: Scene, topic: str, holds: bool) -> Finding:
+    return Finding(scene.say(f"garden.{topic}_{'yes' if holds else 'no'}", reason=_reason(scene)), holds)

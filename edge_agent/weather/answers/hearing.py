@@ -1,12 +1,13 @@
 """Finding the places, times and threshold in a question. The rule and the tool hear it the same way."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby
 
 from edge_agent.tools.tool import Context
 from edge_agent.types import Language
-from edge_agent.weather.answers.asides import with_asides
+from edge_agent.weather.answers.asides import with_asides, with_likeness
 from edge_agent.weather.answers.chores import find_chore
 from edge_agent.weather.answers.limits import Limit, find_limit
 from edge_agent.weather.answers.topics import GARMENTS, SUN
@@ -16,6 +17,11 @@ from edge_agent.weather.station import Station
 from edge_agent.weather.times import find_times
 
 CITY_POPULATION = 200_000
+_DOTTED_DATE = r"(?<![\da-z. ,])\d{1,2}\.\d{1,2}(?=的?天气|[会有下])"
+_UNLISTED = (
+    r"\b(?:in|for|near|zip|code) (\d{5})\b"
+    r"|\b(?:at|near) ((?:my|our) [a-z]+'s)(?= (?:house|place|to)|\W*$)|(老家)"
+)
 # The characters with which Chinese spells foreign names.
 _SOUND_CHARACTERS = frozenset(
     "阿埃艾爱安奥澳巴拜班邦贝本彼毕宾波伯勃博布茨达戴丹道德登迪蒂顿敦厄恩尔法菲费芬佛夫弗福盖甘戈哥格根圭哈海汉赫亨胡华霍基吉加贾杰金"
@@ -64,9 +70,12 @@ def _hear(question: str, language: Language, station: Station, own: tuple[str, .
     limit, (start, end) = (may_hold_limit(plain) and find_limit(folded)) or (None, (0, 0))
     text = question[:start] + " " * (end - start) + question[end:]
     times = [_trim(span, plain) for span in find_times(text) if _is_time(span, plain)]
+    if language == "zh" and "." in text and (dotted := re.search(_DOTTED_DATE, folded)):
+        times = times or [dotted.span()]
     may_name_place = own or language == "zh" or _may_name_place(text, plain, times)
     spotted = station.places.spot(text, skip=times, own=own) if may_name_place else []
     places = [span for span in spotted if _is_place(span, plain, text, station)]
+    places = places or (_unlisted_places(folded, times) if may_name_place else [])
     words = scan(text, language, places, times)
     if language == "zh" and (missed := _missed_name(words, station)):
         words = scan(text, language, [missed, *(span for span in places if not overlap(span, missed))], times)
@@ -76,7 +85,7 @@ def _hear(question: str, language: Language, station: Station, own: tuple[str, .
     if limit:
         words.append(Word("limit", "", start, end))
     words.sort(key=lambda word: word.start)
-    return Heard(question, folded, with_asides(words, folded), limit)
+    return Heard(question, folded, with_asides(with_likeness(words, folded), folded), limit)
 
 
 def _may_name_place(text: str, words: Sequence[Word], times: Sequence[Span]) -> bool:
@@ -89,6 +98,12 @@ def _may_name_place(text: str, words: Sequence[Word], times: Sequence[Span]) -> 
         if is_hint and not any(start <= word.start < end for start, end in times):
             return True
     return False
+
+
+def _unlisted_places(folded: str, times: Sequence[Span]) -> list[Span]:
+    """A postcode or somebody's house, which is to be asked about and not given home's weather."""
+    spans = (match.span(match.lastindex or 0) for match in re.finditer(_UNLISTED, folded))
+    return [span for span in spans if not any(overlap(span, time) for time in times)]
 
 
 def _missed_name(words: Sequence[Word], station: Station) -> Span | None:
@@ -116,7 +131,11 @@ def _is_city(name: str, station: Station) -> bool:
 
 
 def may_hold_limit(words: Sequence[Word]) -> bool:
-    return any(word.name in ("side", "than", "frost", "stop") for word in words)  # "Be over" is both.
+    return any(
+        word.name in ("side", "than", "frost", "stop", "级")  # "Be over" is both a side and a stop.
+        or (word.kind, word.name) == ("faint", "temperature")
+        for word in words
+    )
 
 
 def overlap(one: Span, other: Span) -> bool:

@@ -21,11 +21,12 @@ _UNITS = {
 }
 _BEFORE = (
     r"(?<![a-z])(?:(?P<above>above|over|exceeds?|(?:more|higher|hotter|warmer|greater|stronger|faster) than"
-    r"|超过|高于|大于|高过|多于)"
+    r"|(?:超不)?超过|高于|大于|高过|多于)"
     r"|(?P<below>below|under|(?:less|lower|colder|cooler) than|低于|不到|小于|少于|跌破)"
     r"|(?P<to>at most|(?:down|drop|fall|dip)s? to|降到|降至)"
-    r"|(?P<from>at least|reach(?:es)?|hits?|(?:get|up|rise|climb)s? to|达到|升到|至少|到))?"
-    r" ?(?P<minus>−|minus |negative |零下|负)?$"
+    r"|(?P<from>at least|reach(?:es)?|hits?|(?:get|up|rise|climb)s? to|达到|升到|至少|(?:到不)?到)"
+    r"|(?P<about>(?:有没)?有|(?:上不|能|会)上))?"
+    r" *(?P<minus>−|minus |negative |零下|负)?$"
 )
 _AFTER = r" ?(?:(?P<from>以上|or (?:more|higher|above|warmer))|(?P<to>以下|or (?:less|lower|below|colder)))"
 _NOT_A_FIGURE = (
@@ -56,6 +57,9 @@ def find_limit(folded: str) -> tuple[Limit, Span] | None:
         after = re.compile(_AFTER).match(text, end)
         sides = (after or before).groupdict() if before else {}
         side = next((name for name, words in sides.items() if words and name != "minus"), None)
+        if side == "about":  # 有35度吗 asks if it gets that far from mild, whichever way that is.
+            is_downward = bool(before and before["minus"])
+            side = None if unit not in ("degrees", "force") else "to" if is_downward else "from"
         is_figure = unit or not (re.compile(_NOT_A_FIGURE).match(text, end) or sides.get("from") == "到")
         if before and side and is_figure:
             value = -numeral.value if before["minus"] else numeral.value

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from edge_agent.tools.tool import Context
 from edge_agent.weather.answers.arguments import Where
+from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.request import Request, follows_than
 from edge_agent.weather.answers.scene import Scene
 from edge_agent.weather.answers.topics import ACTIVITIES, CHORES, SUN, WARMTH
@@ -25,7 +26,8 @@ _OF_THE_MOMENT = WARMTH | {"temperature", "feels", "wind", "humidity", "arid", "
 _OF_THE_SKY = frozenset({"sunny", "cloudy", "fog"})
 _LOOKS_AHEAD = r"will|going to|gonna|forecast|expect|\bget|supposed|会|要|预报"
 _THIS_WEEK = r"(?i)(?:this |the )+week|[这本這]一?[个個]?(?:[周週]|星期|[礼禮]拜)"
-_HAPPENING = r"raining|snowing|outside|在下|外面|几度|多少度"
+_TIME_OF_DAY = "what time|of the day|of day|几点"
+_HAPPENING = r"raining|snowing|outside|在下|下着|停了|外[面头]|几度|多少度"
 
 
 class Lookup(NamedTuple):
@@ -49,7 +51,7 @@ def look_up(context: Context, voice: Voice, request: Request) -> Iterator[Lookup
             if scene and text is None and scene.summary.gap == "daily_only":
                 period = day_period(now)
                 scene = scene.over(period)
-            yield Lookup(where, None if request.times_inherited else text, period, scene)
+            yield Lookup(where, request.time_words if request.times_inherited else text, period, scene)
 
 
 def _is_paired(request: Request) -> bool:
@@ -65,26 +67,31 @@ def _spoken_periods(
     heard = request.heard
     past = "past" in heard.roles
     periods: list[tuple[str | None, Period | None]] = [*resolve(texts, now, country=country, past=past)]
-    if len(periods) == 1 and _is_spent_week(request, *periods[0]):
+    if len(periods) == 1 and is_spent_week(request, *periods[0]) and _is_planning(request.asked):
         periods = [(periods[0][0], days_period(now.date(), now.date() + LOOK_AHEAD, now))]
     if len(periods) == 1 == len(request.places) and follows_than(heard, "time"):
         periods.insert(0, (None, day_period(now)))
     return periods
 
 
-def _is_spent_week(request: Request, text: str | None, period: Period | None) -> bool:
-    """On a Sunday, someone who is choosing a day or planning a job means the week to come."""
-    asked = request.asked
-    is_planning = asked.rank == "most" or asked.form == "when" or asked.topic in CHORES | ACTIVITIES
+def is_spent_week(request: Request, text: str | None, period: Period | None) -> bool:
+    """Whether it is "this week" on a Sunday, when only today is left of it."""
     is_one_day = period is not None and period.kind == "day" and "past" not in request.heard.roles
-    return is_planning and is_one_day and re.fullmatch(_THIS_WEEK, text or "") is not None
+    return is_one_day and re.fullmatch(_THIS_WEEK, text or "") is not None
+
+
+def _is_planning(asked: Asked) -> bool:
+    """Someone who is choosing or counting days, or planning a job, needs more than one of them."""
+    is_choosing = asked.rank == "most" or asked.form == "when" or asked.detail == "days"
+    return is_choosing or asked.topic in CHORES | ACTIVITIES
 
 
 def _unspoken_period(request: Request, now: datetime) -> Period:
     """The present for "Is it cold?", today for "Will it rain?", a week for "When will it rain?"."""
     asked, heard = request.asked, request.heard
+    picks_hour = asked.rank and re.search(_TIME_OF_DAY, heard.folded)
     picks_day = asked.rank == "most" and len(request.places) == 1
-    if asked.topic in _OF_THE_DAY and not picks_day:
+    if picks_hour or asked.detail in ("hours", "hourly") or (asked.topic in _OF_THE_DAY and not picks_day):
         return day_period(now)
     if asked.form == "when" and "past" in heard.roles:
         return days_period(now.date() - LOOK_AHEAD, now.date(), now)
@@ -93,6 +100,7 @@ def _unspoken_period(request: Request, now: datetime) -> Period:
         or asked.stops
         or asked.trend
         or picks_day
+        or asked.detail == "days"
         or re.search("dry (?:days|spell)", heard.folded)
     ):
         return days_period(now.date(), now.date() + LOOK_AHEAD, now)

@@ -2,7 +2,7 @@
 
 from edge_agent.weather.answers import atmosphere
 from edge_agent.weather.answers.asked import Asked
-from edge_agent.weather.answers.precipitation import is_wet, prospect, wet_times, what_falls
+from edge_agent.weather.answers.precipitation import is_wet, on_days, prospect, what_falls
 from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.answers.temperature import degrees
 from edge_agent.weather.conditions import WET
@@ -44,15 +44,15 @@ def _at_present(scene: Scene) -> str:
     return scene.say(key, degrees=degrees(present)) if is_known else ""
 
 
+def in_brief(scene: Scene) -> str:
+    """The sky, the temperature and a chance of rain that is worth saying, for one line of a list."""
+    chance = scene.summary.precip_chance_pct if is_wet(scene) else None
+    odds = scene.say("general.odds", chance=chance, falls=what_falls(scene)) if chance else None
+    return scene.voice.clauses(atmosphere.sky(scene), degrees(scene), odds)
+
+
 def _day_by_day(scene: Scene) -> str:
-    lines = []
-    for day in scene.days:
-        chance = day.summary.precip_chance_pct
-        odds = (
-            day.say("general.odds", chance=chance, falls=what_falls(day)) if chance and is_wet(day) else None
-        )
-        facts = day.voice.clauses(atmosphere.sky(day), degrees(day), odds)
-        lines.append(day.say("general.day", day=day.day_name(), facts=facts))
+    lines = [day.say("general.day", day=day.day_name(), facts=in_brief(day)) for day in scene.days]
     return scene.say("general.days", days=scene.voice.sentences(lines))
 
 
@@ -65,7 +65,7 @@ def _in_all(scene: Scene) -> str:
         name: scene.voice.degree_range(min(all_), max(all_))
         for name, all_ in (("highs", highs), ("lows", lows))
     }
-    wet = wet_times(scene)
+    wet = on_days(scene, [day for day in scene.days if is_wet(day)])
     rain = scene.say("general.wet_days", falls=what_falls(scene), days=wet) if wet else None
     dry = scene.say("general.dry") if is_wet(scene) is False else None
     return scene.voice.passage(

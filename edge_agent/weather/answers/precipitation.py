@@ -8,7 +8,10 @@ from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.conditions import RAINY, SNOWY, STORMY, WET
 
 SOAKING_MM = 10.0
+# China's grades of 大雨, for half a day and for a whole one; 暴雨 is twice as much.
+HEAVY_FROM_MM = (15, 25)
 MAX_NAMED_DAYS = 4
+RESUMES_WITHIN = timedelta(hours=12)
 _DRY_DAYS = r"(?i)(?:which|what) day|dry (?:day|spell)|哪.?天"
 
 
@@ -70,9 +73,34 @@ def rain(scene: Scene, asked: Asked) -> Finding | None:
     else:
         text = scene.say("rain.unlikely" if chance else "rain.none", chance=chance, falls=falls)
     lead = "as_snow" if wet and falls == scene.say("falls.snow") else None
-    return Finding(
-        scene.voice.clauses(text, wet_times(scene) if wet else None), None if asked.stops else wet, lead
-    )
+    text = scene.voice.clauses(text, wet_times(scene) if wet else None)
+    if wet and not lead and (narrowed := _narrowed(scene, asked, text)):
+        return narrowed
+    return Finding(text, None if asked.stops else wet, lead)
+
+
+def _narrowed(scene: Scene, asked: Asked, text: str) -> Finding | None:
+    """Given that it rains, whether it is as heavy or as long as was asked."""
+    if asked.detail in ("heavy", "torrential"):
+        grade = 1 + (asked.detail == "torrential")
+        holds = any(_is_heavy(day, grade) for day in (scene.days if scene.spans_days else [scene]))
+    elif asked.detail == "throughout" and scene.summary.wet_spells and not asked.negated:
+        holds = _is_wet_throughout(scene)
+    else:
+        return None
+    key = f"extent.{asked.detail}_{'yes' if holds else 'no'}"
+    return Finding(scene.say(key, text=text), holds, "plain")
+
+
+def _is_heavy(scene: Scene, grade: int) -> bool:
+    is_long = scene.period.end - scene.period.start > timedelta(hours=12)
+    is_named = grade == 1 and not {"heavy_rain", "severe_storm"}.isdisjoint(scene.summary.conditions)
+    return is_named or (scene.summary.precip_mm or 0) >= grade * HEAVY_FROM_MM[is_long]
+
+
+def _is_wet_throughout(scene: Scene) -> bool:
+    wet_time = sum((end - start for start, end in scene.summary.wet_spells or ()), timedelta())
+    return wet_time >= 0.8 * (scene.period.end - scene.period.start)
 
 
 def dry(scene: Scene, asked: Asked) -> Finding | None:
@@ -99,35 +127,42 @@ def umbrella(scene: Scene, asked: Asked) -> Finding | None:
     chance, mm = scene.summary.precip_chance_pct, scene.summary.precip_mm
     is_sure = chance > scene.options.rain_sure_pct if chance is not None else (mm or 0) >= SOAKING_MM
     advice = "no" if not found.holds else "sure" if is_sure else "yes"
-    return Finding(scene.say(f"umbrella.{advice}", reason=found.text), found.holds, "advice")
+    gear = scene.say("umbrella.gear" if asked.detail == "gear" else "umbrella.itself")
+    return Finding(scene.say(f"umbrella.{advice}", gear=gear, reason=found.text), found.holds, "advice")
 
 
 def wet_times(scene: Scene) -> str | None:
     """The days or hours in which it falls."""
     if scene.spans_days:
-        days = on_days(scene, [day for day in scene.days if is_wet(day)])
-        return days and scene.say("rain.wet_days", days=days)
+        return _days_with(scene, "rain", [day for day in scene.days if is_wet(day)])
     spells = scene.summary.wet_spells
     if scene.is_moment or not spells:
         return None
-    start, end = spells[0][0], spells[-1][1]
+    end = spells[-1][1]
     if end <= scene.now < scene.period.end:
         return scene.say("rain.over", end=scene.moment(end))
-    wet_time = sum((stop - begin for begin, stop in spells), timedelta())
-    if wet_time >= 0.8 * (scene.period.end - scene.period.start):
+    if _is_wet_throughout(scene):
         return scene.say("rain.throughout")
-    key = "rain.between" if len(spells) == 1 else "rain.at_times"
+    ahead = [spell for spell in spells if scene.is_past or spell[1] > scene.now]
+    key = "rain.between" if len(ahead) == 1 else "rain.at_times"
     finish = scene.say("rain.midnight") if end.astimezone(scene.now.tzinfo).hour == 0 else scene.moment(end)
-    return scene.say(key, start=scene.moment(start), end=finish)
+    hours = scene.say(key, start=scene.moment(ahead[0][0]), end=finish)
+    return hours if len(ahead) == len(spells) else scene.say("rain.again", hours=hours)
 
 
 def on_days(scene: Scene, days: list[Scene]) -> str | None:
     if not days:
         return None
     if len(days) > MAX_NAMED_DAYS:
-        return scene.say("rain.many_days", count=len(days), total=len(scene.days))
+        key = "rain.all_days" if len(days) == len(scene.days) else "rain.many_days"
+        return scene.say(key, count=len(days), total=len(scene.days))
     names = [days[0].on_day(), *(day.day_name() for day in days[1:])]
-    return scene.say("rain.days", days=scene.voice.listing(names))
+    return scene.voice.listing(names)
+
+
+def _days_with(scene: Scene, topic: str, days: list[Scene]) -> str | None:
+    named = on_days(scene, days)
+    return named and scene.say("join.days_with", days=named, event=scene.say(f"noun.{topic}"))
 
 
 def _timing(scene: Scene, asked: Asked) -> Finding | None:
@@ -152,7 +187,12 @@ def _timing(scene: Scene, asked: Asked) -> Finding | None:
     finish = scene.voice.clock(end.astimezone(scene.now.tzinfo)) if is_brief else scene.dated(end)
     text = scene.say(key, falls=what_falls(scene), start=scene.dated(start), end=finish)
     is_dry_now = asked.stops and scene.period.start <= scene.now < start
-    text = scene.voice.passage(scene.say("timing.dry_now") if is_dry_now else None, text)
+    resumes = next((again for again, _ in spells if end < again <= end + RESUMES_WITHIN), None)
+    text = scene.voice.passage(
+        scene.say("timing.dry_now") if is_dry_now else None,
+        text,
+        scene.say("timing.more", start=scene.dated(resumes)) if resumes and not looks_back else None,
+    )
     return Finding(text, not runs_on if asked.stops else True)
 
 
@@ -175,7 +215,10 @@ def snow(scene: Scene, asked: Asked) -> Finding | None:
         text = scene.say("rain.total", amount=scene.voice.depth(mm), falls=_measured(scene))
     if scene.spans_days:
         return Finding(
-            scene.voice.clauses(text, on_days(scene, [day for day in scene.days if is_snowy(day)])), True
+            scene.voice.clauses(
+                text, _days_with(scene, "snow", [day for day in scene.days if is_snowy(day)])
+            ),
+            True,
         )
     chance = scene.summary.precip_chance_pct
     odds = scene.say("snow.chance", chance=chance) if chance else None
@@ -193,7 +236,9 @@ def _occurs(scene: Scene, topic: str, classes: frozenset[str]) -> Finding | None
         else []
     )
     return Finding(
-        scene.voice.clauses(scene.say("event.yes", event=scene.say(f"noun.{topic}")), on_days(scene, days)),
+        scene.voice.clauses(
+            scene.say("event.yes", event=scene.say(f"noun.{topic}")), _days_with(scene, topic, days)
+        ),
         True,
     )
 

@@ -10,7 +10,7 @@ from edge_agent.types import Result, Status
 from edge_agent.weather.answers import caveats, comparison, records
 from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.findings import find, merge, with_verdict
-from edge_agent.weather.answers.lookups import Lookup, look_up
+from edge_agent.weather.answers.lookups import Lookup, is_spent_week, look_up
 from edge_agent.weather.answers.request import Request, read_request
 from edge_agent.weather.answers.scene import FRESH_FOR, Finding, Scene
 from edge_agent.weather.answers.topics import SUN, UNAVAILABLE, WARMTH
@@ -18,7 +18,7 @@ from edge_agent.weather.answers.units import choose_units
 from edge_agent.weather.answers.voice import Voice
 from edge_agent.weather.places import Found, Unknown
 from edge_agent.weather.times import now_period
-from edge_agent.weather.times.period import HOUR
+from edge_agent.weather.times.period import DAY, HOUR, days_period
 
 MAX_LOOKUPS = 8
 MAX_SUGGESTIONS = 3
@@ -69,6 +69,8 @@ def _word(request: Request, lookups: Sequence[Lookup], voice: Voice) -> tuple[st
         for lookup in lookups
         for note in _notes(lookup, request.asked, answered, len(request.places) > 1)
     ]
+    if answered and len(lookups) == 1 and is_spent_week(request, lookups[0].when_text, lookups[0].period):
+        notes += _week_to_come(scenes[0], request.asked)
     is_figure = request.asked.topic in WARMTH | {"temperature", "high", "low", "humidity"}
     if answered and is_figure and any(word.name == "thing" for word in request.heard.words):
         notes.append(voice.say("note.outdoors"))  # Asked about soil or a room, the figure would mislead.
@@ -93,6 +95,16 @@ def _find_all(scenes: Sequence[Scene], asked: Asked) -> tuple[Finding, bool]:
     any_is_enough = asked.either or (is_one_place and asked.topic in caveats.SETTLED_BY_ONE_HOUR)
     found = merge([found for found, _ in results], scenes[0].voice, any_is_enough=any_is_enough)
     return Finding(found.text) if asked.rank else found, any(answered for _, answered in results)
+
+
+def _week_to_come(sunday: Scene, asked: Asked) -> list[str]:
+    today = sunday.now.date()
+    week = sunday.over(days_period(today + DAY, today + 7 * DAY, sunday.now))
+    if asked.topic in SUN or week.summary.basis != "forecast":
+        return []
+    found, answered = find(week, asked)
+    notes = caveats.about_data(week, asked.topic, names_place=False)
+    return [week.say("note.week_ends"), found.text, *notes] if answered else []
 
 
 def _notes(lookup: Lookup, asked: Asked, answered: bool, several: bool) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from edge_agent.tools.tool import Context
 from edge_agent.types import JsonObject
@@ -13,12 +14,16 @@ from edge_agent.weather.answers.hearing import Heard, hear
 from edge_agent.weather.answers.topics import SUN
 from edge_agent.weather.places import Found, Place, Unknown, is_here
 from edge_agent.weather.station import Station
+from edge_agent.weather.times import resolve
 
 STATE_VERSION = 1
 # A whole new question stops inheriting the last place and time after this; a fragment never does.
 DIALOGUE_LAPSES = timedelta(hours=2)
 _AGREEMENT = r"(?i)(?:y|yes|yeah|yep|right|correct|是的?|对的?|嗯|没错)(?:,? please)?\W*"
-_NEIGHBOURING_DAY = r"(?i)(?:the )?(?:day after|next day|following day|(?P<before>day before))"
+_NEIGHBOURING_DAY = (
+    r"(?i)(?:the )?(?:day after|next day|following day|(?P<before>day before|前一天)|第二天|次日|后一天)"
+)
+_THAT_THAN = r"\bthat\b|than today"
 _FALLING_NOW = r"\bis it (?:still )?(?:rain|snow)ing|在下"
 _HERE_IN_A_LIST = (
     r"\b(?:here|home) (?:and|or)\b|\b(?:and|or) (?:here|at home)\b|(?:这[里儿边]|本地)[和跟]|[和跟][这本]"
@@ -31,6 +36,8 @@ class Request(NamedTuple):
     places: Sequence[Where]
     times: Sequence[str]
     times_inherited: bool
+    time_words: str | None
+    """This turn's words for an inherited time: "the day after", or "in the evening"."""
     home: Place | None
     learned_home: Place | None
     """The reply to "Which place?", which stands in for home during this session."""
@@ -73,14 +80,27 @@ def read_request(context: Context, place: Sequence[str], when: Sequence[str]) ->
     times = times_named(context, heard, when)
     inherits = not times and bool(earlier.get("when")) and _keeps_time(heard, asked, names_place=bool(named))
     kept = earlier["when"] if inherits else times
-    if earlier.get("day") and len(times) == 1 and (step := re.fullmatch(_NEIGHBOURING_DAY, times[0])):
-        day = date.fromisoformat(earlier["day"]) + timedelta(days=-1 if step["before"] else 1)
-        kept, inherits = [day.isoformat()], True
+    if earlier.get("day") and len(times) == 1:
+        now = context.now.astimezone(ZoneInfo(places[0].place.timezone)) if places[0].place else context.now
+        if anchored := _anchored(times[0], date.fromisoformat(earlier["day"]), heard, now):
+            kept, inherits = [anchored], True
+        elif follows_than(heard, "time") and (heard.is_fragment or re.search(_THAT_THAN, heard.folded)):
+            kept = [*earlier["when"][:1], *times]
     is_reply = (
         len(named) == 1 and not heard.spans("place") and not position(heard.question, named[0].text or "")
     )
     learned = named[0].place if is_reply and home is None else None
-    return Request(heard, asked, places, kept, inherits, home or learned, learned)
+    return Request(heard, asked, places, kept, inherits, next(iter(times), None), home or learned, learned)
+
+
+def _anchored(text: str, day: date, heard: Heard, now: datetime) -> str | None:
+    """A time that leans on the day last answered for, spelt out."""
+    if step := re.fullmatch(_NEIGHBOURING_DAY, text):
+        return (day + timedelta(days=-1 if step["before"] else 1)).isoformat()
+    if not heard.is_fragment or day == now.date():
+        return None
+    (words, period), *others = resolve([day.isoformat(), text], now)
+    return words if period and not others and period.kind in ("hour", "part") else None
 
 
 def follows_than(heard: Heard, kind: str) -> bool:
@@ -112,6 +132,9 @@ def _follow_up(asked: Asked, before: Asked, heard: Heard) -> Asked:
         return before._replace(limit=asked.limit, form="yes_no", negated=False, rank=None, units=units)
     if asked.topics:
         return asked._replace(units=units)
+    if "than" in heard.roles:
+        topics = ("hot",) if before.topic in ("general", "temperature") else before.topics
+        return Asked(topics, rank="more", units=units)
     if asked.form in ("when", "amount") and heard.words and not heard.spans("time") + heard.spans("place"):
         topics = ("rain",) if before.topic in ("umbrella", "general", "dry") else before.topics
         return Asked(topics, asked.form, stops=asked.stops, units=units)

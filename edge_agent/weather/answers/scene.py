@@ -12,10 +12,12 @@ from edge_agent.weather.options import WeatherSettings
 from edge_agent.weather.places import Place
 from edge_agent.weather.station import Station
 from edge_agent.weather.summary import Summary
-from edge_agent.weather.times import Period, day_name, day_period, describe
+from edge_agent.weather.times import Period, day_name, day_period, describe, now_period
+from edge_agent.weather.times.period import HOUR, later
 
 FRESH_FOR = timedelta(minutes=15)
 MAX_DAYS = 62
+MAX_PARTS = 48
 
 
 class Finding(NamedTuple):
@@ -58,6 +60,22 @@ class Scene:
         count = ((self.period.end - timedelta(seconds=1)).date() - self.period.start.date()).days + 1
         days = (self.over(day_period(self.now, first + offset)) for offset in range(min(count, MAX_DAYS)))
         return [day for day in days if day.summary.basis == self.summary.basis]
+
+    def parts(self, length: timedelta = HOUR) -> list["Scene"]:
+        """The period cut into pieces, as far as there is a forecast for them."""
+        start, end = self.period.start, self.period.end
+        starts = (later(start, index * length) for index in range(MAX_PARTS))
+        periods = (
+            self.period._replace(start=one, end=min(later(one, length), end), kind="hour")
+            for one in starts
+            if one < end
+        )
+        return [part for part in map(self.over, periods) if part.summary.basis in ("forecast", "sensor")]
+
+    def still_ahead(self) -> "Scene":
+        """Without the hours that have gone, unless all have."""
+        start = max(self.period.start, now_period(self.now).start)
+        return self if self.is_past else self.over(self.period._replace(start=start))
 
     def over(self, period: Period) -> "Scene":
         return Scene(self.context, self.voice, self.place, period, self._deadline)

@@ -25,13 +25,19 @@ def sun_times(scene: Scene, asked: Asked) -> Finding:
         day = scene.period.start.date()
     is_overnight = scene.period.kind == "part" and scene.period.start.hour >= 17
     day += timedelta(days=is_overnight and asked.topics == ("sunrise",))
+    moment = scene.period.start if scene.is_moment else scene.now
     scene = scene.over(day_period(scene.now, (day - scene.now.date()).days))
-    events = asked.topics if "daylight" not in asked.topics else ("sunrise", "sunset")
+    asks_if = asked.detail in ("dark", "light") and asked.form == "yes_no" and moment.date() == day
+    events = ("sunrise", "sunset") if asks_if or "daylight" in asked.topics else asked.topics
     moments = {event: sun_event(scene.place, day, event) for event in events}
     times = {event: moment for event, moment in moments.items() if moment}
     if len(times) < len(events):
         return Finding(scene.say("sun.up" if _is_up_at_noon(scene.place, day) else "sun.down"))
     clocks = {event: scene.voice.clock(moment) for event, moment in times.items()}
+    if asks_if:
+        is_up = times["sunrise"] <= moment and not times["sunrise"] < times["sunset"] <= moment
+        text = scene.say("sun.is_up" if is_up else "sun.is_down", clock=scene.voice.clock(moment), **clocks)
+        return Finding(text, is_up == (asked.detail == "light"))
     if len(times) == 1:
         return Finding(scene.say(f"sun.{events[0]}", **clocks))
     hours, minutes = divmod((times["sunset"] - times["sunrise"]).seconds // 60, 60)

@@ -35,6 +35,8 @@ def _felt(scene: Scene) -> str | None:
 def temperature(scene: Scene, asked: Asked) -> Finding | None:
     if (figures := degrees(scene)) is None:
         return None
+    if asked.detail == "mean" and (mean := scene.summary.temp_mean_c) is not None:
+        return Finding(scene.say("temperature.mean", mean=scene.voice.degrees(mean), degrees=figures))
     return Finding(scene.voice.clauses(scene.say("temperature.plain", degrees=figures), _felt(scene)))
 
 
@@ -51,7 +53,9 @@ def _extreme(scene: Scene, topic: str, field: str) -> Finding | None:
         return None
     days = [day for day in scene.days if getattr(day.summary, field) == celsius] if scene.spans_days else []
     text = scene.say(f"temperature.{topic}", degrees=scene.voice.degrees(celsius))
-    return Finding(scene.voice.clauses(text, days[0].on_day() if days else None))
+    return Finding(
+        scene.voice.clauses(text, scene.say("temperature.on", day=days[0].on_day()) if days else None)
+    )
 
 
 def _peak(scene: Scene, topic: str) -> Finding:
@@ -115,4 +119,6 @@ def warmth(scene: Scene, asked: Asked) -> Finding | None:
     else:
         key = "temperature.is" if holds else "temperature.is_not"
         text = scene.say(key, adjective=scene.say(f"adjective.{topic}"), degrees=degrees(scene))
-    return Finding(scene.voice.clauses(text, on_days(scene, days), _felt(scene)), holds)
+    named = on_days(scene, days)
+    which = named and scene.say("join.days_that_are", days=named, adjective=scene.say(f"adjective.{topic}"))
+    return Finding(scene.voice.clauses(text, which, _felt(scene)), holds)

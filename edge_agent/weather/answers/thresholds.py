@@ -10,7 +10,7 @@ from edge_agent.weather.answers.units import KMH_PER, MM_PER, beaufort
 
 # No air is this hot in Celsius, so "above 80" means Fahrenheit whatever the settings say.
 MAX_AIR_C = 56
-_THROUGHOUT = r"(?i)stay|remain|all day|all night|一直|都在|全天|不到"
+_THROUGHOUT = r"(?i)stay|remain|all day|all night|一直|都在|全天|(?<!到)不到"
 _INDEXES = {"humidity": "humidity_pct", "uv": "uv_index", "air": "us_aqi", "smog": "us_aqi"}
 
 

@@ -4,9 +4,10 @@ UNAVAILABLE = frozenset({"pollen", "warnings", "other"})
 SUN = frozenset({"sunrise", "sunset", "daylight"})
 GARMENTS = frozenset({"umbrella", "coat", "jacket", "gloves", "shorts", "sunglasses"})
 ACTIVITIES = frozenset(
-    {"laundry", "exercise", "outing", "carwash", "stars", "swim", "kite", "ski", "spray", "watering"}
+    {"laundry", "exercise", "outing", "carwash", "stars", "swim", "kite", "drone", "ski", "paint", "spray"}
+    | {"watering"}
 )
-CHORES = frozenset({"cover", "uncovered", "vents", "watering"})
+CHORES = frozenset({"cover", "uncovered", "vents", "shade", "watering", "heating", "cooling", "ice"})
 WARMTH = frozenset({"hot", "warm", "cool", "cold", "frost"})
 FIGURES = frozenset(
     {"general", "temperature", "high", "low", "feels", "swing", "wind", "humidity", "uv", "air", "pressure"}

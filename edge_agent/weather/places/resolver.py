@@ -68,6 +68,8 @@ class Resolver:
                 return Found(self.saved[name], "own", name, name)
             if entries := [entry for entry in self.meanings(form) if entry.weight]:
                 return self._found(self._ranked(entries)[0], "name")
+        if _names_no_town(text, forms[-1]):
+            return Unknown(text)
         for form in forms:
             if found := self._parent_city(form) if has_han(form) else self._scope_first(form):
                 return found
@@ -184,6 +186,12 @@ class Resolver:
     def _unknown(self, text: str, entries: Sequence[Entry]) -> Unknown:
         towns = list(dict.fromkeys(entry.town for entry in entries if entry.weight))[:_SUGGESTIONS]
         return Unknown(text, tuple(map(self.index.place, towns)))
+
+
+def _names_no_town(text: str, bare: str) -> bool:
+    """Whether it is somebody's house or a continent, for which a town that is spelt alike is no help."""
+    is_wild = bare.lower() in words("zh" if has_han(bare) else "en", "wilds")
+    return is_wild or bare == "老家" or text.lower().startswith(("my ", "our "))
 
 
 def _splits(text: str) -> Iterator[tuple[str, str]]:

@@ -168,7 +168,7 @@ def _longer(g: Grammar) -> None:
     g.add("THE_PERIOD", lambda: days.year(0), "the? year", "年")
     g.add("STRETCH", days.third, "the? EDGE of|in|-? WEEK|MONTH|YEAR|YEAR_NUMBER|THE_PERIOD")
     g.add("STRETCH", flipped(days.third), "WEEK|MONTH|YEAR|THE_PERIOD 的? 月|年? HAN_EDGE")
-    g.add("STRETCH", lambda which: days.third(which, days.week(0)), "WEEK_EDGE")
+    g.add("STRETCH", lambda: days.weekdays(2, 3), "MIDWEEK")
     g.add(
         "STRETCH",
         lambda n, outer: days.half(n - 1, outer) if n in (1, 2) else None,

@@ -70,6 +70,7 @@ def _parts(g: Grammar) -> None:
     g.add("LIMIT", same, "INSTANT|PART|BARE_CLOCK")
     g.add("SPAN", hours.between, "FROM LIMIT TO LIMIT", "between LIMIT and|TO LIMIT", "LIMIT 和 LIMIT 之 间")
     g.add("SPAN", hours.between, "LIMIT TO INSTANT|PART 之? 间?", "INSTANT TO BARE_CLOCK")
+    g.add("SPAN", _about_then, "NUMBER NUMBER 点 钟?")
     g.add("BARE_SPAN", hours.between, "BARE_CLOCK TO BARE_CLOCK")
     g.add("TIMED", same, "INSTANT|SPAN")
     g.add("TIMED", hours.narrowed, "PART SPAN|BARE_SPAN")
@@ -90,6 +91,11 @@ def _parts(g: Grammar) -> None:
     g.add("DAY_PART", flipped(_at_clock), "TIMED|BARE_CLOCK|BARE_SPAN DAY_PART")
     g.add("DAY_PART", _open_part, "DAY_PART AT? OPEN_HOURS|PART")
     g.add("DAY_PART", flipped(_open_part), "OPEN_HOURS|PART DAY_PART")
+
+
+def _about_then(hour: int, following: int) -> hours.Hours | None:
+    """六七点."""
+    return hours.between(hours.clock(hour), hours.clock(hour + 2)) if following == hour + 1 else None
 
 
 def _at_clock(day_part: tuple[int, hours.Hours], clock: hours.Hours) -> tuple[int, hours.Hours] | None:

@@ -8,6 +8,7 @@ from edge_agent.weather.times.period import DAY
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 LUNAR_YEARS = range(1900, 2200)
+GENG_ORDINAL = date(2020, 7, 16).toordinal()  # A 庚 day; every tenth day is one.
 
 
 def holiday(rules: str) -> Days:
@@ -60,6 +61,9 @@ def _in_year(rule: str, year: int) -> Span:
             return one(_lunar_day(year, int(month), int(day)) + sum(map(int, offset)) * DAY)
         case ["term", name]:
             return one(_solar_terms(year)[name])
+        case ["geng", number, term]:
+            first = _solar_terms(year)[term]
+            return one(first + ((GENG_ORDINAL - first.toordinal()) % 10 + 10 * (int(number) - 1)) * DAY)
         case [fixed, "to", last]:
             return _in_year(fixed, year)[0], _in_year(last, year)[0]
         case [fixed, name, *offset]:

@@ -1,0 +1,129 @@
+"""Questions that ask something narrower than their topic, over the made-up week of `asking`."""
+
+import re
+
+import pytest
+from weather.asking import Asker, entries
+from weather.replies import load, open_meteo
+
+ANSWERS = [
+    # How hard and how long it rains: 12 mm from 13:00 to 16:00 tomorrow.
+    ("Will it rain heavily tomorrow?", False, "^No, it will not be heavy: .*12 mm"),
+    ("明天雨大吗", False, "^有雨，但不算大"),
+    ("明天会下暴雨吗", False, "到不了暴雨"),
+    ("后天会下大雨吗", False, "^[^，]*没有雨"),
+    ("Will it rain all day tomorrow?", False, "^No, only for part"),
+    ("Will it stay dry all day on Wednesday?", True, "^Yes"),
+    ("Has it stopped raining?", True, "right now"),
+    ("明天下不下", True, "94%"),
+    ("Do I need a raincoat tomorrow?", True, "take rain gear"),
+    # Counting days and hours.
+    ("How many days will it rain this week?", None, "^3 of the 7 days"),
+    ("How many days above 20 this week?", None, "^3 of the 7 days"),
+    ("这周有几天不下雨", None, "^7天里有4天"),
+    ("How many hours of sun on Wednesday?", None, "roughly 19 of its 19 daylight hours"),
+    ("明天日照几个小时", None, "基本见不到太阳"),
+    ("hourly forecast for tomorrow", None, "00:00: .* 12:00: rain, 14°C, 94% .* 21:00: [^:]*$"),
+    ("What is the average temperature on Wednesday?", None, "average .* 22°C"),
+    # Choosing an hour.
+    ("What time will it be warmest tomorrow?", None, "warmest time .* around 10:00, with 14°C"),
+    ("When is the best time for a run on Wednesday?", None, "around 06:00"),
+    ("When is the best time for a walk today?", None, "around 10:00"),
+    ("When will the wind die down?", None, "not windy .* just now"),
+    # Comparing.
+    ("Will it be as warm tomorrow as today?", False, "^No, .* colder tomorrow"),
+    ("Is it as warm in Oslo as in Bergen?", True, "^Yes, Oslo will be warmer"),
+    ("后天有明天热吗", True, "31°C.*14°C"),
+    ("明天没今天热吧", True, "^对"),
+    ("How much warmer is Wednesday than today?", None, "difference of 13°"),
+    ("Will it rain more tomorrow or on Thursday?", None, "wetter tomorrow"),
+    ("When will it be more humid?", None, "more humid tomorrow"),
+    ("When will it be less windy?", None, "calmer on Wednesday"),
+    # Thresholds.
+    ("more than an inch of rain tomorrow?", False, "0.47 in"),
+    ("后天有没有30度", True, "31°C"),
+    ("后天到不到35度", False, "31°C"),
+    ("后天超不超过30度", True, "31°C"),
+    ("周五有零下两度吗", True, "-3°C"),
+    ("明天风有七级吗", False, "6级"),
+    # The sun.
+    ("Is it dark yet?", False, "^No, the sun is up"),
+    ("Is it dark at 2am tomorrow?", True, "^Yes, the sun is down"),
+    ("天亮了吗", True, "天是亮的"),
+    # The house and the garden.
+    ("Should I light the stove on Friday?", True, "^Yes, you will probably want the warmth"),
+    ("Should I put the heating on on Wednesday?", False, "^No"),
+    ("Will I need the air con on Wednesday?", True, "^Yes"),
+    ("明天要开空调吗", False, "不用开冷气"),
+    ("Do the seedlings need shade cloth on Wednesday?", True, "want shade"),
+    ("Will the lake be frozen on Friday?", None, "^Thin ice may form.*cannot tell whether any will bear"),
+    ("Do I need to de-ice the car on Friday?", True, "^Yes, Bergen will have frost"),
+    ("Can I fly my drone on Wednesday?", True, "good for flying a drone"),
+    # A correction.
+    ("weather not in Oslo but in Bergen", None, "^Bergen(?!.*Oslo)"),
+]
+
+
+@pytest.fixture
+def ask(settings):
+    return Asker(settings.paths).with_week()
+
+
+def test_the_narrower_question_is_the_one_answered(ask):
+    wrong = []
+    for question, verdict, words in ANSWERS:
+        ask.state = {}
+        result = ask(question)
+        if (result.status, result.verdict) != ("answered", verdict) or not re.search(words, result.text):
+            wrong.append((question, result.verdict, result.text))
+    assert wrong == []
+
+
+def test_a_long_downpour_is_heavy_and_lasts(settings):
+    ask = Asker(settings.paths)
+    load(ask.station, open_meteo(temperature_2m=[9] * 25, precipitation=[1.5] * 25))
+    questions = "Will it rain heavily today?", "Will it rain all day today?", "今天有暴雨吗"
+    assert [ask(question).verdict for question in questions] == [True, True, False]
+
+
+def test_spells_are_told_from_where_the_day_has_got_to(settings):
+    ask = Asker(settings.paths)
+    amounts = [int(hour in (3, 12, 18)) for hour in range(25)]
+    load(ask.station, open_meteo(temperature_2m=[9] * 25, precipitation=amounts))
+    assert "earlier and again on and off from 11:00 to 18:00" in ask("Will it rain today?").text
+    assert "12:00. More is likely from about 17:00" in ask("When will it rain?").text
+
+
+def test_a_wind_is_judged_by_the_direction_asked_about(ask, settings):
+    assert ask("Is the wind from the north tomorrow?").verdict is None
+    reply = open_meteo(place=ask.station.home(), wind_speed_10m=[9] * 72, wind_direction_10m=[225] * 72)
+    reply["hourly_units"]["wind_direction_10m"] = "°"
+    load(ask.station, reply, place=ask.station.home())
+    questions = "Is the wind from the south-west today?", "Is there a north wind today?", "今天是西南风吗"
+    assert [ask(question).verdict for question in questions] == [True, False, True]
+
+
+def test_the_wind_eases_when_its_windy_hours_end(ask):
+    assert (
+        "ease around 00:00 tomorrow (Wed 4 Jun), to 8 km/h" in ask("When will the wind drop?", hour=33).text
+    )
+
+
+def test_a_change_that_does_not_come_is_said_not_to(ask):
+    assert ask("When will it get warmer?", hour=57).text.startswith("Not over the next 7 days")
+
+
+def test_this_week_on_a_sunday_goes_on_to_the_next(ask):
+    sunday = open_meteo(place=ask.station.home(), temperature_2m=[5] * 24 * 14, precipitation=[0] * 24 * 14)
+    load(ask.station, sunday, place=ask.station.home())
+    result = ask("Will it be cold this week?", hour=6 * 24 + 9)
+    assert entries(result, "day") == [(8,)]
+    assert re.search(r"today \(Sun 8 Jun\).* This week ends today\. .*next week \(9–15 Jun\)", result.text)
+
+
+@pytest.mark.parametrize(
+    "question", ["weather in 90210", "Is it raining at my mum's?", "我老家下雨吗", "东北冷吗"]
+)
+def test_a_place_that_is_no_town_is_asked_about_without_guesses(ask, question):
+    result = ask(question)
+    assert result.status == "needs_input" and re.search("Which town|哪个城市", result.text)
