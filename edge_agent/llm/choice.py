@@ -1,12 +1,11 @@
 """From what the owner names to a model."""
 
-from pathlib import Path
-
 from edge_agent import board
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.catalogue import entry
 from edge_agent.llm.model import Model
 from edge_agent.llm.process import LocalModel
+from edge_agent.paths import expanded, is_model_file
 from edge_agent.settings import Settings
 
 
@@ -17,9 +16,9 @@ def open_model(settings: Settings, name: str | None = None) -> Model:
         from edge_agent.llm.remote import RemoteModel
 
         return RemoteModel(chosen, settings.general.model_api_key)
-    if "/" not in chosen and not chosen.lower().endswith(".gguf"):
-        return LocalModel(entry(chosen).built_path(settings.paths), board.threads())
-    path = Path(chosen).expanduser().absolute() if name else settings.resolve(chosen)
+    if not is_model_file(chosen):
+        return LocalModel(entry(chosen).built_path(settings.paths), board.threads(), chosen)
+    path = expanded(chosen).absolute() if name else settings.resolve(chosen)
     if name and not path.is_file():
         raise EdgeAgentError(
             f"There is no model file {path}. Check the path, or see `edge-agent model list`."

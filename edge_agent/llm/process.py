@@ -26,9 +26,10 @@ _FIRST_BACK_OFF_S, _MAX_BACK_OFF_S = 0.5, 60.0
 class LocalModel:
     """Starts its process at first use, and again with back-off after a crash or a hang."""
 
-    def __init__(self, path: Path, threads: int) -> None:
+    def __init__(self, path: Path, threads: int, name: str = "default") -> None:
         self.path = path
         self._threads = threads
+        self._pull = f"edge-agent model pull {name}".removesuffix(" default")
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._received = b""
@@ -90,7 +91,7 @@ class LocalModel:
         import subprocess
 
         if not self.path.is_file():
-            raise ModelUnavailable("No model is built yet. Run `edge-agent model pull` to get one.")
+            raise ModelUnavailable(f"No model is built yet. Run `{self._pull}` to get one.")
         if find_spec("llama_cpp") is None:
             raise ModelUnavailable(
                 "llama-cpp-python is missing. Run `make run`, or install the `model` extra."

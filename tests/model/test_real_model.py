@@ -150,6 +150,15 @@ def test_without_a_sound_model_the_rules_answer_and_say_what_to_do(model_path, t
     assert "edge-agent model pull" in answer["notes"][0]
 
 
+def test_a_model_that_is_not_there_is_named_in_the_remedy(model_path, tmp_path):
+    for index in model_path.parent.glob("places*"):
+        (tmp_path / index.name).symlink_to(index)
+    unbuilt = cli("ask", UMBRELLA, "--json", "--model", "smollm2-360m", EDGE_AGENT_MODELS=str(tmp_path))
+    assert "`edge-agent model pull smollm2-360m`" in json.loads(unbuilt.stdout)["notes"][0]
+    mistyped = cli("ask", UMBRELLA, "--model", "~nobody-here/chat.gguf")
+    assert mistyped.returncode and "There is no model file" in mistyped.stderr
+
+
 def test_the_command_line_answers_by_the_model_and_then_from_the_cache(model_path):
     first, second = (json.loads(cli("ask", UMBRELLA, "--now", NOW, "--json").stdout) for _ in range(2))
     assert [(answer["by"], answer["cached"]) for answer in (first, second)] == [
