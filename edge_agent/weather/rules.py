@@ -223,7 +223,7 @@ class _Cues:
         )
 
     def _asks_if_it_suits(self) -> bool:
-        is_timed = "time" in self.kinds or self._has("it", "now", "when")
+        is_timed = "time" in self.kinds or self._has("it", "now", "when") or self._says("best day")
         is_judged = self._has("suit") or not self.topics.isdisjoint(_JUDGEMENTS)
         return is_judged and (is_timed or (self.is_chinese and not self._has("open")))
 

@@ -59,6 +59,23 @@ ANSWERS = [
     ("Will the lake be frozen on Friday?", None, "^Thin ice may form.*cannot tell whether any will bear"),
     ("Do I need to de-ice the car on Friday?", True, "^Yes, Bergen will have frost"),
     ("Can I fly my drone on Wednesday?", True, "good for flying a drone"),
+    # Questions whose yes is the topic's no.
+    ("Is it too cold for shorts tomorrow?", True, "^Yes, wear a jacket"),
+    ("Is it too warm for a coat on Wednesday?", True, "^Yes, wear a T-shirt"),
+    ("Is a light jacket enough on Friday?", False, "^No, wear a heavy coat"),
+    ("Is it cold enough for a jacket on Friday?", True, "^Yes"),
+    ("明天穿短袖冷不冷", True, "毛衣加外套"),
+    ("Is tomorrow a bad day for a run?", True, "^Yes, .* poor"),
+    ("What is the worst day for a picnic this week?", None, "worst day .* (tomorrow|Friday)"),
+    ("Which is the least windy day this week?", None, "calmest day .* Wednesday"),
+    ("Which day this week has the lowest humidity?", None, "least humid day"),
+    ("Will it rain both tomorrow and Wednesday?", False, "94%.* dry"),
+    ("It won't freeze tomorrow, will it?", True, "^That is right"),
+    ("Will Friday night be colder than Thursday night?", False, "a low of -3°C"),
+    ("这周天天都下雨吗", False, "^不，不是每天"),
+    # Several things at once.
+    ("high, low and wind for tomorrow", None, "9 to 14°C.* 42 km/h"),
+    ("Do I need an umbrella and gloves on Friday?", True, "umbrella.* gloves"),
     # A correction.
     ("weather not in Oslo but in Bergen", None, "^Bergen(?!.*Oslo)"),
 ]
@@ -101,6 +118,32 @@ def test_a_wind_is_judged_by_the_direction_asked_about(ask, settings):
     load(ask.station, reply, place=ask.station.home())
     questions = "Is the wind from the south-west today?", "Is there a north wind today?", "今天是西南风吗"
     assert [ask(question).verdict for question in questions] == [True, False, True]
+
+
+def test_a_limit_on_gusts_is_not_tested_against_the_steady_wind(ask):
+    question = "Will gusts be over 40 km/h today?"
+    assert ask(question).status == "no_data"
+    reply = open_meteo(place=ask.station.home(), wind_gusts_10m=[55] * 72)
+    reply["hourly_units"]["wind_gusts_10m"] = "km/h"
+    load(ask.station, reply, place=ask.station.home())
+    assert ask(question).verdict is True
+
+
+def test_zero_in_chinese_is_freezing_whatever_the_units(ask, settings):
+    assert Asker(settings.paths, units="imperial")("周五会跌破零度吗").verdict is True
+
+
+def test_a_stretch_of_hours_lists_nothing_from_outside_it(ask):
+    assert "Wed 4 Jun: clear skies, 18°C." in ask("weather for the next 48 hours").text
+
+
+@pytest.mark.parametrize("question", ["weather on my birthday", "weather on blursday", "我生日那天天气"])
+def test_a_day_that_only_the_user_knows_is_asked_about(ask, question):
+    assert ask(question).asks == "when"
+
+
+def test_a_dotted_number_in_chinese_is_a_date(ask):
+    assert entries(ask("6.15天气"), "day", "when_text") == [(15, "6.15")]
 
 
 def test_the_wind_eases_when_its_windy_hours_end(ask):

@@ -78,6 +78,15 @@ def garment(scene: Scene, asked: Asked) -> Finding | None:
     if asked.form != "yes_no" or asked.either:
         return wear(scene, asked)
     holds = high >= SHORTS_FROM_C if topic == "shorts" else felt < _NEEDED_BELOW_C[topic]
+    if asked.detail in ("too_cold", "too_warm", "enough"):
+        is_too_thin = {"shorts": not holds, "jacket": felt < _NEEDED_BELOW_C["coat"]}.get(topic)
+        verdicts = {
+            "too_cold": is_too_thin,
+            "too_warm": None if topic == "shorts" else not holds,
+            "enough": not is_too_thin,
+        }
+        outfit = wear(scene, asked)
+        return outfit and Finding(outfit.text, verdicts[asked.detail], "plain")
     reason = scene.say("temperature.plain", degrees=degrees(scene))
     text = scene.say(f"wear.{topic}_{'yes' if holds else 'no'}", reason=reason)
     return Finding(scene.voice.passage(text, _waterproof(scene)), holds, "advice")
@@ -123,11 +132,11 @@ def obstacles(scene: Scene, activity: str) -> list[str] | None:
 def suits(scene: Scene, asked: Asked) -> Finding | None:
     """Whether it suits an activity, or is nice or bad weather."""
     activity = "nice" if asked.topic == "bad" else asked.topic
-    name = scene.say(f"activity.{activity}")
+    name, asks_if_bad = scene.say(f"activity.{activity}"), "bad" in (asked.topic, asked.detail)
     if scene.spans_days and (
         days := [day for day in scene.days if obstacles(hours_for(day, activity), activity) == []]
     ):
-        holds = asked.topic != "bad" or len(days) < len(scene.days)
+        holds = not asks_if_bad or len(days) < len(scene.days)
         return Finding(scene.say("suits.days", activity=name, days=on_days(scene, days)), holds, "plain")
     scene = hours_for(scene, activity)
     if (against := obstacles(scene, activity)) is None:
@@ -138,7 +147,7 @@ def suits(scene: Scene, asked: Asked) -> Finding | None:
         # "Good for a picnic: drizzle" would contradict itself, where the drizzle is only just possible.
         sky = scene.say("suits.mostly_dry") if scene.summary.condition in RAINY else atmosphere.sky(scene)
         text = scene.say("suits.yes", activity=name, reasons=scene.voice.clauses(sky, degrees(scene)))
-    return Finding(text, bool(against) == (asked.topic == "bad"), "plain")
+    return Finding(text, bool(against) == asks_if_bad, "plain")
 
 
 def hours_for(scene: Scene, activity: str) -> Scene:

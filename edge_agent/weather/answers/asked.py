@@ -21,6 +21,8 @@ _INVERTING = frozenset({"polar", "past", "suit", "whether", "contraction", "it"}
 _RHETORICAL = "难道|(?<!是)不是.*[吗么嘛]"  # 不是要下雨吗 is "Isn't it going to rain?"
 _DENIED_AFTER = r"\b(?:rain|frost|snow|wind)[ -]free|风不[会太算很]*大"
 _OPPOSITES = {"humidity": "arid", "wind": "calm", "air": "smog"}
+_EVERY_DAY = ("every day", "both ", "all week", "天都", "每天", "周天天")
+_EXTREME_IN_A_LIST = r"\b(?:high|low) and\b|\band the (?:high|low)\b|温度?和"
 _ALTERNATIVES = (WARMTH, frozenset({"sunny", "cloudy"}), frozenset({"sunny", "rain"}))
 
 
@@ -86,10 +88,8 @@ def understand(heard: Heard) -> Asked:
         limit=limit,
         stops=asks_end and not {"rain", "snow"}.isdisjoint(topics or ["rain"]),
         trend="trend" in roles,
-        every_day=any(
-            words in heard.folded for words in ("every day", "both days", "天都", "每天", "天天都")
-        ),
-        seeks_assent=negated and "suit" not in roles and "free" not in heard.folded,
+        every_day=any(words in heard.folded for words in _EVERY_DAY),
+        seeks_assent=negated and "suit" not in roles and not re.search(r"free\b", heard.folded),
         units=tuple([*units, limit.unit] if limit and limit.unit else units),
         detail="equal" if "equal" in roles else find_detail(heard.folded, topics),
     )
@@ -105,6 +105,9 @@ def _topics(heard: Heard) -> tuple[str, ...]:
         return tuple(sun[:2])
     is_wanted = "suit" in heard.roles or set(precise) <= {"dry"}
     worn = {"uv", "smog", "wear"} if "wear" in named else set()
+    garments = tuple(topic for topic in named if topic in GARMENTS)
+    if len(garments) > 1 and " and " in heard.folded and UNAVAILABLE.isdisjoint(named):
+        return garments[:MAX_TOPICS]
     for group in (UNAVAILABLE, GARMENTS, worn - {"wear"}, worn, ACTIVITIES if is_wanted else ()):
         if leading := [topic for topic in named if topic in group]:
             return (leading[0],)
@@ -116,6 +119,9 @@ def _weather_topics(named: list[str], precise: list[str], heard: Heard) -> list[
     extremes = [topic for topic in named if topic in ("high", "low")]
     if set(precise) <= {"temperature"} and (extremes or heard.limit):
         return extremes if len(extremes) == 1 else ["temperature"]
+    if extremes and re.search(_EXTREME_IN_A_LIST, heard.folded) and WARMTH.isdisjoint(precise):
+        others = [topic for topic in precise if topic != "temperature"]
+        return [extremes[0] if len(extremes) == 1 else "temperature", *others]
     if "feels" in precise and set(precise) <= {"feels", "temperature", *WARMTH}:
         return ["feels"]
     if ("or" in heard.roles or "是晴是" in heard.folded) and any(
@@ -138,7 +144,7 @@ def _rank(heard: Heard, topics: Sequence[str]) -> Rank | None:
         return "more"
     if picks_day and "when" in roles and topics[0] in WARMTH - {"frost"}:
         return "most"
-    peaks = topics[0] in {"nice", "low", *ACTIVITIES} or any(word.name == "high" for word in heard.words)
+    peaks = topics[0] in {"nice", *ACTIVITIES} or any(word.name in ("high", "low") for word in heard.words)
     if "most" in kinds or ("when" in roles and peaks):
         return "most"
     # 北京和上海哪个热 has no comparative: the question word does its work.

@@ -47,7 +47,7 @@ _RANKED_BY = {
 
 def compare(scenes: Sequence[Scene], asked: Asked) -> Finding | None:
     """None where there is nothing to compare, so that each scene is answered by itself."""
-    topic = _SYNONYMS.get(asked.topic, asked.topic)
+    topic = "bad" if asked.detail == "bad" else _SYNONYMS.get(asked.topic, asked.topic)
     if topic not in _RANKED_BY and topic not in advice.NEEDS and topic != "bad":
         return None
     scene = scenes[0]
@@ -55,7 +55,7 @@ def compare(scenes: Sequence[Scene], asked: Asked) -> Finding | None:
         return _between(scenes, topic, asked)
     if scene.spans_days:
         return _pick_day(scene, topic) if asked.rank == "most" else _change_within(scene, topic, asked)
-    if asked.form == "when":
+    if asked.form == "when" or asked.detail == "time":
         return _pick_hour(scene, topic)
     if asked.rank == "most":
         return None
@@ -64,12 +64,19 @@ def compare(scenes: Sequence[Scene], asked: Asked) -> Finding | None:
     return _between([scene, before], topic, asked) if before.summary.coverage >= 0.5 else None
 
 
+def _field(scene: Scene, topic: str) -> str:
+    """Nights are compared by their lows."""
+    field = _RANKED_BY[topic][0] if topic in _RANKED_BY else ""
+    is_night = scene.period.kind == "part" and scene.period.end.hour == 6
+    return "temp_min_c" if is_night and field == "temp_max_c" else field
+
+
 def _score(scene: Scene, topic: str) -> float | None:
     summary = scene.summary
     if summary.basis not in ("forecast", "sensor"):
         return None
     if topic in _RANKED_BY:
-        field, sign = _RANKED_BY[topic]
+        field, sign = _field(scene, topic), _RANKED_BY[topic][1]
         figure: float | None = getattr(summary, field)
         tie_break = (summary.precip_chance_pct or 0) / 1000 if field == "precip_mm" else 0
         return None if figure is None else sign * (figure + tie_break)
@@ -90,7 +97,7 @@ def _score(scene: Scene, topic: str) -> float | None:
 
 def _figure(scene: Scene, topic: str) -> str:
     summary, voice = scene.summary, scene.voice
-    match _RANKED_BY.get(topic, ("", 0))[0]:
+    match _field(scene, topic):
         case "temp_max_c":
             shown = voice.degrees(summary.temp_max_c or 0)
             return shown if scene.is_moment else scene.say("compare.high", degrees=shown)
@@ -143,7 +150,8 @@ def _between(scenes: Sequence[Scene], topic: str, asked: Asked) -> Finding | Non
         figures=winner.voice.listing([_figure(scene, topic) for scene in rest]),
     )
     if is_about_warmth and asked.form == "amount" and len(scenes) == 2 and not is_tie:
-        one, other = (round(winner.voice.units.degrees(scene.summary.temp_max_c or 0)) for scene in scenes)
+        figures = (getattr(scene.summary, _field(scene, topic)) for scene in scenes)
+        one, other = (round(winner.voice.units.degrees(celsius)) for celsius in figures)
         text = winner.voice.clauses(text, winner.say("compare.gap", difference=abs(one - other)))
     holds = asked.detail == "equal" if is_tie else first_wins
     return Finding(text, None if asked.either else holds, "comparison")

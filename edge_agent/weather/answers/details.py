@@ -3,6 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from edge_agent.weather.answers.topics import ACTIVITIES
+
+_CLOTHES = ("shorts", "jacket", "coat", "gloves")
 _RAIN = ("rain",)
 _WIND = ("wind",)
 _SUN = ("sunrise", "sunset")
@@ -10,7 +13,7 @@ _BEARINGS = {
     "en": ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"),
     "zh": ("北", "东北", "东", "东南", "南", "西南", "西", "西北"),
 }
-_POINT = "((?:north|south)[ -]?(?:east|west)|north|south|east|west)"
+_POINT = r"\b((?:north|south)[ -]?(?:east|west)|north|south|east|west)"
 _WIND_FROM = rf"from the {_POINT}|{_POINT}(?:erly| wind)|([东西]?[南北]|[东西])风"
 # The first that fits wins: the detail, its topics (none for any), and its words.
 _DETAILS = (
@@ -19,7 +22,13 @@ _DETAILS = (
     ("heavy", _RAIN, r"heav(?:y|ily)|rain hard|pour|torrential|chuck|bucket|大雨|雨.{0,3}大(?![概约])"),
     ("throughout", _RAIN, r"\ball (?:day|night|morning|afternoon)|whole day|整[天晚夜]|全天"),
     ("gear", ("umbrella",), r"^(?!.*(?:umb|brolly|伞))"),
+    ("too_cold", _CLOTHES, r"too (?:cold|cool|chilly)|be cold in|穿.*冷"),
+    ("too_warm", _CLOTHES, r"too (?:warm|hot)|穿.*热"),
+    ("enough", ("jacket",), r"(?<!cold )(?<!cool )(?<!chilly )enough|够"),
+    ("bad", ACTIVITIES, r"\bbad (?:day|time|weather|for)|worst"),
+    ("time", ACTIVITIES, r"best time|时间|时段"),
     ("direction", _WIND, r"which way|direction|风向|啥风|什么风"),
+    ("gusts", _WIND, "gust|阵风"),
     ("hours", ("sunny",), r"hours of|sun\w* hours|日照"),
     ("hourly", ("general", "temperature"), r"hourly|hour by hour|[逐每]个?小时"),
     ("mean", ("temperature",), r"average|\bmean\b|平均"),

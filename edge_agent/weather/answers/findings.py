@@ -72,7 +72,10 @@ def find(scene: Scene, asked: Asked) -> tuple[Finding, bool]:
         return (found, True) if found else (Finding(caveats.no_data(scene)), False)
     topics = (asked.topic,) if asked.limit or not asked.topics else asked.topics
     answers = [(topic, _answer(scene, asked._replace(topics=(topic,)))) for topic in topics]
-    findings = [found or Finding(_lacking(scene, topic)) for topic, found in answers]
+    lacks_gusts = asked.limit and asked.detail == "gusts"
+    findings = [
+        found or Finding(_lacking(scene, "gust" if lacks_gusts else topic)) for topic, found in answers
+    ]
     if not any(found for _, found in answers):
         return findings[0], False
     found = merge(findings, scene.voice, any_is_enough=asked.either)

@@ -17,10 +17,14 @@ from edge_agent.weather.station import Station
 from edge_agent.weather.times import find_times
 
 CITY_POPULATION = 200_000
-_DOTTED_DATE = r"(?<![\da-z. ,])\d{1,2}\.\d{1,2}(?=的?天气|[会有下])"
-_UNLISTED = (
+_UNLISTED_TIMES = (
+    r"\b(?:on|for) ((?:my|our|his|her) (?:birthday|wedding day|anniversary|day off))|\bon ([a-z]+sday)\b"
+    r"|((?:生日|婚礼|结婚|考试|放假|开学)那几?天)|(?<![\da-z. ,])(\d{1,2}\.\d{1,2})(?=的?天气|会|有|下)"
+)
+_UNLISTED_PLACES = (
     r"\b(?:in|for|near|zip|code) (\d{5})\b"
-    r"|\b(?:at|near) ((?:my|our) [a-z]+'s)(?= (?:house|place|to)|\W*$)|(老家)"
+    r"|\b(?:at|near) ((?:my|our) [a-z]+'s)(?= (?:house|place|to)|\W*$)"
+    r"|(where (?:my|our) [a-z]+ lives)|(老家)"
 )
 # The characters with which Chinese spells foreign names.
 _SOUND_CHARACTERS = frozenset(
@@ -70,8 +74,7 @@ def _hear(question: str, language: Language, station: Station, own: tuple[str, .
     limit, (start, end) = (may_hold_limit(plain) and find_limit(folded)) or (None, (0, 0))
     text = question[:start] + " " * (end - start) + question[end:]
     times = [_trim(span, plain) for span in find_times(text) if _is_time(span, plain)]
-    if language == "zh" and "." in text and (dotted := re.search(_DOTTED_DATE, folded)):
-        times = times or [dotted.span()]
+    times = times or _unlisted_times(folded, plain)
     may_name_place = own or language == "zh" or _may_name_place(text, plain, times)
     spotted = station.places.spot(text, skip=times, own=own) if may_name_place else []
     places = [span for span in spotted if _is_place(span, plain, text, station)]
@@ -100,9 +103,16 @@ def _may_name_place(text: str, words: Sequence[Word], times: Sequence[Span]) -> 
     return False
 
 
+def _unlisted_times(folded: str, words: Sequence[Word]) -> list[Span]:
+    """A day that only the user knows, or a date such as 7.24 that only its sentence shows to be one."""
+    if all(word.kind not in ("unknown", "number") for word in words):
+        return []
+    return [match.span(match.lastindex or 0) for match in re.finditer(_UNLISTED_TIMES, folded)]
+
+
 def _unlisted_places(folded: str, times: Sequence[Span]) -> list[Span]:
     """A postcode or somebody's house, which is to be asked about and not given home's weather."""
-    spans = (match.span(match.lastindex or 0) for match in re.finditer(_UNLISTED, folded))
+    spans = (match.span(match.lastindex or 0) for match in re.finditer(_UNLISTED_PLACES, folded))
     return [span for span in spans if not any(overlap(span, time) for time in times)]
 
 

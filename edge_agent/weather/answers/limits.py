@@ -20,8 +20,8 @@ _UNITS = {
     "in": r"inch(?:es)?|英寸",
 }
 _BEFORE = (
-    r"(?<![a-z])(?:(?P<above>above|over|exceeds?|(?:more|higher|hotter|warmer|greater|stronger|faster) than"
-    r"|(?:超不)?超过|高于|大于|高过|多于)"
+    r"(?<![a-z])(?:(?P<above>above|over|tops?|exceeds?"
+    r"|(?:more|higher|hotter|warmer|greater|stronger|faster) than|(?:超不)?超过|高于|大于|高过|多于)"
     r"|(?P<below>below|under|(?:less|lower|colder|cooler) than|低于|不到|小于|少于|跌破)"
     r"|(?P<to>at most|(?:down|drop|fall|dip)s? to|降到|降至)"
     r"|(?P<from>at least|reach(?:es)?|hits?|(?:get|up|rise|climb)s? to|达到|升到|至少|(?:到不)?到)"
@@ -63,6 +63,8 @@ def find_limit(folded: str) -> tuple[Limit, Span] | None:
         is_figure = unit or not (re.compile(_NOT_A_FIGURE).match(text, end) or sides.get("from") == "到")
         if before and side and is_figure:
             value = -numeral.value if before["minus"] else numeral.value
+            if value <= 0 and unit == "degrees" and not text.isascii():
+                unit = "C"  # 零度 and 零下 speak of frost, even where the home uses Fahrenheit.
             limit = Limit(value, unit, above=side in ("above", "from"), inclusive=side in ("from", "to"))
             return limit, (offset + before.start(), after.end() if after else end)
     return None

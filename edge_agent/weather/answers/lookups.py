@@ -24,8 +24,8 @@ NETWORK_BUDGET_S = 4.5
 _OF_THE_DAY = SUN | {"high", "low", "swing"}
 _OF_THE_MOMENT = WARMTH | {"temperature", "feels", "wind", "humidity", "arid", "pressure", "air", "smog"}
 _OF_THE_SKY = frozenset({"sunny", "cloudy", "fog"})
-_LOOKS_AHEAD = r"will|going to|gonna|forecast|expect|\bget|supposed|会|要|预报"
-_THIS_WEEK = r"(?i)(?:this |the )+week|[这本這]一?[个個]?(?:[周週]|星期|[礼禮]拜)"
+_LOOKS_AHEAD = r"will|going to|gonna|forecast|expect|\bget|supposed|coming|会|要|预报"
+_THIS_WEEK = r"(?i)(?:this |the |all )+week|[这本這]一?[个個]?(?:[周週]|星期|[礼禮]拜)"
 _TIME_OF_DAY = "what time|of the day|of day|几点"
 _HAPPENING = r"raining|snowing|outside|在下|下着|停了|外[面头]|几度|多少度"
 
@@ -67,6 +67,8 @@ def _spoken_periods(
     heard = request.heard
     past = "past" in heard.roles
     periods: list[tuple[str | None, Period | None]] = [*resolve(texts, now, country=country, past=past)]
+    if len(texts) == 1 and not heard.question.isascii() and re.fullmatch(r"\d+\.\d+", texts[0]):
+        periods = [(texts[0], resolve([f"{texts[0]}号"], now, past=past)[0][1])]  # Never a clock time.
     if len(periods) == 1 and is_spent_week(request, *periods[0]) and _is_planning(request.asked):
         periods = [(periods[0][0], days_period(now.date(), now.date() + LOOK_AHEAD, now))]
     if len(periods) == 1 == len(request.places) and follows_than(heard, "time"):

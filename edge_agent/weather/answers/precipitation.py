@@ -193,7 +193,7 @@ def _timing(scene: Scene, asked: Asked) -> Finding | None:
         text,
         scene.say("timing.more", start=scene.dated(resumes)) if resumes and not looks_back else None,
     )
-    return Finding(text, not runs_on if asked.stops else True)
+    return Finding(text, not runs_on if asked.stops else True, "plain")
 
 
 def _local_day(scene: Scene, moment: datetime) -> date:

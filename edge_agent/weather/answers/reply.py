@@ -92,7 +92,9 @@ def _find_all(scenes: Sequence[Scene], asked: Asked) -> tuple[Finding, bool]:
     results = [find(scene, asked) for scene in scenes]
     is_one_place = all(scene.place == scenes[0].place for scene in scenes)
     # Rain on either of two days is rain; "dry" or "nice" must hold for both.
-    any_is_enough = asked.either or (is_one_place and asked.topic in caveats.SETTLED_BY_ONE_HOUR)
+    any_is_enough = asked.either or (
+        is_one_place and asked.topic in caveats.SETTLED_BY_ONE_HOUR and not asked.every_day
+    )
     found = merge([found for found, _ in results], scenes[0].voice, any_is_enough=any_is_enough)
     return Finding(found.text) if asked.rank else found, any(answered for _, answered in results)
 

@@ -55,10 +55,12 @@ class Scene:
 
     @cached_property
     def days(self) -> list["Scene"]:
-        """The calendar days of the period that have figures of the same basis."""
+        """The calendar days of the period, cut to fit it, that have figures of the same basis."""
         first = (self.period.start.date() - self.now.date()).days
         count = ((self.period.end - timedelta(seconds=1)).date() - self.period.start.date()).days + 1
-        days = (self.over(day_period(self.now, first + offset)) for offset in range(min(count, MAX_DAYS)))
+        whole = (day_period(self.now, first + offset) for offset in range(min(count, MAX_DAYS)))
+        start, end = self.period.start, self.period.end
+        days = (self.over(day._replace(start=max(day.start, start), end=min(day.end, end))) for day in whole)
         return [day for day in days if day.summary.basis == self.summary.basis]
 
     def parts(self, length: timedelta = HOUR) -> list["Scene"]:

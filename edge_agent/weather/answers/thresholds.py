@@ -10,7 +10,7 @@ from edge_agent.weather.answers.units import KMH_PER, MM_PER, beaufort
 
 # No air is this hot in Celsius, so "above 80" means Fahrenheit whatever the settings say.
 MAX_AIR_C = 56
-_THROUGHOUT = r"(?i)stay|remain|all day|all night|一直|都在|全天|(?<!到)不到"
+_THROUGHOUT = r"(?i)stay|remain|all day|all night|一直|都在|全天|在.{1,6}以[上下]|(?<!到)不到"
 _INDEXES = {"humidity": "humidity_pct", "uv": "uv_index", "air": "us_aqi", "smog": "us_aqi"}
 
 
@@ -26,26 +26,26 @@ def threshold(scene: Scene, asked: Asked) -> Finding | None:
     limit = asked.limit
     if limit.unit == "freezing":
         limit = limit._replace(value=scene.voice.units.degrees(0))
-    if (figure := _figure(scene, limit, asked.topic)) is None:
+    if (figure := _figure(scene, limit, asked)) is None:
         return None
     text = scene.say(
         "temperature.figure", measure=scene.say(f"measure.{figure.measure}"), figure=figure.shown
     )
     if asked.form == "when" and scene.spans_days:
-        figures = ((day, _figure(day, limit, asked.topic)) for day in scene.days)
+        figures = ((day, _figure(day, limit, asked)) for day in scene.days)
         days = [day for day, one in figures if one and limit.is_met(round(one.value, 2))]
         first = scene.say("temperature.first_met", day=days[0].on_day()) if days else None
         text = scene.voice.passage(first or scene.say("temperature.never_met"), text)
     return Finding(text, limit.is_met(round(figure.value, 2)), "threshold")
 
 
-def _figure(scene: Scene, limit: Limit, topic: str) -> _Figure | None:
+def _figure(scene: Scene, limit: Limit, asked: Asked) -> _Figure | None:
     """The unit says which figure is meant, or failing that the topic."""
-    unit = limit.unit
+    unit, topic = limit.unit, asked.topic
     if unit in ("C", "F", "degrees", "freezing"):
         return _temperature(scene, limit, topic)
     if topic in ("wind", "calm") or unit in KMH_PER or unit == "force":
-        return _wind(scene, unit)
+        return _wind(scene, unit, "gust" if asked.detail == "gusts" else "wind")
     if topic in _INDEXES:
         index = getattr(scene.summary, _INDEXES[topic])
         return None if index is None else _Figure(index, topic, f"{index:g}{'%' * (topic == 'humidity')}")
@@ -57,11 +57,11 @@ def _figure(scene: Scene, limit: Limit, topic: str) -> _Figure | None:
     return _temperature(scene, limit, topic)
 
 
-def _wind(scene: Scene, unit: str | None) -> _Figure | None:
-    if (kmh := scene.summary.wind_kmh) is None:
+def _wind(scene: Scene, unit: str | None, measure: str) -> _Figure | None:
+    if (kmh := getattr(scene.summary, f"{measure}_kmh")) is None:
         return None
     per = KMH_PER[unit if unit in KMH_PER else scene.voice.units.speed]
-    return _Figure(beaufort(kmh) if unit == "force" else kmh / per, "wind", scene.voice.speed(kmh))
+    return _Figure(beaufort(kmh) if unit == "force" else kmh / per, measure, scene.voice.speed(kmh))
 
 
 def _depth(scene: Scene, unit: str | None, *, is_snow: bool) -> _Figure | None:

@@ -191,7 +191,7 @@ class Resolver:
 def _names_no_town(text: str, bare: str) -> bool:
     """Whether it is somebody's house or a continent, for which a town that is spelt alike is no help."""
     is_wild = bare.lower() in words("zh" if has_han(bare) else "en", "wilds")
-    return is_wild or bare == "老家" or text.lower().startswith(("my ", "our "))
+    return is_wild or bare == "老家" or text.lower().startswith(("my ", "our ", "where "))
 
 
 def _splits(text: str) -> Iterator[tuple[str, str]]:

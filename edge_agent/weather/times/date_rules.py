@@ -1,8 +1,11 @@
 """The half of the grammar that reads numbers, lengths of time and calendar days."""
 
+from functools import partial
+
 from edge_agent.weather.times import days, holidays
 from edge_agent.weather.times.chart import Grammar, flipped, same
 from edge_agent.weather.times.days import Length
+from edge_agent.weather.times.period import DAY
 
 UNITS = {
     "second": Length(seconds=1),
@@ -127,6 +130,12 @@ def _dates(g: Grammar) -> None:
     g.add("DAY", lambda outer, n: days.nth_stretch(n, 1, outer), "MONTH|YEAR 的? PLACE_IN_LINE 天")
 
 
+def _week_beside(step: int, day: days.Days) -> days.Days:
+    """The seven days after a date, or before it."""
+    offsets = sorted((step * DAY, 7 * step * DAY))
+    return lambda c: (day(c)[0] + offsets[0], day(c)[0] + offsets[1])
+
+
 def _longer(g: Grammar) -> None:
     g.add("WEEKEND", lambda: days.weekdays(5, 6), "WEEKEND_WORD")
     g.add("WEEKEND", lambda: days.weekdays(0, 4), "WORKING_WEEK")
@@ -143,6 +152,8 @@ def _longer(g: Grammar) -> None:
     g.add("STRETCH", lambda day: days.around(days.weekend_of, day), "DATE weekend", "the? weekend of DAY")
     g.add("WEEK", days.week, "SHIFT week|HAN_WEEK", "SHIFT 一 周")
     g.add("WEEK", lambda: days.week(2), "the? week after next")
+    for word, step in (("after", 1), ("before", -1)):
+        g.add("WEEK", partial(_week_beside, step), f"the week {word} DATE|FULL_DATE")
     g.add("WEEK", lambda: days.week(-2), "the? week before last")
     g.add(
         "WEEK", lambda day: days.around(days.week_of, day), "the? week of DAY", "DATE week", "DAY 那 一? 周"

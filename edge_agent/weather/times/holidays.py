@@ -61,9 +61,12 @@ def _in_year(rule: str, year: int) -> Span:
             return one(_lunar_day(year, int(month), int(day)) + sum(map(int, offset)) * DAY)
         case ["term", name]:
             return one(_solar_terms(year)[name])
-        case ["geng", number, term]:
+        case ["term", name, after, until]:
+            return _solar_terms(year)[name] + int(after) * DAY, _solar_terms(year)[name] + int(until) * DAY
+        case ["geng", number, term, count]:
             first = _solar_terms(year)[term]
-            return one(first + ((GENG_ORDINAL - first.toordinal()) % 10 + 10 * (int(number) - 1)) * DAY)
+            first += ((GENG_ORDINAL - first.toordinal()) % 10 + 10 * (int(number) - 1)) * DAY
+            return first, first + (int(count) - 1) * DAY
         case [fixed, "to", last]:
             return _in_year(fixed, year)[0], _in_year(last, year)[0]
         case [fixed, name, *offset]:
