@@ -54,10 +54,6 @@ class Station:
             vars(settings)["_station"] = station
         return station
 
-    def revision(self) -> str:
-        """Changes whenever any process stores a forecast or saves a place."""
-        return self.store.revision()
-
     def saved(self) -> Mapping[str, Place]:
         return self.store.saved()
 
@@ -68,7 +64,7 @@ class Station:
         """None if no home is set, or the one that is set is not known."""
         if not (text := self.settings.general.home):
             return None
-        revision, known = self.revision(), self._home
+        revision, known = self.store.revision(), self._home
         if known is None or known[0] != revision:
             found = self.places.resolve(text, saved=self.saved())
             known = self._home = (revision, found.place if isinstance(found, Found) else None)

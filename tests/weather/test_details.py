@@ -29,6 +29,8 @@ ANSWERS = [
     ("What time will it be warmest tomorrow?", None, "warmest time .* around 10:00, with 14°C"),
     ("When is the best time for a run on Wednesday?", None, "around 06:00"),
     ("When is the best time for a walk today?", None, "around 10:00"),
+    ("What time should I hang the washing out on Wednesday?", None, "around 08:00"),
+    ("How many days until it rains?", None, "start around 13:00 tomorrow"),
     ("When will the wind die down?", None, "not windy .* just now"),
     # Comparing.
     ("Will it be as warm tomorrow as today?", False, "^No, .* colder tomorrow"),
@@ -49,6 +51,7 @@ ANSWERS = [
     # The sun.
     ("Is it dark yet?", False, "^No, the sun is up"),
     ("Is it dark at 2am tomorrow?", True, "^Yes, the sun is down"),
+    ("Will it be dark by 11pm?", None, "^Sunset"),
     ("天亮了吗", True, "天是亮的"),
     # The house and the garden.
     ("Should I light the stove on Friday?", True, "^Yes, you will probably want the warmth"),
@@ -73,6 +76,9 @@ ANSWERS = [
     ("It won't freeze tomorrow, will it?", True, "^That is right"),
     ("Will Friday night be colder than Thursday night?", False, "a low of -3°C"),
     ("这周天天都下雨吗", False, "^不，不是每天"),
+    ("Isn't tomorrow colder than today?", True, "^Yes"),
+    ("Can I put the top down on Wednesday?", True, "^Yes, it will be dry"),
+    ("卑尔根没奥斯陆热吧", True, "^对"),
     # Several things at once.
     ("high, low and wind for tomorrow", None, "9 to 14°C.* 42 km/h"),
     ("Do I need an umbrella and gloves on Friday?", True, "umbrella.* gloves"),

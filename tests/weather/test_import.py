@@ -108,10 +108,10 @@ def test_a_file_reads_the_same_however_it_was_saved(station, reply, save):
 )
 def test_a_bad_file_is_refused_with_its_cause_and_changes_nothing(station, reply, cause):
     load(station, steady(10))
-    revision = station.revision()
+    revision = station.store.revision()
     with pytest.raises(EdgeAgentError, match=cause):
         load(station, reply, fetched=1)
-    assert station.revision() == revision
+    assert station.store.revision() == revision
 
 
 def test_only_a_file_without_coordinates_needs_a_place(station):

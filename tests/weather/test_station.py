@@ -167,12 +167,12 @@ def test_a_sample_is_marked_and_gives_way_to_real_data_only(station):
 
 
 def test_the_revision_follows_stored_data_but_not_questions(station):
-    other, seen = Station(Settings.load()), {station.revision()}
+    other, seen = Station(Settings.load()), {station.store.revision()}
     for temp_c in range(5):
         load(other, steady(temp_c))
-        seen.add(station.revision())
+        seen.add(station.store.revision())
         assert between(station, 0, 24).temp_max_c == temp_c
-        assert station.revision() in seen
+        assert station.store.revision() in seen
     assert len(seen) == 6
     assert other.followed() == [BERGEN]
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from edge_agent.tools.tool import Context
-from edge_agent.weather.answers.hearing import CITY_POPULATION, Heard, overlap
+from edge_agent.weather.answers.hearing import Heard, overlap
 from edge_agent.weather.answers.vocabulary import Span, Word, fold, scan
 from edge_agent.weather.places import Found, Place, Unknown, is_here
+from edge_agent.weather.places.place import CITY_POPULATION
 from edge_agent.weather.places.spelling import has_han
 from edge_agent.weather.station import Station
 from edge_agent.weather.times import resolve

@@ -180,11 +180,10 @@ def _is_negated(heard: Heard, topics: Sequence[str]) -> bool:
         if word.name == "not" and not heard.question[word.end :].startswith(","):
             denied = not denied
         elif word.name == "contraction":
-            denied ^= following.name not in ("it", "the") and heard.text(following) not in (
-                "i",
-                "we",
-                "there",
+            is_inverted = following.name in ("it", "the") or (
+                word.start == 0 and following.kind in ("time", "place")
             )
+            denied ^= not (is_inverted or heard.text(following) in ("i", "we", "there"))
     if denied and re.search(_RHETORICAL, heard.folded):
         return False
     return denied != bool(re.search(_DENIED_AFTER, heard.folded))

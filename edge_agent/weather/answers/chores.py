@@ -4,9 +4,10 @@ import re
 
 from edge_agent.weather.answers.vocabulary import Word
 
+_WATERS = r"(?:lake|pond|river|canal|trough|bird ?bath)"
 _SEEKS_ADVICE = (
     r"\b(?:(?:should|shall|must|can|could) (?:i|we|the|my)|(?:do|does|don't|will) .*\b(?:need|have to)"
-    r"|(?:safe|ok|okay) to|(?:will|is|has) the)\b|(.)不\1|[吗么吧不没]\W*$"
+    rf"|(?:safe|ok|okay) to|will the|is the {_WATERS})\b|(.)不\1|[吗么吧不]\W*$"
 )
 _PLANTS = (
     r"(?:plant|seedling|sapling|tomato|pepper|chilli|cucumber|courgette|squash|bean|potato|lettuce|basil|herb"
@@ -16,8 +17,8 @@ _PLANTS = (
 _OBJECT = rf" (?:\w+ ){{0,3}}?{_PLANTS}"
 _INDOORS = r"(?:indoors|inside|in(?! (?:to|my|our|the)\b))\b"
 _GLASS = r"(?:greenhouse|glasshouse|polytunnel|cold frame|hoop house)"
-_WATERS = r"(?:lake|pond|river|canal|trough|bird ?bath)"
-_SWITCH_ON = r"\b(?P<job>(?:light|need|run|use|(?:turn|put|switch|have|leave)(?: on)?) (?:the |a |my |our )?"
+# "Can we put the heating on?" is a request, not a doubt.
+_SWITCH_ON = r"^(?!can|could).*\b(?P<job>(?:light|need|run|(?:turn|put|switch)(?: on)?) (?:the |a |my |our )?"
 _HAN_PLANTS = "花(?![钱费了])|[苗菜棚]|植物|盆栽|番茄|西红柿|果树|多肉"
 # A stem that the question must hold, since compiling them all would slow every start; the topic; the job.
 _JOBS = (
@@ -39,7 +40,7 @@ _JOBS = (
     ("grit", "frost", r"\b(?:i|we|to) (?P<job>grit)\b"),
     ("ice", "frost", r"\b(?:i|we|to) (?P<job>de-?ice)\b"),
     ("fr", "ice", rf"{_WATERS} (?:be |going to |still )?(?P<job>frozen|freeze)"),
-    ("stove", "heating", rf"{_SWITCH_ON}(?:wood ?)?stove)(?! to (?:cook|boil))"),
+    ("stove", "heating", rf"{_SWITCH_ON}(?:wood ?)?stove)(?! to cook)"),
     ("fire", "heating", r"\b(?P<job>light the fire(?:place)?)\b"),
     ("heat", "heating", rf"{_SWITCH_ON}heat(?:ing|er)?)\b"),
     ("air", "cooling", rf"{_SWITCH_ON}air[ -]?con\w*)"),
@@ -48,8 +49,8 @@ _JOBS = (
     ("window", "dry", r"\b(?P<job>leave) (?:the|my|our) windows? open"),
     ("盖", "cover", f"(?:{_HAN_PLANTS}).{{0,8}}?(?<!有)(?P<job>盖)(?!子)|(?P<too>盖)(?:地?膜|草帘)"),
     ("搬", "cover", f"(?:{_HAN_PLANTS}).{{0,8}}?(?P<job>搬[进回到](?:来|去|屋|室内|房间))"),
-    ("浇", "watering", "(?P<job>浇[水花菜地])"),
-    ("风", "vents", "(?:棚|温室).{0,10}?(?P<job>[通放]风)"),
+    ("浇", "watering", "(?P<job>浇[水花菜地])(?!了)"),
+    ("风", "vents", "(?:棚|温室).{0,10}?(?P<job>[通放]风)(?!了)"),
     ("遮", "shade", f"(?:{_HAN_PLANTS}).{{0,8}}?(?P<job>遮[阳阴荫])|(?P<too>遮阳网)"),
     ("开", "cooling", "(?:要|用|该|得|需)(?P<job>开(?:空调|冷气|电?风?扇))"),
     ("暖", "heating", "(?:要|用|该|得|需)(?P<job>开(?:暖气|地暖)|取暖)"),

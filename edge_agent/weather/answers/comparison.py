@@ -14,6 +14,7 @@ from edge_agent.weather.times import day_period
 
 IDEAL_C = 22
 WAKING_HOURS = range(6, 22)
+_HOURS_FOR = {"stars": range(24), "laundry": range(8, 15)}
 _SYNONYMS = {"warm": "hot", "cool": "cold", "frost": "cold", "general": "nice", "high": "hot"}
 _OPPOSITES = {
     "hot": "cold",
@@ -184,7 +185,7 @@ def _pick_hour(scene: Scene, topic: str) -> Finding | None:
     """An activity is looked for in the waking hours still to come, and an extreme in all of them."""
     if topic in advice.NEEDS:
         hours = advice.hours_for(scene, topic).still_ahead().parts()
-        hours = [hour for hour in hours if topic == "stars" or hour.period.start.hour in WAKING_HOURS]
+        hours = [hour for hour in hours if hour.period.start.hour in _HOURS_FOR.get(topic, WAKING_HOURS)]
     else:
         hours = scene.parts()
     if len(hours) < 2 or (hour := _best(hours, topic)) is None:

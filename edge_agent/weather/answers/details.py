@@ -17,9 +17,13 @@ _POINT = r"\b((?:north|south)[ -]?(?:east|west)|north|south|east|west)"
 _WIND_FROM = rf"from the {_POINT}|{_POINT}(?:erly| wind)|([东西]?[南北]|[东西])风"
 # The first that fits wins: the detail, its topics (none for any), and its words.
 _DETAILS = (
-    ("days", (), r"how many (?:\w+ )?days|有几天|下几天|雨几天|热几天|冷几天|多少天"),
+    ("days", (), r"how many (?:\w+ )?days(?! until| till)|有几天(?!没)|下几天|雨几天|热几天|冷几天|多少天"),
     ("torrential", _RAIN, "暴雨"),
-    ("heavy", _RAIN, r"heav(?:y|ily)|rain hard|pour|torrential|chuck|bucket|大雨|雨.{0,3}大(?![概约])"),
+    (
+        "heavy",
+        _RAIN,
+        r"heav(?:y|ily)|rain hard|pour|torrential|chuck|bucket|大雨|雨[下得会很量]*大(?![概约家连同])",
+    ),
     ("throughout", _RAIN, r"\ball (?:day|night|morning|afternoon)|whole day|整[天晚夜]|全天"),
     ("gear", ("umbrella",), r"^(?!.*(?:umb|brolly|伞))"),
     ("too_cold", _CLOTHES, r"too (?:cold|cool|chilly)|be cold in|穿.*冷"),
@@ -29,7 +33,7 @@ _DETAILS = (
     ("time", ACTIVITIES, r"best time|时间|时段"),
     ("direction", _WIND, r"which way|direction|风向|啥风|什么风"),
     ("gusts", _WIND, "gust|阵风"),
-    ("hours", ("sunny",), r"hours of|sun\w* hours|日照"),
+    ("hours", ("sunny",), r"hours of|sun\w* hours|日照[时多几]"),
     ("hourly", ("general", "temperature"), r"hourly|hour by hour|[逐每]个?小时"),
     ("mean", ("temperature",), r"average|\bmean\b|平均"),
     ("dark", _SUN, r"(?:it|be|still) dark|dark yet|has the sun set|天黑了|落山了"),

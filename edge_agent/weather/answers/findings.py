@@ -111,9 +111,12 @@ def _in_detail(scene: Scene, asked: Asked) -> Finding | None:
         return hourly.wind_eases(scene)
     if scene.spans_days:
         return _count_days(scene, asked) if asked.detail == "days" else None
-    if asked.detail == "hourly":
-        return hourly.hour_by_hour(scene)
-    return hourly.hours_of_sun(scene) if asked.detail == "hours" else None
+    if asked.detail not in ("hourly", "hours"):
+        return None
+    if found := (hourly.hour_by_hour if asked.detail == "hourly" else hourly.hours_of_sun)(scene):
+        return found
+    whole = TOPICS[asked.topic](scene, asked)
+    return whole and Finding(scene.voice.passage(scene.say("note.no_hours"), whole.text))
 
 
 def _count_days(scene: Scene, asked: Asked) -> Finding | None:

@@ -13,10 +13,10 @@ from edge_agent.weather.answers.limits import Limit, find_limit
 from edge_agent.weather.answers.topics import GARMENTS, SUN
 from edge_agent.weather.answers.vocabulary import TOPIC_KINDS, Span, Word, fold, scan
 from edge_agent.weather.places import Found, is_here
+from edge_agent.weather.places.place import CITY_POPULATION
 from edge_agent.weather.station import Station
 from edge_agent.weather.times import find_times
 
-CITY_POPULATION = 200_000
 _UNLISTED_TIMES = (
     r"\b(?:on|for) ((?:my|our|his|her) (?:birthday|wedding day|anniversary|day off))|\bon ([a-z]+sday)\b"
     r"|((?:生日|婚礼|结婚|考试|放假|开学)那几?天)|(?<![\da-z. ,])(\d{1,2}\.\d{1,2})(?=的?天气|会|有|下)"

@@ -26,8 +26,9 @@ def sun_times(scene: Scene, asked: Asked) -> Finding:
     is_overnight = scene.period.kind == "part" and scene.period.start.hour >= 17
     day += timedelta(days=is_overnight and asked.topics == ("sunrise",))
     moment = scene.period.start if scene.is_moment else scene.now
+    is_one_moment = scene.is_moment or (scene.period.kind == "day" and day == scene.now.date())
     scene = scene.over(day_period(scene.now, (day - scene.now.date()).days))
-    asks_if = asked.detail in ("dark", "light") and asked.form == "yes_no" and moment.date() == day
+    asks_if = asked.detail in ("dark", "light") and asked.form == "yes_no" and is_one_moment
     events = ("sunrise", "sunset") if asks_if or "daylight" in asked.topics else asked.topics
     moments = {event: sun_event(scene.place, day, event) for event in events}
     times = {event: moment for event, moment in moments.items() if moment}

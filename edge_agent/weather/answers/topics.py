@@ -3,10 +3,8 @@
 UNAVAILABLE = frozenset({"pollen", "warnings", "other"})
 SUN = frozenset({"sunrise", "sunset", "daylight"})
 GARMENTS = frozenset({"umbrella", "coat", "jacket", "gloves", "shorts", "sunglasses"})
-ACTIVITIES = frozenset(
-    {"laundry", "exercise", "outing", "carwash", "stars", "swim", "kite", "drone", "ski", "paint", "spray"}
-    | {"watering"}
-)
+_PASTIMES = frozenset({"exercise", "outing", "stars", "swim", "kite", "drone", "ski"})
+ACTIVITIES = _PASTIMES | {"laundry", "carwash", "paint", "spray", "watering"}
 CHORES = frozenset({"cover", "uncovered", "vents", "shade", "watering", "heating", "cooling", "ice"})
 WARMTH = frozenset({"hot", "warm", "cool", "cold", "frost"})
 FIGURES = frozenset(

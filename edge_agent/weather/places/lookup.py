@@ -11,13 +11,13 @@ from edge_agent.paths import Paths
 from edge_agent.text import MAX_QUESTION_CHARS, clean, is_han, shorten
 from edge_agent.weather.places import coordinates
 from edge_agent.weather.places.index import Index
-from edge_agent.weather.places.place import Found, Place, Span, Unknown
+from edge_agent.weather.places.place import CITY_POPULATION, Found, Place, Span, Unknown
 from edge_agent.weather.places.resolver import Resolver
 from edge_agent.weather.places.spelling import has_han, simplified
 from edge_agent.weather.places.vocabulary import MAX_NAME_CHARS
 
 _IN_TOWN_KM, _ON_LAND_KM = 5, 400
-_SUBURB_DEGREES, _CITY_POPULATION = 0.1, 200_000
+_SUBURB_DEGREES = 0.1
 
 
 def build_index(paths: Paths, progress: Callable[[str], None] | None = None) -> Path:
@@ -55,7 +55,7 @@ class Places:
         """The closest town, or the large city of which it is a suburb."""
         town = self.nearest(lat, lon)
         city = self._index.city_around(town, _SUBURB_DEGREES)
-        return city if city.population >= _CITY_POPULATION else town
+        return city if city.population >= CITY_POPULATION else town
 
     def is_word(self, text: str) -> bool:
         """Whether it is in the dictionary, perhaps as a plural."""
