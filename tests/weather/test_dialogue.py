@@ -134,6 +134,8 @@ def test_an_impossible_date_is_asked_about_and_the_reply_replaces_it(ask):
         ("衣服晾外面会不会淋着", {"place": ["衣服晾"]}, [(None, None)]),
         ("7.24天气", {"when": ["7.24天"]}, [(None, "7.24")]),
         ("明早上班要带伞吗", {}, [(None, "明早")]),
+        ("temperature in kelvin", {"place": ["kelvin"]}, [(None, None)]),
+        ("明天早上20度吗", {"when": ["明天早上20度"]}, [(None, "明天早上")]),
         ("rain outside right now?", {"place": ["outside"], "when": ["right now"]}, [(None, None)]),
     ],
 )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from edge_agent.tools.tool import Context
 from edge_agent.weather.answers.hearing import Heard, overlap
-from edge_agent.weather.answers.vocabulary import Span, Word, fold, scan
+from edge_agent.weather.answers.vocabulary import TOPIC_KINDS, Span, Word, fold, scan
 from edge_agent.weather.places import Found, Place, Unknown, is_here
 from edge_agent.weather.places.place import CITY_POPULATION
 from edge_agent.weather.places.spelling import has_han
@@ -102,7 +102,9 @@ def _overshoots(context: Context, heard: Heard, kind: str, text: str, words: Seq
     if kind == "time":
         is_heard = any(word.kind in ("time", "place") for word in words)
         is_read = all(period for _, period in resolve([text], context.now))
-        return is_heard and not is_read and not any(word.kind == "number" for word in words)
+        # A number may belong to a date that we failed to read, but not that of 明天早上20度.
+        may_be_date = any(word.kind == "number" for word in words) and words[-1].kind not in TOPIC_KINDS
+        return is_heard and not is_read and not may_be_date
     station = Station.of(context.settings)
     are_ordinary = all(word.islower() and station.places.is_word(word) for word in extra)
     are_ordinary |= has_han(text) and station.places.is_word(text)
