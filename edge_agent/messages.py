@@ -28,6 +28,10 @@ _MESSAGES = {
         "I haven't changed anything, since you didn't ask me to.",
         "你没有要求我操作，所以我没有做任何更改。",
     ),
+    "not_now": (
+        "I can't schedule that, so I haven't done it. Ask me again when it is time.",
+        "我不能定时执行，所以没有操作。请到时候再告诉我。",
+    ),
     "statement": (
         'I see. If you want me to keep that, start with "Remember that".',
         "知道了。如果要我记下来，请以“记住”开头。",
@@ -37,13 +41,12 @@ _MESSAGES = {
     "missing_amount": ("What {argument}?", "请问{argument}是多少？"),
     "missing_count": ("How many {argument}?", "请问要多少{argument}？"),
     "missing_choice": ("Which {argument}: {options}?", "请问是哪个{argument}：{options}？"),
-    "confirm": ("Shall I go ahead with {action}? Say yes or no.", "要执行 {action} 吗？请回答“是”或“否”。"),
+    "confirm": ("Shall I go ahead with “{action}”? Say yes or no.", "要执行“{action}”吗？请回答“是”或“否”。"),
     "confirm_flag": (
         "This needs your confirmation: {action}. "
         "Ask again with --yes, or in a session so that you can say yes.",
         "这个操作需要确认：{action}。请加上 --yes 再问一次，或在会话中回答“是”。",
     ),
-    "refused": ("As you asked, I left out {action}.", "按你的意思，没有执行 {action}。"),
     "withdrawn": ("As you asked, I left out “{words}”.", "按你的意思，没有执行“{words}”。"),
     "not_needed": ("So I skipped “{words}”.", "所以没有执行“{words}”。"),
     "unsettled": (

@@ -54,6 +54,7 @@ def statements(text: str) -> list[str]:
     found = []
     for sentence in split(text):
         told = sentence.rpartition(",")[0] if is_question(sentence) else sentence
+        told = re.sub(r"(?i), ?(?:(?:please )?remember (?:that|this|it)|请?记住)\W*$", "", told)
         pattern = _TELLS_ZH if told and is_han(told[0]) else _TELLS_EN
         if told and re.match(pattern, told.lower()) and not is_question(told):
             found.append(re.sub(rf"(?i)^{_OPENER}(?:(?:remember|note)(?: that)?[:,]? )?", "", told))

@@ -29,9 +29,10 @@ _NEGATIONS = (
     (r"\b(?:can't|cannot)\b", "can"),
     (r"n't\b(?: yet)?| (?:not|no longer|never)\b(?: yet)?|^not ", ""),
     (r"\bno (?!more|less|fewer|higher|lower)", ""),
-    (r"没有?(?=[雨雪风货票房水])", "有"),
+    (r"没有?(?=[雨雪风货票房水]|了$)", "有"),
     (r"还?没有?|尚?未(?!来)|不(?![到足够高低少多超大小满])", ""),
 )
+_HALF = r"\bhalf(?: full|\W*$)|一半"
 _CODE = r"(?a)(?<![\w-])(?=[\w-]*\d)[\w-]+"
 _PREDICATE = r"(?i)\b(?:is|are|was|has|have|will|does|\w+n't|it|there|\w+'s)\b|[^\x00-\x7f]{3}"
 
@@ -78,15 +79,35 @@ def settle(condition: str, done: Done, tool: Tool) -> bool | None:
     facts = {k: v for k, v in scalars(done.result.data) if k not in map(as_words, done.call.args)}
     if done.result.verdict is not None:
         facts.setdefault("", done.result.verdict)
-    facts = {key or as_words(tool.name): value for key, value in facts.items()}
+    # A bare True is named by its tool, and by the state that ends "Tell whether a server is reachable".
+    state = re.search(r"\b(?:whether|if) [\w ]+ (?:is|are) (\w+)\.?$", tool.description)
+    own = f"{state[1] if state and isinstance(done.result.data, bool) else ''} {as_words(tool.name)}".strip()
+    facts = {key or own: value for key, value in facts.items()}
     text = condition.lower()
     for value in done.call.args.values():
         if isinstance(value, str) and any(map(str.isdigit, value)):
             text = text.replace(value.lower(), "")
+    if re.search(_HALF, text):
+        if not re.search("percent|pct|%", f"{tool.description} {list(facts)}"):
+            return None
+        text = re.sub(_HALF, "50", text)
     if test := _threshold(text):
         number = _number_meant(text, facts)
         return None if number is None or _is_compound(text) else bool(test(number))
     return None if _is_compound(text) else _by_state(text, facts, done.result.data)
+
+
+def compared_with(condition: str) -> tuple[str, str] | None:
+    """For "bed 1 is drier than bed 2": the test without its figure, and what is to be read for that."""
+    if found := re.fullmatch(r"(.+)比(.*?[^\d度%].*?)(高|大|多|低|小|少)", condition):
+        test, other = f"{found[1]}{found[3]}于", found[2]
+    elif found := re.fullmatch(r"(.+ (?:than|above|below) |.+[高大多低小少]于)(.+)", condition):
+        test, other = found[1], found[2]
+    else:
+        return None
+    first = next(find_numerals(other), None)
+    is_figure = first and not re.search(r"[a-z]{2}", other[: first.start].replace("minus", ""))
+    return None if is_figure and "号" not in other else (test, other)
 
 
 def without_test(condition: str) -> str:
@@ -221,6 +242,12 @@ def _by_state(text: str, facts: JsonObject, data: Any) -> bool | None:
     return verdicts.pop() if len(verdicts) == 1 else None
 
 
+def _is_idle_or_at_work(text: str, label: str) -> bool:
+    """Whatever the work is called, "printing" excludes "idle"."""
+    sides = (text.rstrip("?. "), label)
+    return any(_found("idle|空闲", one) and other.endswith("ing") for one, other in (sides, sides[::-1]))
+
+
 def _shape(code: str) -> str:
     return re.sub(r"\d+", "0", code)
 
@@ -239,8 +266,9 @@ def _by_own_words(
             plain, negated = affirmed(label)
             if _found(re.escape(plain), text):
                 yield not negated
-            elif _found("status is|state is|状态[是为]", text):
+            elif _found("status is|state is|状态[是为]", text) or _is_idle_or_at_work(text, label):
                 yield False
-    if not flags and not labels and _found(_words()["any"], text):
+    is_none = _found(_words()["none"], text)
+    if not flags and not labels and (is_none or _found(_words()["any"], text)):
         counts = [len(data)] if isinstance(data, list) else [*facts.values()]
-        yield from (count > 0 for count in counts if len(counts) == 1)
+        yield from ((count > 0) != bool(is_none) for count in counts if len(counts) == 1)

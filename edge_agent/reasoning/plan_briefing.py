@@ -47,7 +47,7 @@ def brief(step: PlanStep, earlier: Sequence[Done], reader: Reader, runner: Runne
     unsaid = [
         name
         for name in tool.parameters.get("required", ())
-        if name not in ruled and not _is_said(text, name, tool)
+        if name not in ruled and not is_said(text, name, tool)
     ]
     before, _, after = runner.context.question.partition(step.description.rstrip("?"))
     rest = (before + after).strip(" ,.?。")
@@ -65,7 +65,7 @@ def brief(step: PlanStep, earlier: Sequence[Done], reader: Reader, runner: Runne
     return Briefing(text, _lines(hints | subject, {"request": rest} if needs_rest else {}), subject)
 
 
-def _is_said(text: str, name: str, tool: Tool) -> bool:
+def is_said(text: str, name: str, tool: Tool) -> bool:
     """Whether the step's own words plainly hold this argument."""
     schemas = tool.parameters["properties"]
     value = value_in(text, name, schemas[name])

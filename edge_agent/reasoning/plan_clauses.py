@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
+from edge_agent.reasoning.plan_lists import one_by_one
 from edge_agent.text import language_of
+from edge_agent.tools.intent import attributes_speech, introduces_speech
+from edge_agent.tools.stated import only_names
 from edge_agent.tools.tool import Tool
 
 Role = Literal["plain", "if", "unless", "otherwise"]
@@ -24,9 +27,12 @@ _PATTERNS = {
     "joint": r"""
         "[^"]*"|“[^”]*”
         |(?P<joint>(?:(?:,(?!\d{3}\b)|\b(?:and|but|then|also|plus|afterwards|after\sthat|as\swell\sas)\b
-        |然后|接着|[之以]?后(?=[把给再])|之后|随后|并且|同时|另外|顺便|还有|以及|而且|最后(?!一)|再(?!次)|(?<!合)并|和|跟)\s?)+
-        |(?<=[^\s,])(?<!only)(?<!or)\s(?=(?:(?:only\s)?if|unless|otherwise|(?:or\s)?else(?=\s)|as\slong\sas
-        |provided|when(?=\s(?:the|it|there)\b)|(?:before|after)\syou)\b)
+        |然后|接着|[之以]?后(?=[把给再])|之后|随后|并且|同时|另外|顺便|还有|以及|而且|最后(?!一)
+        |再(?!次)|(?<!合)并|和|跟)\s?)+
+        |(?<=[^\s,])(?<!\bonly)(?<!\bor)\s(?=(?:(?:only\s)?if|unless|otherwise|(?:or\s)?else(?=\s)
+        |as\slong\sas
+        |provided|when(?=\s(?:the|it|there)\b)|(?:before|after|once|as\ssoon\sas)\syou
+        |(?:before|after|while)\s\w+ing(?=\s(?:the|an?|my|it|\w+\s\d)))\b)
         |(?=否则|(?<!要)不然|要不然|如果|(?<!只)要是|除非))""",
     "if": r"""
         (?:only\s)?(?:if|in\scase|(?:as|so)\slong\sas|provided(?:\sthat)?|assuming|should\sit)\b\s?
@@ -42,15 +48,19 @@ _PATTERNS = {
         |actually|let\sme\sknow
         |谢谢|你好|麻烦了|好吗|可以吗|如果可以(?:的话)?)?[\s,.!]*""",
     "opening": r"""
-        (?:(?:first(?:ly)?|next|finally|lastly|now|so|(?:when|once)\s(?:you're\s|that's\s|it's\s)?done)\b\s?
+        (?:(?:first(?:ly)?|only(?!\sif)|next|finally|lastly|now|so|(?:when|once)\s(?:you're\s
+        |that's\s|it's\s)?done)\b\s?
         |首先|先(?![别不])|就|那就|那么|则|才)*""",
     "ordering": r"(before|after|once)\syou(?:'ve|\shave)?\s",
+    "inflected": r"^(before|after|while|once|as\ssoon\sas)\s(?:(\w+)ing|you(?:'ve|\shave)\s(\w+)ed)\b",
     "regardless": r"(?:either\sway|in\sany\scase|anyway|regardless)\b\s?|(?:无论如何|不管怎样)都?",
     "polite": r"""
         (?:(?:please|kindly|just|go\sahead|(?:can|could|would|will)\syou
-        |(?:i'd\slike|i\swant|i\sneed)\syou\sto)\s)+|请问?|(?:你?(?:能不能|可不可以|可以|能))?(?:帮我|麻烦你?)""",
+        |(?:i'd\slike|i\swant|i\sneed)\syou\sto)\s)+|请问?|(?:你?(?:能不能|可不可以|可以
+        |能))?(?:帮我|麻烦你?)""",
     "asking": r"""
-        (?:wh(?:at|ich|o|en|ere|y|ether)|how|is|are|was|has|have|did|does|do(?!\snot)|will|can|could|should)\b""",
+        (?:wh(?:at|ich|o|en|ere|y|ether)|how|is|are|was|has|have|did|does|do(?!\snot)|will|can
+        |could|should)\b""",
     "negated": r"""
         (?:actually\s|please\s)?(?:don'?t|do\snot|never|leave\b|no\sneed|scratch\sthat)
         |但?是?先?(?:别|不要|不用|算了)""",
@@ -63,15 +73,21 @@ _PATTERNS = {
         ^(?:remember|note|make\sa\snote|记住|记下|记一下)|\b(?:saying|says|said)\b|\D:|说(?!明)
         |\b(?:text|message|email|tell(?!\sme)|notify|remind)(?:\s\S+){0,3}?\sthat\b
         |\b(?:tell|ask|remind)\s\S+\sto\b""",
+    "deferring": r"(?:(?:ask|tell|warn|check\swith)\sme(?:\sfirst)?|wait|depending\son\s.*)$",
     "correcting": r"\b(?:no,?\swait|i\smeant?)\b|不对",
     "statement": r"""
         \b(?:is|are|was|were|has|have|i|it's|looks?|seems?|\w+n't)\b
-        |^(?!.*(?:[把给帮请吗呢哪几?]|多少|什么|一下))(?:我(?![要想]|们[要想])|.*(?:[了着]$|[是很太]|有点|已经|正在|显示))""",
+        |^(?!.*(?:[把给帮请吗呢哪几?]|多少|什么|一下))(?:我(?![要想]|们[要想])|.*(?:[了着]$
+        |[是很太]|有点|已经|正在|显示))""",
     "verb_like": r"""
         (?!(?:in|on|at|for|to|of|with|from|all|both|about|not|by)\b)[a-z]+\s(?:the|an?|my|it|them)\b""",
     "not_before_verb": r"""
         (?:the|an?|my|our|its|is|are|was|be|been|not|no|of|to|for|still|any|enough|\w+'[st]|needs?|has|have
         |will|can|cannot|does|did|i|we|you|it|they|in)$""",
+    "so_then": r"""
+        (\b(?:is|are|has|have|does|do|did|will)\b[^.?]*\?\s(?=then\b)
+        |\b(?:under|over|below|above|than)\s\d[^.?]{0,12}\?\s(?=\w+\sit\b))(?:then,?\s)?+(?!if\b)
+        |(吗\?\s?)那就""",
     "item_end": r"(?:\d|[\d一二三四五六七八九十]号[^\x00-\x7f]{0,3})$",
     "item_start": r"(?:[a-z]{1,4}-?)?\d|[一二三四五六七八九十]号",
 }
@@ -103,7 +119,7 @@ class Splitter:
         self._tools_for = tools_for
 
     def sentences(self, text: str) -> Iterator[list[Clause]]:
-        for sentence in pattern("sentence").findall(text):
+        for sentence in pattern("sentence").findall(pattern("so_then").sub(_if_so, text)):
             body = sentence.strip().rstrip(".!?;。 ")
             if clauses := self._clauses(body):
                 is_asked = "?" in sentence.strip()[len(body) :] or body.endswith("吗")
@@ -134,8 +150,17 @@ class Splitter:
                     clauses.append(clause)
         return clauses
 
+    def _as_order(self, found: re.Match[str]) -> str:
+        """Read "after stopping" and "once you have stopped" as "after you stop"."""
+        joint, stem = found[1].lower(), (found[2] or found[3]).lower()
+        verb = next(
+            (verb for verb in (stem, stem[:-1], f"{stem}e", f"{stem[:-1]}y") if verb in self._verbs), None
+        )
+        lead = {"before": "before you ", "while": ""}.get(joint, "after you ")
+        return lead + verb if verb else found[0]
+
     def _marked(self, piece: Clause) -> Iterator[Clause]:
-        text = _without("opening", piece.text)
+        text = pattern("inflected").sub(self._as_order, _without("opening", piece.text))
         if pattern("courtesy").fullmatch(text) or text.lower() == "go ahead":
             return
         if found := pattern("otherwise").match(text):
@@ -145,7 +170,7 @@ class Splitter:
         role: Role = "unless" if pattern("unless").match(text) else "if"
         opener = pattern(role).match(text)
         # Chinese needs no "if": 太干就浇水.
-        if not opener and not re.search("的话|的时候|..(?<![成迁将])就(?![绪是想])", text):
+        if not opener and not re.search("^(?!早知道).*(?:的话|的时候|..(?<![成迁将])就(?![绪是想]))", text):
             yield replace(piece, text=text)
             return
         condition, consequence = self._halves(text[opener.end() if opener else 0 :])
@@ -174,6 +199,12 @@ class Splitter:
             is_more = not has_pause or (re.search("and|but|且|同时", clause.joint) and not clause.follows)
             return clause.role == "plain" and bool(is_more) and not self._is_order(clause.text)
         bare = _without("polite", before.text)
+        if (
+            introduces_speech(f"{bare},")
+            or attributes_speech(clause.text)
+            or pattern("deferring").match(bare)
+        ):
+            return True
         if pattern("correcting").search(bare) or (pattern("quoting").search(bare) and not clause.follows):
             return True
         if clause.role != "plain":
@@ -194,6 +225,13 @@ class Splitter:
         tools = self._tools_for(before)
         return len(tools) == 1 and not tools[0].read_only and tools[0] not in self._tools_for(text)
 
+    def _is_argument(self, before: str, text: str) -> bool:
+        """In "I want a refund, order A-17", the second clause only says which."""
+        noun, codes = re.subn(r"(?a)[\w-]*\d[\w-]*|号", " ", text)
+        if not codes or re.search(r"\d", before):
+            return False
+        return any(not tool.read_only and only_names(tool, noun) for tool in self._tools_for(before)[:1])
+
     def _stands_alone(self, before: Clause, clause: Clause) -> bool:
         text = _without("regardless", clause.text)
         noun = text.partition(" ")[0].lower()
@@ -205,7 +243,12 @@ class Splitter:
             and not self._orders_another_change(before.text, text)
         ):
             return False
+        if self._is_argument(before.text, text):
+            return False
         if clause.joint in ("和", "跟"):
+            whole = before.text + clause.joint + text
+            if any(one_by_one(whole, tool)[1:] for tool in self._tools_for(whole)[:1]):
+                return False
             return bool(self._tools_for(before.text) and self._tools_for(text))
         if not text or pattern("negated").match(text) or self.is_request(text):
             return True
@@ -213,6 +256,11 @@ class Splitter:
         is_same_tool = self._tools_for(text)[:1] == self._tools_for(before.text)[:1]
         head = re.split(r" (?:to|at|for|in|on|from|with) ", text)[0] if is_same_tool else text
         return bool(self._tools_for(head))
+
+
+def _if_so(found: re.Match[str]) -> str:
+    """After a question, "then" depends on its answer."""
+    return f"{found[1]}if so, " if found[1] else f"{found[2]}如果是,"
 
 
 def _as_question(clauses: list[Clause]) -> list[Clause]:

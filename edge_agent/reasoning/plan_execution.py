@@ -88,7 +88,9 @@ class Execution:
 
     def _on_offer(self, step: PlanStep) -> tuple[str, ...]:
         """A step can only make a change that its own words name, whatever the earlier results say."""
-        named = tuple(tool.name for tool in self._reader.candidates(step.description, step.reads_only))
+        named = tuple(
+            tool.name for tool in self._reader.tools_for(step.description, step.reads_only, step.topic)
+        )
         return step.tools or named or self._readers()
 
     def _readers(self) -> tuple[str, ...]:
@@ -157,6 +159,8 @@ class Execution:
                 self._tools[d.call.tool].context_parameters for d in asked.done
             )
             return None if is_judged else self._settled(text, asked)
+        if (compared := conditions.compared_with(text)) and not (text := self._with_figure(*compared, step)):
+            return None
         previous = self._previous
         if previous and previous.done and (success := conditions.about_success(text)) is not None:
             return success == all(not d.error and d.result.verdict is not False for d in previous.done)
@@ -168,6 +172,15 @@ class Execution:
             return truth
         question = self._reader.question_for(text, step)
         return self._settled(text, self._probe(question)) if question else None
+
+    def _with_figure(self, test: str, other: str, step: PlanStep) -> str:
+        """The test with the figure that `other` reads, or nothing if that is not one number."""
+        question = self._reader.question_for(other, step)
+        if not question or self._tools[question.tool_hint or ""].context_parameters:
+            return test + other
+        found = [v for done in self._probe(question).done for _, v in conditions.scalars(done.result.data)]
+        figures = [value for value in found if type(value) in (int, float)]
+        return f"{test}{figures[0]}" if len(figures) == 1 else ""
 
     def _is_about(self, previous: Outcome, text: str) -> bool:
         """Whether a condition is about the result before it, as in "check bed 2, and if it is under 30…"."""

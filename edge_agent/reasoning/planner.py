@@ -7,7 +7,12 @@ from typing import TYPE_CHECKING
 from edge_agent.messages import message
 from edge_agent.reasoning.run import Outcome, Run, Solver, Task
 from edge_agent.text import as_words
+from edge_agent.tools.intent import is_question
 from edge_agent.tools.ledger import Done
+from edge_agent.tools.matching import calls_for
+from edge_agent.tools.mismatch import is_for_later
+from edge_agent.tools.phrasing import direct
+from edge_agent.tools.relevance import relevance
 from edge_agent.tools.skill import Skill
 from edge_agent.tools.wording import plain
 from edge_agent.types import Call, Result
@@ -16,16 +21,30 @@ if TYPE_CHECKING:
     from edge_agent.reasoning.plan import PlanStep, Reader
 
 MAX_PLANNED_CHARS = 600
-"""A longer request goes to the loop whole."""
+_MAX_JOINTS = 30
+"""A longer request goes to the loop whole: the time to cut it up grows with the cube of its joints."""
 _JOINT = re.compile(
     r"(?i)[,;、]|[.!?。] ?\S|\b(?:and|then|if|unless|also|plus|long as|provided|(?:before|after) you)\b"
     r"| when |[和跟再并就]|[然之以随]后|接着|顺便|的话|的时候|如果"
 )
+_SEVERAL = (
+    r"(?i)\b(?:before|after|all|both|every|each|while|(?:once|as) you|the (?:\w+est|last|next))\b"
+    r"|s \d+(?: to | through |-)\d|所有|全部|两[个扇盏]|[到至]\d+号"
+)
+"""More signs of several steps, which are too common in weather questions to look for without other tools."""
+_URGING = r"(?i)(?:(?:please )?(?:don'?t forget|do not forget|remember) to |别忘了|不要忘记|记得)(.+)"
+_LONGEST_FOLLOW_UP = 60
 _RESEARCH = ("research ", "please research ", "调研", "帮我调研", "研究一下", "帮我研究")
 
 
 def solve(run: Run, solver: Solver, level: int) -> Outcome:
     runner, question = run.runner, run.runner.context.question
+    owned = {tool.name for pack in runner.toolbox.owned for tool in pack.tools if tool.function}
+    if any(pack.tools for pack in runner.toolbox.owned):
+        question = direct(question)
+    # "Don't forget to feed the fish" is for the tool that feeds them, if there is one, and not for memory.
+    if owned and (urged := re.match(_URGING, question)) and (name := runner.toolbox.ordered(urged[1])):
+        question = question if is_for_later(runner.toolbox.tools[name], {}, question) else urged[1]
     runner.follow_instructions = partial(_follow_instructions, run, solver)
     _forget_first_try(run)
     if run.mode == "research" or (run.mode == "auto" and question.lower().startswith(_RESEARCH)):
@@ -33,18 +52,43 @@ def solve(run: Run, solver: Solver, level: int) -> Outcome:
 
         if not (outcome := research(run)).declined:
             return outcome
-    if _may_need_plan(run):
+    if _may_need_plan(run, question, owned):
         from edge_agent.reasoning.plan import Reader
 
         with run.phase("PLANNING"):
             reader = Reader(runner.toolbox, runner.context)
             plan = reader.plan(question)
-        if plan and (run.mode == "plan" or _is_worthwhile(run, plan, reader)):
+        if plan and (run.mode == "plan" or _is_worthwhile(plan, reader, owned)):
             from edge_agent.reasoning.plan_execution import Execution
 
             replans = runner.context.settings.general.max_replans if level == 0 else 0
             return Execution(run, solver, reader, max(replans, 0)).carry_out(plan)
-    return solver(Task(question))
+    last_calls = run.history[-1].calls if run.history else ()
+    if len(question) <= _LONGEST_FOLLOW_UP and any(call.tool in owned for call in last_calls):
+        from edge_agent.reasoning.follow_ups import follow_up
+
+        if followed := follow_up(run, solver, question):
+            return followed
+    outcome = solver(Task(question))
+    return _owning_up(run, question, outcome) if owned else outcome
+
+
+def _owning_up(run: Run, text: str, outcome: Outcome) -> Outcome:
+    """Denied the change that a remark is about, a small model reads something or other instead."""
+    toolbox, language = run.runner.toolbox, run.runner.context.language
+    tools = [toolbox.tools.get(done.call.tool) for done in outcome.done]
+    if not all(tool and tool.read_only for tool in tools) or not toolbox.only_mentions(text):
+        return outcome
+    ruled = {call.tool for call in calls_for(toolbox, run.runner.context)}
+    fitting = [
+        done
+        for done, tool in zip(outcome.done, tools, strict=True)
+        if tool and not done.ends_run and (relevance(tool, text) or tool.name in ruled)
+    ]
+    if not fitting or is_question(text):
+        return outcome if len(fitting) == len(outcome.done) else Outcome(tuple(fitting))
+    unchanged = Result(text=message("not_ordered", language), status="declined")
+    return Outcome((*fitting, Done(Call(""), unchanged, "NOT_ORDERED")))
 
 
 def _forget_first_try(run: Run) -> None:
@@ -55,16 +99,16 @@ def _forget_first_try(run: Run) -> None:
         run.memories = tuple(memory for memory in run.memories if question not in memory)
 
 
-def _may_need_plan(run: Run) -> bool:
-    question = run.runner.context.question
+def _may_need_plan(run: Run, question: str, owned: set[str]) -> bool:
     # A caller runs its own tools after the answer, so no step could wait for their results.
     if len(question) > MAX_PLANNED_CHARS or any(not t.function for t in run.runner.toolbox.tools.values()):
         return False
-    return run.mode == "plan" or (run.mode == "auto" and bool(_JOINT.search(question)))
+    joints = len(_JOINT.findall(question))
+    has_parts = joints or (owned and re.search(_SEVERAL, question))
+    return joints <= _MAX_JOINTS and (run.mode == "plan" or (run.mode == "auto" and bool(has_parts)))
 
 
-def _is_worthwhile(run: Run, plan: "list[PlanStep]", reader: "Reader") -> bool:
-    owned = {tool.name for pack in run.runner.toolbox.owned for tool in pack.tools}
+def _is_worthwhile(plan: "list[PlanStep]", reader: "Reader", owned: set[str]) -> bool:
     hints = {step.tool_hint for step in plan} - {None}
     if any(step.withdrawn for step in plan) or (plan[1:] and (len(hints) > 1 or hints & owned)):
         return True

@@ -9,6 +9,7 @@ from functools import cache
 from edge_agent.text import is_han
 
 # Model-written. Each entry is a Chinese word, "=", and its English words joined by "+".
+# One with no English only keeps its characters from being read singly.
 _GLOSSARY = """
 打开=open+start+on 开启=open+start+on 启动=start 开始=start 关闭=close+stop+off 关掉=close+stop+off
 关上=close 停止=stop 停掉=stop 暂停=pause 继续=resume 重启=restart+reboot 重置=reset 取消=cancel
@@ -42,7 +43,19 @@ _GLOSSARY = """
 右=right 中档=medium 自动=auto 手动=manual 红=red 绿=green 蓝=blue 白=white 黄=yellow 北边=north 南边=south
 东边=east 西边=west 北侧=north 南侧=south 东侧=east 西侧=west 高档=high 低档=low 称重=weigh 图书=book
 分钟=minute 小时=hour 秒=second 城市=city 日期=date+day 名字=name 颜色=color+colour 模式=mode 原因=reason
-喷雾=mist+mister+fog+fogger 关了=close+stop+off 锁上=lock
+喷雾=mist+mister+fog+fogger 关了=close+stop+off 锁上=lock 开=open+start+on 关=close+stop+off 停=stop
+排空=drain+empty 放空=drain+empty 排水=drain 加满=fill+refill 注水=fill 订购=order 下单=order 订=book+order
+续借=renew 续费=renew 归还=return 升起=raise 降下=lower 冷却=cool+chill 制冷=cool 制热=heat 静音=mute
+拍照=photo 录像=record+video 同步=sync 上传=upload 下载=download 部署=deploy 安装=install 清空=clear+empty
+转账=transfer 充值=top+credit 禁用=disable 启用=enable 鱼=fish 猫=cat 狗=dog 鸡=chicken+hen 牛=cow 羊=sheep
+猪=pig 马=horse 饲料=feed 牛奶=milk 咖啡=coffee 面包=bread 茶=tea 书房=study 餐厅=dining+restaurant 阁楼=attic
+门廊=porch 院子=yard 楼上=upstairs 楼下=downstairs 泳池=pool 车=car 打印机=printer 服务器=server 路由器=router
+洗衣机=washer+washing 烘干机=dryer 洗碗机=dishwasher 加湿器=humidifier 除湿机=dehumidifier 音箱=speaker
+热水器=water+heater 压缩机=compressor 扫地机=vacuum 插座=plug+socket 水壶=kettle 购物=shopping 罚款=fine
+访客=visitor 标签=label 日志=log 高速=high+fast 低速=low+slow 中速=medium 节能=eco 大号=large 小号=small
+中号=medium 黑=black 公斤=kilo+kg 千克=kilo+kg 克=gram 升=litre+liter 天=day 周=week
+开着= 关着= 关于= 有关= 相关= 开心= 离开= 开会= 开车= 开发= 开关= 马上= 今天= 明天= 后天= 昨天= 天气=
+停车=parking
 """
 _LONGEST_WORD = 4
 _DEVICE = (
@@ -54,6 +67,9 @@ _IMPLIED = {
     "state": rf"^(?=.*?{_DEVICE})(?:(?:is|are|what|how)\b|.*?(?:吗|多少))",
     "turn": rf"^(?=.*?{_DEVICE}).*?(?:\b(?:on|off)\W*$|\b(?:switch|start|stop)\b)",
     "climate temperature": r"\bthermostat\b",
+    "send message": r"^(?:please )?(?:text|message) \w+ (?:that|saying)\b",
+    "delete remove": r"\bget rid of\b",
+    "fill": r"\brefill\b|\btop (?:\w+ )?up\b",
     "media player": r"\b(?:music|song|volume)\b",
     "irrigation": r"\b(?:water(?! level| tank)|watering|sprinklers?)\b",
     "brightness": r"\b(?:dim|brighten)\b",
@@ -89,13 +105,20 @@ def chinese_words(text: str) -> list[tuple[str, list[str]]]:
     return found
 
 
+def spellings(english: str) -> list[str]:
+    """The Chinese words that can stand for an English one, longest first."""
+    return sorted(
+        (word for word, meanings in _entries().items() if english in meanings), key=len, reverse=True
+    )
+
+
 def in_chinese(name: str) -> str:
     """An argument's name, to ask for it. One that stays English is set off by spaces."""
     entries = _entries().items()
-    return next((word for word, english in entries if english[0] == name.removesuffix("s")), f" {name} ")
+    return next((word for word, english in entries if english[:1] == [name.removesuffix("s")]), f" {name} ")
 
 
 @cache
 def _entries() -> dict[str, list[str]]:
     pairs = (entry.split("=") for entry in _GLOSSARY.split())
-    return {chinese: english.split("+") for chinese, english in pairs}
+    return {chinese: english.split("+") if english else [] for chinese, english in pairs}

@@ -1,12 +1,14 @@
 """Sentence patterns, as `Rule` describes them, and arguments read from plain words."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 from edge_agent.errors import EdgeAgentError
 from edge_agent.numerals import find_numerals
 from edge_agent.text import as_words, clean
+from edge_agent.tools.glossary import with_english
 from edge_agent.tools.pack import Rule
 from edge_agent.tools.tool import Tool
 from edge_agent.types import Call, JsonObject
@@ -94,7 +96,7 @@ def value_in(words: str, name: str, schema: JsonObject) -> Any:
     """The one value of this type that `words` hold, else None."""
     found: list[Any]
     if options := schema.get("enum"):
-        found = [option for option in options if _holds(as_words(words), re.escape(as_words(str(option))))]
+        found = options_in(words, options)
     elif schema.get("type") in ("integer", "number"):
         found = numbers_in(words, name)
     elif schema.get("type") == "boolean":
@@ -104,6 +106,11 @@ def value_in(words: str, name: str, schema: JsonObject) -> Any:
         # Beside a code with letters, a bare number is a quantity.
         found = [*{code for code in codes if not code.isdigit()}] or codes or [words.strip()]
     return found[0] if len(found) == 1 else None
+
+
+def options_in(words: str, options: Sequence[Any]) -> list[Any]:
+    said = as_words(with_english(words))
+    return [option for option in options if _holds(said, f"{re.escape(as_words(str(option)))}(?:e?s)?")]
 
 
 def is_code(name: str, schema: JsonObject) -> bool:
@@ -117,6 +124,7 @@ def _holds(words: str, alternatives: str) -> bool:
 def numbers_in(words: str, name: str) -> list[float]:
     """Of several numbers, those beside the argument's name: "bed 2", "5 minutes"."""
     lower, noun = words.lower(), as_words(name).split()[0]
+    lower = re.sub(r"\b(first|second|third|fourth|fifth|number \w+) one\b", r"\1", lower)
     numerals = [n for n in find_numerals(lower) if not lower.startswith(("一下", "一点", "一些"), n.start)]
     labelled = [n for n in numerals if lower[: n.start].rstrip(" #").endswith(noun)]
     counted = [n for n in numerals if lower[n.end :].lstrip().startswith(noun.rstrip("s"))]

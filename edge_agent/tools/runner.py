@@ -1,5 +1,6 @@
 """Running one request's calls: validated, permitted, checked, confirmed, and each change made only once."""
 
+import re
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,10 +16,12 @@ from edge_agent.text import inert, shorten
 from edge_agent.tools.calling import TRANSIENT, attempt, first_objection
 from edge_agent.tools.conforming import conform, unread_date
 from edge_agent.tools.home_assistant import aimed
+from edge_agent.tools.intent import message_in
 from edge_agent.tools.ledger import Consent, Done, Ledger, key_of
+from edge_agent.tools.mismatch import is_for_later
 from edge_agent.tools.patterns import is_pronoun
 from edge_agent.tools.skill import Skill
-from edge_agent.tools.stated import corrected, reassigned, without_guesses
+from edge_agent.tools.stated import corrected, reassigned, stated, without_guesses
 from edge_agent.tools.tool import Context, Tool
 from edge_agent.tools.toolbox import Toolbox, source_stamp
 from edge_agent.tools.wording import MAX_TEXT_CHARS, describe, question_for, worded
@@ -132,7 +135,11 @@ class Runner:
         skill, tool = self._scope.skill, self.toolbox.tools.get(call.tool)
         if tool and not tool.read_only:
             args = reassigned(tool, corrected(tool, call.args, text), text, self.subject or self._last_args)
-            call = Call(call.tool, args)
+            call = Call(call.tool, _with_whole_message(args, text))
+        elif (
+            tool and tool.function and (lacking := set(tool.parameters.get("required", ())) - set(call.args))
+        ):
+            call = Call(call.tool, call.args | {n: v for n, v in stated(tool, text).items() if n in lacking})
         if tool and not skill and not self.toolbox.has_pattern_for(text, tool):
             call = Call(call.tool, without_guesses(tool, call.args, text, self._last_turn))
         origin = _Origin(text, named, confirmed=bool(skill and skill.name in self._allowed))
@@ -157,7 +164,7 @@ class Runner:
         done = self._guarded(Call(call.tool, call.args | self.consent.supplied.get(asker, {})), origin)
         if done.result.status == "needs_input" and asker in self.consent.refused:
             action = describe(done.call, self.context.language)
-            done = self._stopped(done.call, "NOT_CONFIRMED", "declined", "refused", action=action)
+            done = self._stopped(done.call, "NOT_CONFIRMED", "declined", "withdrawn", words=action)
         if done.result.status == "needs_input" and not self.waiting:
             self.waiting = done, asker
         seen = {"error": done.error, "detail": done.result.text} if done.error else done.result.data
@@ -174,6 +181,8 @@ class Runner:
         # The order for an outer tool covers the calls that it makes.
         if not origin.depth and not self.toolbox.permits(origin.text, tool, named=origin.named):
             return self._stopped(call, "NOT_ORDERED", "declined", "not_ordered")
+        if not origin.depth and self._is_for_later(tool, call, origin):
+            return self._stopped(call, "NOT_NOW", "declined", "not_now")
         if missing := [name for name in tool.parameters.get("required", ()) if call.args.get(name) is None]:
             return self._ask_for(call, missing[0], tool.parameters["properties"][missing[0]])
         args = conform(tool.parameters, call.args, self.context.now.date())
@@ -191,6 +200,13 @@ class Runner:
         return (
             self._read(tool, call, context) if tool.read_only else self._change(tool, call, context, origin)
         )
+
+    def _is_for_later(self, tool: Tool, call: Call, origin: _Origin) -> bool:
+        is_owned = any(tool in pack.tools for pack in self._everything.owned)
+        is_later = (
+            is_owned and tool.function and not tool.read_only and is_for_later(tool, call.args, origin.text)
+        )
+        return bool(is_later) and not self.toolbox.has_pattern_for(origin.text, tool)
 
     def _nested(self, caller: Tool, outer: _Origin, call: Call) -> Result | Failed:
         callee = self._everything.tools.get(call.tool)
@@ -307,6 +323,13 @@ class Runner:
     def _stopped(self, call: Call, code: str, status: Status, wording: str, **values: str) -> Done:
         text = inert(shorten(message(wording, self.context.language, **values), MAX_TEXT_CHARS))
         return Done(call, Result(text=text, status=status), code)
+
+
+def _with_whole_message(args: JsonObject, text: str) -> JsonObject:
+    """A small model may copy only part of a message, and "coming" is not "not coming"."""
+    names = [name for name in args if name in ("text", "message", "body", "content")]
+    whole = message_in(text) if names and not re.search('["“]', text) else None
+    return args | {name: whole for name in names if whole and str(args[name]) in whole}
 
 
 def _expiring(result: Result, now: datetime, fresh_for: timedelta) -> Result:

@@ -6,7 +6,7 @@ from edge_agent.numerals import find_numerals
 from edge_agent.text import as_words, terms
 from edge_agent.tools.glossary import chinese_words, with_english
 from edge_agent.tools.patterns import value_in
-from edge_agent.tools.relevance import relevance
+from edge_agent.tools.phrasing import exclusions
 from edge_agent.tools.tool import Tool
 from edge_agent.types import JsonObject
 
@@ -18,22 +18,24 @@ _UNITS = {
     "degree": "度|°",
     "litre": "升|liters?\\b",
     "liter": "升|litres?\\b",
+    "kilo": "公斤|千克|kgs?\\b",
+    "gram": "克|g\\b",
+    "week": "周|个?星期",
+    "night": "晚",
 }
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600}
+_SPELLED_DURATIONS = (
+    (r"\ban hour and a half\b|一个半小时", "90 minutes"),
+    (r"\bhalf an hour\b|半个?小时", "30 minutes"),
+    (r"\ba quarter of an hour\b|一刻钟", "15 minutes"),
+    (r"(?<=\bfor )an? (?=(?:minute|hour|day|night|week)\b)", "1 "),
+)
+_SETTINGS = {"on", "off", "open", "close", "closed", "up", "down", "start", "stop"}
 _AMOUNTS = (
     r"amount|count|quantity|level|percent|pct|temp|speed|price|cost|fee|value|volume|bright|size|[^s]s$"
 )
 _THING_UNSAID = r"(?i)\b(?:it|them|him|her|that one)\b|[它他她]|\d[块元]"
 _SWITCHED = r"(?i)\b(?:turn|switch|put|power) (?:(on|off)\b|.{1,40} (on|off)\W*$)"
-_SWITCHED_THING = (
-    r"(?:start|stop|open|close|shut|(?:un)?lock|turn|switch)(?: on| off)? (?:the|my|our) "
-    r"|请?(?:打开|开启|启动|关掉|关闭|停止)"
-)
-_DIRECTIONS = (
-    r"\b(?:start|open|unlock|grant|give|allow|enable|activate|add|raise|increase|resume|arm|on$|turn on)\b"
-    r"|打开|开启|启动|开通|授予|添加|解锁",
-    r"\b(?:stop|close|shut|lock|revoke|withdraw|remove|take away|disable|deactivate|delete|lower|decrease"
-    r"|pause|disarm|kill|off|turn off)\b|关[掉闭上]|停[止掉]|收回|撤销|删除|锁上|关了",
-)
 _EMPTY_WORDS = frozenset([*terms("now again right away kindly thanks"), *"把给请帮我你一下了吧吗的着就上"])
 
 
@@ -69,8 +71,10 @@ def reassigned(tool: Tool, args: JsonObject, text: str, subject: JsonObject) -> 
 
 def stated(tool: Tool, text: str) -> JsonObject:
     """The arguments that `text` gives by name or unit: "bed 2", "for 5 minutes", "turn it off"."""
-    lower, found = text.lower(), {}
+    lower, found = _in_figures(exclusions(text)[0]), {}
     switched = {on_or_off for pair in re.findall(_SWITCHED, lower) for on_or_off in pair if on_or_off}
+    if not lower.isascii():
+        switched.update({"on", "off"}.intersection(with_english(lower).split()))
     for name, schema in tool.parameters.get("properties", {}).items():
         noun = _noun(name)
         values: set[object] = set()
@@ -99,7 +103,7 @@ def corrected(tool: Tool, args: JsonObject, text: str) -> JsonObject:
     An argument that is dropped here is asked for.
     """
     plain = stated(tool, text)
-    numbers = [numeral.value for numeral in find_numerals(text)]
+    numbers = [numeral.value for numeral in find_numerals(_in_figures(text))]
     switches = {name: value for name, value in plain.items() if isinstance(value, str | bool)}
     # A number that fits two arguments belongs to neither for sure.
     figures = [value for name, value in plain.items() if name not in switches]
@@ -108,29 +112,97 @@ def corrected(tool: Tool, args: JsonObject, text: str) -> JsonObject:
     }
     taken = [n for n, v in args.items() if type(v) in (int, float) and owners.get(v, n) != n]
     kept = {n: v for n, v in args.items() if n not in taken and not _is_other_option(tool, n, v, text)}
-    if taken or any(args.get(name) is None for name in owners.values() if name in required_numbers(tool)):
+    kept = {n: v for n, v in kept.items() if not _is_ruled_out(v, text)} | duration(tool, text)
+    kept |= _quantity(tool, kept, text)
+    if taken or any(kept.get(name) is None for name in required_numbers(tool) if name in owners.values()):
         return plain | kept
     # With two things to switch, one word cannot speak for both.
-    is_one_order = len(re.findall(r"(?i)\b(?:on|off)\b", text)) == 1 and not re.search(r"(?i),| and ", text)
+    is_one_order = len(re.findall(r"(?i)\b(?:on|off)\b|[开关]", text)) == 1 and not re.search(",| and ", text)
     return kept | switches if is_one_order else kept
 
 
-def only_names(tool: Tool, text: str) -> bool:
+def _in_figures(text: str) -> str:
+    text = text.lower()
+    for spelled, figure in _SPELLED_DURATIONS:
+        text = re.sub(spelled, figure, text)
+    return text
+
+
+def duration(tool: Tool, text: str) -> JsonObject:
+    """The tool's one length of time, in its own unit: "for 2 hours" is 120 for `minutes`."""
+    schemas = tool.parameters.get("properties", {})
+    lengths = [(n, unit) for n in schemas for unit in _SECONDS if f"{unit}s" in as_words(n).split()]
+    if len(lengths) != 1 or schemas[lengths[0][0]].get("type") not in ("integer", "number"):
+        return {}
+    lower = _in_figures(text)
+    said = [
+        (seconds, numeral.value * seconds)
+        for numeral in find_numerals(lower)
+        for unit, seconds in _SECONDS.items()
+        if re.match(f"[ -]?(?:{unit}|{_UNITS[unit]})", lower[numeral.end :])
+    ]
+    # "1 hour 15 minutes" is one length, but "5 minutes in 2 hours" is two.
+    if not said or (said[1:] and not re.search(r"(?:hours?|minutes?|小时|分钟?)(?: and)? ?\d", lower)):
+        return {}
+    if len(dict(said)) < len(said):
+        return {}
+    value = sum(dict(said).values()) / _SECONDS[lengths[0][1]]
+    return {lengths[0][0]: int(value) if value == int(value) else value}
+
+
+def _quantity(tool: Tool, args: JsonObject, text: str) -> JsonObject:
+    """In "buy 4 more", the number is for the tool's one count, though that has a default."""
+    schemas = tool.parameters.get("properties", {})
+    counts = [name for name, schema in schemas.items() if schema.get("type") in ("integer", "number")]
+    numerals = list(find_numerals(text))
+    if len(counts) != 1 or counts[0] in args or is_unit(counts[0]) or len(numerals) != 1:
+        return {}
+    before, after = text[: numerals[0].start], text[numerals[0].end :]
+    is_count = re.fullmatch(r"(?i)\w+ (?:another )?", before) or re.match("[个卷件份张瓶箱袋包盒杯本]", after)
+    return {counts[0]: numerals[0].value} if is_count and re.search(_AMOUNTS, counts[0]) else {}
+
+
+def _is_ruled_out(value: object, text: str) -> bool:
+    """Whether only "not …" or "instead of …" holds this value."""
+
+    def holds(words: str) -> bool:
+        if type(value) in (int, float):
+            return any(numeral.value == value for numeral in find_numerals(words))
+        return isinstance(value, str) and as_words(value) in as_words(with_english(words))
+
+    meant, excluded = exclusions(text)
+    return holds(excluded) and not holds(meant)
+
+
+def only_names(tool: Tool, text: str, *, with_options: bool = False) -> bool:
     """Whether `text` does no more than name the tool, so that nothing in it can stand for an argument."""
-    own = set(terms(" ".join([tool.name, *tool.parameters.get("properties", ())]))) | _EMPTY_WORDS
+    schemas = tool.parameters.get("properties", {})
+    options = [str(schema.get("enum", "")) for schema in schemas.values() if with_options]
+    own = set(terms(" ".join([tool.name, *schemas, *options]))) | _EMPTY_WORDS
     words = [{word} for word in terms(text) if word.isascii()]
     words += [{word, *terms(" ".join(english))} for word, english in chinese_words(text)]
     return all(own & readings for readings in words)
 
 
 def without_guesses(tool: Tool, args: JsonObject, text: str, last_turn: str) -> JsonObject:
-    """`args` less a required option that nobody chose: "unlock the door" does not say which."""
-    if not only_names(tool, text):
+    """`args` less a required option that nobody chose: "unlock the door" does not say which.
+
+    A model may read a synonym into an option, but not for a change: "the shed door" is no `back`.
+    """
+    is_bare = only_names(tool, text)
+    if not is_bare and (tool.read_only or not tool.function):
         return args
-    said = with_english(f"{text} {last_turn}")
-    schemas = tool.parameters.get("properties", {})
-    choices = [name for name in tool.parameters.get("required", ()) if schemas[name].get("enum", [])[1:]]
-    guesses = [name for name in choices if not set(terms(str(args.get(name)))) <= set(terms(said))]
+    said = with_english(f"{text} {last_turn}").lower()
+    heard = {*terms(said), *(str(numeral.value) for numeral in find_numerals(said))} - set(terms(tool.name))
+
+    def is_guess(name: str) -> bool:
+        options, value = tool.parameters["properties"][name].get("enum", []), str(args.get(name))
+        if not options[1:] or (not is_bare and _SETTINGS.intersection(map(str, options))):
+            return False
+        words = set(terms(value)) - set(terms(tool.name))
+        return value.lower() not in said if not (words and value.isascii()) else heard.isdisjoint(words)
+
+    guesses = [name for name in tool.parameters.get("required", ()) if is_guess(name)]
     return {name: value for name, value in args.items() if name not in guesses}
 
 
@@ -142,33 +214,3 @@ def _is_other_option(tool: Tool, name: str, value: object, text: str) -> bool:
     text = with_english(text)
     named = value_in(text, name, schema) if is_choice else None
     return isinstance(named, str) and not set(terms(str(value))) <= set(terms(text)) and named != value
-
-
-def is_opposed(tool: Tool, text: str) -> bool:
-    """Whether the tool does the reverse of what `text` orders, as `grant_access` to "take it away"."""
-    # A tool's own words come first: Home Assistant locks with "turn on" and unlocks with "turn off".
-    own = set(re.findall(r"\w+", f"{as_words(tool.name)} {tool.description}".lower()))
-    ordered = set(re.findall(r"\b(?:un)?(?:lock|mute|block|subscribe)\b", with_english(text).lower()))
-    if len(ordered) == 1 and ((verb := ordered.pop()) in own) != (_undoing(verb) in own):
-        return verb not in own
-    said = [bool(re.search(words, text.lower())) for words in _DIRECTIONS]
-    done = [bool(re.match(words, as_words(tool.name).removeprefix("hass "))) for words in _DIRECTIONS]
-    return any(said) and any(done) and said == done[::-1]
-
-
-def is_for_another_thing(tool: Tool, text: str) -> bool:
-    """Whether `text` switches something that the tool neither mentions nor could take as an argument."""
-    schemas = tool.parameters.get("properties", {}).values()
-    if any(
-        schema.get("type") in ("string", "array", "object") and "enum" not in schema for schema in schemas
-    ):
-        return False
-    found = re.match(_SWITCHED_THING, text.lower())
-    thing = re.sub(r"\b(?:on|off|for .*)\b|\d+\D{0,3}$", "", text[found.end() :]) if found else ""
-    # Of a Chinese word that the glossary lacks, nothing can be said.
-    is_known = thing.isascii() or any(english for _, english in chinese_words(thing))
-    return bool(thing.strip()) and is_known and not relevance(tool, thing)
-
-
-def _undoing(verb: str) -> str:
-    return verb.removeprefix("un") if verb.startswith("un") else f"un{verb}"

@@ -9,14 +9,16 @@ from pathlib import Path
 
 from edge_agent import notices
 from edge_agent.tools import home_assistant, intent, patterns
+from edge_agent.tools.mismatch import is_for_another_thing
 from edge_agent.tools.pack import Pack, Rule
 from edge_agent.tools.relevance import relevance
-from edge_agent.tools.stated import is_for_another_thing
 from edge_agent.tools.tool import Tool
 
 MAX_OFFERED = 4
 """Of the owner's tools. A small model chooses better among few, and each costs tokens."""
-_RIVAL = 0.55
+_MENTIONED = 0.3
+"""One word of a tool's name."""
+_RIVAL, _CALLERS_RIVAL = 0.7, 0.55
 """Of the relevance of the best named change: what another change needs to stay on offer."""
 _NAMED = 0.36
 """More than one word of a tool's name."""
@@ -55,11 +57,19 @@ class Toolbox:
     ) -> list[Tool]:
         """The standing tools and the few others that suit `text` best, less changes that it doesn't order."""
         others = self._permitted(text, named)
-        enough = _RIVAL * max((relevance(tool, text) for tool in others if not tool.read_only), default=0.0)
-        others = [t for t in others if t.read_only or t.name in favoured or relevance(t, text) >= enough]
-        if len(intent.moods(text)) == 1 and " and " not in text and self.ordered(text):
-            # A caller's look-up would end the turn, and the order would never be carried out.
-            others = [tool for tool in others if tool.function or not tool.read_only]
+        top = max((relevance(tool, text) for tool in others if not tool.read_only), default=0.0)
+        others = [
+            tool
+            for tool in others
+            if tool.read_only
+            or tool.name in favoured
+            or relevance(tool, text) >= top * (_RIVAL if tool.function else _CALLERS_RIVAL)
+        ]
+        if len(intent.moods(text)) == 1 and " and " not in text and (name := self.ordered(text)):
+            # A caller's look-up would end the turn, and an order made of options needs none.
+            schemas = self.tools[name].parameters.get("properties", {}).values()
+            may_look = not all("enum" in s or s.get("type") == "boolean" for s in schemas) or not schemas
+            others = [t for t in others if not t.read_only or t.name in favoured or (t.function and may_look)]
         best = sorted(
             others,
             key=lambda tool: (tool.name not in favoured, -relevance(tool, text), tool.name not in recent),
@@ -71,6 +81,12 @@ class Toolbox:
         scores = {tool: relevance(tool, text) for tool in self._permitted(text, False)}
         best = [tool for tool, score in scores.items() if score >= max(_NAMED, *scores.values())]
         return best[0].name if len(best) == 1 and not best[0].read_only else None
+
+    def only_mentions(self, text: str) -> bool:
+        """Whether `text` names a change better than any other tool, but does not order it."""
+        scores = {tool: relevance(tool, text) for pack in self.owned for tool in pack.tools}
+        best = [tool for tool, score in scores.items() if score >= max(_MENTIONED, *scores.values())]
+        return bool(best) and not any(self.permits(text, tool) for tool in best)
 
     def permits(self, text: str, tool: Tool, *, named: bool = False) -> bool:
         """A statement sets off a change only where the owner wrote a pattern for it, such as "I'm home"."""

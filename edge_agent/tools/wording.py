@@ -20,7 +20,19 @@ MAX_ITEMS = 50
 MAX_VALUES = 500
 MAX_DEPTH = 6
 _AMOUNTS = "percent|amount|quantity|temperature|brightness|level|volume|price|weight|speed|duration"
-_COUNTED = ("seconds", "minutes", "hours", "days", "nights", "degrees", "percent", "litres", "liters")
+_COUNTED = "seconds minutes hours days nights weeks degrees percent litres liters grams kilos"
+_UNITS = {"percent": "%", "%": "%", "celsius": " °C", "°c": " °C", "fahrenheit": " °F", "°f": " °F"}
+_UNITS |= {"litres": " L", "liters": " L", "kilograms": " kg", "kilos": " kg", "kg": " kg", "grams": " g"}
+_UNITS |= {
+    "volts": " V",
+    "watts": " W",
+    "kwh": " kWh",
+    "bar": " bar",
+    "ppm": " ppm",
+    "mm": " mm",
+    "cm": " cm",
+}
+_UNITS |= {"metres": " m", "meters": " m", "km": " km", "seconds": " s", "minutes": " min", "hours": " h"}
 
 
 def bounded(value: Any) -> Any:
@@ -87,16 +99,37 @@ def _plainly(tool: Tool, call: Call, data: Any, language: Language) -> str:
         return data.strip()
     if isinstance(data, str) and not tool.read_only and len(data.split()) > 2:
         return f"{data[0].upper()}{data[1:]}."
-    state = re.search(r"\b(?:whether|if) (the [\w ]+? (?:is|are))((?: \w+){1,2})\.?$", tool.description)
-    if isinstance(data, bool) and state and not call.args and language == "en":
-        return f"T{state[1][1:]}{'' if data else ' not'}{state[2]}."
+    if isinstance(data, bool) and language == "en" and (state := _state(tool, call, data)):
+        return state
     if isinstance(data, dict):
         echoed = [value for value in call.args.values() if isinstance(value, str)]
         data = {key: value for key, value in data.items() if value not in echoed} or data
-    is_percent = type(data) in (int, float) and re.search(r"\bin (percent|%)", tool.description)
+    unit = re.search(rf"(?i)\bin (?:degrees (?=[cf]))?({'|'.join(_UNITS)})(?!\w)", tool.description)
     subject = describe(call, language).removeprefix("get ").removeprefix("read ")
-    facts = plain(data, language) + ("%" if is_percent else "")
+    facts = plain(data, language).removesuffix(".") + (
+        _UNITS[unit[1].lower()] if unit and type(data) in (int, float) else ""
+    )
     return f"{subject}：{facts}。" if language == "zh" else f"{subject[0].upper()}{subject[1:]}: {facts}."
+
+
+def _state(tool: Tool, call: Call, holds: bool) -> str | None:
+    """A sentence from a description such as "Tell whether a door is locked"."""
+    pattern = r"\b(?:whether|if) ((?:the|an?) [\w ]+? (?:is|are))((?: \w+){1,2})\.?$"
+    if not (found := re.search(pattern, tool.description)):
+        return None
+    subject = found[1]
+    for name, value in call.args.items():
+        noun = as_words(name).split()[0]
+        is_option = "enum" in tool.parameters["properties"][name]
+        named = f"the {as_words(str(value))} {noun}" if is_option else f"{noun} {value}"
+        if is_option and not subject.endswith(f"{noun} is", 0, len(noun) + 7):
+            named = f"the {as_words(str(value))}" if noun == "room" else named
+        subject, count = re.subn(
+            rf"\b(?:the|an?) {re.escape(noun)}\b", named.replace("\\", ""), subject, count=1
+        )
+        if not count:
+            return None
+    return f"{subject[0].upper()}{subject[1:]}{'' if holds else ' not'}{found[2]}."
 
 
 def question_for(name: str, schema: JsonObject, language: Language) -> str:
@@ -120,8 +153,14 @@ def joined(sentences: Iterable[str]) -> str:
 
 
 def describe(call: Call, language: Language) -> str:
-    action = as_words(call.tool)
-    arguments = ", ".join(_argument(as_words(n), value, action, language) for n, value in call.args.items())
+    action, args = as_words(call.tool), {as_words(name): value for name, value in call.args.items()}
+    words = action.split()
+    for name, value in list(args.items()):
+        noun = name.removesuffix(" id").removesuffix(" number")
+        if noun in words and type(value) is int and not re.search(_AMOUNTS, noun) and not noun.endswith("s"):
+            words.insert(words.index(noun) + 1, str(args.pop(name)))
+    arguments = ", ".join(_argument(name, value, action, language) for name, value in args.items())
+    action = " ".join(words)
     return f"{action} ({arguments})" if arguments else action
 
 
@@ -131,7 +170,9 @@ def _argument(name: str, value: Any, action: str, language: Language) -> str:
     if isinstance(value, str) and name.split()[0] in action.split():
         return value
     words = plain(value, language)
-    return f"{words} {name}" if name in _COUNTED else f"{name} {words}"
+    return (
+        f"{words} {name.removesuffix('s' * (value == 1))}" if name in _COUNTED.split() else f"{name} {words}"
+    )
 
 
 def plain(value: Any, language: Language = "en") -> str:

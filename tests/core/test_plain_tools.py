@@ -166,7 +166,7 @@ def test_a_confirmation_can_be_corrected_and_is_good_once(tools, log):
     with Agent(tools=tools, model=Scripted(*[action("start_mister", minutes=4) + DONE] * 5)) as agent:
         texts = ("Start the mister for 4 minutes", "no, make it 6", "yes", "yes")
         _, corrected, _, again = (agent.run(text, session="s") for text in texts)
-    assert "(6 minutes)?" in corrected.text and "Nothing is waiting" in again.text
+    assert "(6 minutes)”?" in corrected.text and "Nothing is waiting" in again.text
     assert log == ["mist 6"]
 
 

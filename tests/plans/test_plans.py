@@ -171,7 +171,7 @@ def test_no_to_the_second_change_owns_up_to_the_first(agent_with, garden):
     agent = agent_with(garden.pack)
     *_, answer = (agent.run(t, level=2, session="s") for t in ("Water bed 1 and start the pump", "yes", "no"))
     assert garden.log == ["water 1"]
-    assert answer.text == "Done: water bed (bed 1). As you asked, I left out start pump."
+    assert answer.text == "Done: water bed 1. As you asked, I left out “start pump”."
 
 
 def test_a_reply_fills_the_argument_of_its_own_step_only(agent_with, garden):
