@@ -8,7 +8,7 @@ from edge_agent.llm.model import Model, ModelUnavailable
 from edge_agent.messages import message
 from edge_agent.reasoning import planner
 from edge_agent.reasoning.react import Loop
-from edge_agent.reasoning.run import HandDown, Outcome, Run, Task
+from edge_agent.reasoning.run import HandDown, Outcome, Run, Task, Unsure
 from edge_agent.tools.intent import is_statement, moods
 from edge_agent.tools.relevance import relevance
 from edge_agent.tools.tool import in_language
@@ -37,7 +37,7 @@ def descend(run: Run, model: Model, top: int) -> Landing:
         try:
             outcome = _try(run, model, level)
             return _landing(run, level, _with_earlier_changes(run, outcome), reasons)
-        except ModelUnavailable as error:
+        except (ModelUnavailable, Unsure) as error:
             reasons.append(str(error))
             level = RULES  # The lean model is the same model.
         except HandDown as error:

@@ -1,11 +1,12 @@
 """Greedy, constrained decoding for the tuned model, with the rules' draft verified in one pass."""
 
+import heapq
 import math
 from collections.abc import Collection, Sequence
 
 from edge_agent.llm.budget import fit
 from edge_agent.llm.engine import Engine, Weights
-from edge_agent.llm.model import ModelUnavailable, Prompt, as_tags
+from edge_agent.llm.model import UNSURE, ModelUnavailable, Prompt, as_tags
 from edge_agent.llm.spelling import Speller, Tokens
 from edge_agent.llm.transcript import TOOLS_KEY, Leanings, Reply, Script, Transcript, Unreachable
 
@@ -15,6 +16,8 @@ _REPLY_TOKENS = 384
 # Logits that weigh matching words against the model's own view of a tool that it was never taught.
 _PER_RELEVANCE = 6.0
 _STRANGER = 1.5
+_SURE = 4.0
+"""The lead in logits below which the rules, where they differ, are right more often than the model."""
 
 
 class TunedDecoder:
@@ -40,7 +43,15 @@ class TunedDecoder:
             except Unreachable:
                 pass
         reply = transcript.reply(pen)
-        return as_tags(reply.thought, reply.calls, "" if reply.final else None)
+        # Before a call come the thought, if there is one, and the tool's name.
+        lead = min(pen.leads[: 1 + prompt.think], default=math.inf)
+        thought = UNSURE if lead < _SURE and self._contradicts_rules(prompt, reply) else reply.thought
+        return as_tags(thought, reply.calls, "" if reply.final else None)
+
+    def _contradicts_rules(self, prompt: Prompt, reply: Reply) -> bool:
+        """Other tools may have no rules, so that an empty draft says nothing about them."""
+        chosen, drafted = ({call.tool for call in calls} for calls in (reply.calls, prompt.draft))
+        return not prompt.steps and chosen != drafted and chosen | drafted <= self._taught
 
     def _count(self, prompt: Prompt) -> int:
         transcript = Transcript(self.speller, prompt)
@@ -63,6 +74,8 @@ class _Greedy:
         self._engine, self._tokens, self._deadline = engine, tokens, deadline
         self._draft: list[int] = []
         self._foreseen: dict[int, dict[int, float]] = {}
+        self.leads: list[float] = []
+        """By how many logits each chosen token beat the next best."""
 
     def foresee(self, draft: Script) -> None:
         """Score every choice of a draft at once. They count for as long as the model agrees with it."""
@@ -78,8 +91,11 @@ class _Greedy:
         logits = (self._foreseen if on_draft else self._evaluate(self._tokens, {position: allowed}))[position]
         if not all(map(math.isfinite, logits.values())):
             raise ModelUnavailable("The model is damaged. Run `edge-agent model pull` to build it again.")
-        self._tokens.append(max(allowed, key=lambda token: logits[token] + leaning.get(token, 0.0)))
-        return self._tokens[-1]
+        scores = {token: logits[token] + leaning.get(token, 0.0) for token in allowed}
+        best, second = heapq.nlargest(2, allowed, key=scores.__getitem__)
+        self.leads.append(scores[best] - scores[second])
+        self._tokens.append(best)
+        return best
 
     def _evaluate(self, tokens: list[int], wanted: dict[int, Collection[int]]) -> dict[int, dict[int, float]]:
         if len(tokens) >= CONTEXT_TOKENS:

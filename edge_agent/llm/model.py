@@ -7,6 +7,9 @@ from typing import Protocol
 
 from edge_agent.types import Call, JsonObject
 
+UNSURE = "not sure"
+"""The thought of a model that only just prefers its reply to the rules' draft."""
+
 
 class ModelUnavailable(Exception):
     """The model is missing, dead or too slow. The ladder hands the question down."""

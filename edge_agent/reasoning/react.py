@@ -4,13 +4,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from edge_agent.llm.model import Model, Triple
+from edge_agent.llm.model import UNSURE, Model, Triple
 from edge_agent.messages import message
 from edge_agent.reasoning import prompts
 from edge_agent.reasoning.grounding import is_grounded
 from edge_agent.reasoning.observations import Observer
 from edge_agent.reasoning.protocol import Malformed, Turn, parse
-from edge_agent.reasoning.run import HandDown, Outcome, Run, Task
+from edge_agent.reasoning.run import HandDown, Outcome, Run, Task, Unsure
 from edge_agent.tools.ledger import Done, key_of
 from edge_agent.tools.matching import is_certain
 from edge_agent.types import Call, Result, Step
@@ -69,7 +69,17 @@ class Loop:
                 return Turn("", (), "")
             deadline = self._run.runner.deadline
             reserve_s = min(_RESERVE_S, max(deadline - time.monotonic(), 0.0) / 4)
-            return parse(self._model.complete(prompt, deadline - reserve_s))
+            turn = parse(self._model.complete(prompt, deadline - reserve_s))
+        return self._doubted(turn) if isinstance(turn, Turn) and turn.thought == UNSURE else turn
+
+    def _doubted(self, turn: Turn) -> Turn:
+        """Defer to the rules only where they can do it all: a whole question, and built-in tools."""
+        runner = self._run.runner
+        built_in = {tool.name for pack in runner.toolbox.standing for tool in pack.tools}
+        involved = {call.tool for call in (*turn.calls, *self._draft)}
+        if self._task == Task(runner.context.question) and involved <= built_in:
+            raise Unsure("The model was not sure, so the rules decided.")
+        return replace(turn, thought="") if self._lean else turn
 
     def _repair(self, fault: Malformed) -> None:
         self._run.runner.steps.append(

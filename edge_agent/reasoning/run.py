@@ -19,6 +19,10 @@ class HandDown(Exception):
     """This rung cannot finish. The message says why, and the ladder tries the next."""
 
 
+class Unsure(HandDown):
+    """The model doubts its own choice, so the rules decide."""
+
+
 @dataclass(frozen=True)
 class Task:
     """A whole question, or one step of a plan."""

@@ -38,6 +38,17 @@ def test_a_dead_model_hands_down_to_the_rules_and_says_so():
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "turn", "status"), [(RAIN, DONE, "answered"), ("Is it bin day tomorrow?", TOMORROW, "declined")]
+)
+def test_a_model_that_doubts_itself_leaves_the_choice_to_the_rules(text, turn, status):
+    unsure = Agent(model=Scripted("<THINK>not sure</THINK>" + turn)).run(text, now=NOW, use_cache=False)
+    assert (unsure.level, unsure.by, unsure.status) == (2, "rules", status)
+    assert "not sure" in unsure.notes[0]
+    sure = Agent(model=Scripted(turn)).run(text, now=NOW, use_cache=False)
+    assert (sure.level, sure.by, sure.status == status) == (0, "model", False)
+
+
 def test_the_result_cache_ignores_case_and_ends_with_its_observation():
     with Agent(model=Scripted(TOMORROW)) as agent:
         first = agent.run(RAIN, now=NOW)
