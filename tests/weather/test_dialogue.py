@@ -132,6 +132,8 @@ def test_an_impossible_date_is_asked_about_and_the_reply_replaces_it(ask):
         ("weather at the airport", {"place": ["the airport"]}, [(None, None)]),
         ("Haw is the weather in UK", {"place": ["Haw"]}, [("UK", None)]),
         ("衣服晾外面会不会淋着", {"place": ["衣服晾"]}, [(None, None)]),
+        ("叮当叮当佛山天气", {"place": ["佛山"], "when": ["叮当叮当"]}, [("佛山", None)]),
+        ("good morning will it rain", {"when": ["good morning"]}, [(None, None)]),
         ("7.24天气", {"when": ["7.24天"]}, [(None, "7.24")]),
         ("明早上班要带伞吗", {}, [(None, "明早")]),
         ("temperature in kelvin", {"place": ["kelvin"]}, [(None, None)]),
@@ -142,3 +144,10 @@ def test_an_impossible_date_is_asked_about_and_the_reply_replaces_it(ask):
 def test_arguments_are_completed_from_the_question(settings, question, args, wanted):
     ask = Asker(settings.paths)
     assert entries(ask(question, args), "place_text", "when_text") == wanted
+
+
+def test_one_answer_keeps_to_one_clock(ask):
+    assert (
+        "from 2 pm to 5:30 pm tomorrow" in ask("How warm tomorrow from 14:00 to 17:30, in Fahrenheit?").text
+    )
+    assert "from 14:00 to 17:30 tomorrow" in ask("How warm tomorrow from 2pm to 5:30pm, in Celsius?").text

@@ -15,6 +15,8 @@ _LIKENESS = r"\bas (?!well|soon|long|far)\w+ (?:\w+ ){0,3}as (?:it (?:is|was) )?
 _HAN_LIKENESS = "(?:有|没|不如)$"
 _DENIED = r"(?:\bnot (?:in |on |for )?|不是)$"
 _RESTATED = r",|\bbut\b|是"
+_HAILING = r"good (?:morning|afternoon|evening)\b|([一-鿿]{2})\1"
+"""A greeting, or a wake word of the kind that is said twice."""
 
 
 def with_likeness(words: Sequence[Word], folded: str) -> list[Word]:
@@ -52,6 +54,13 @@ def _corrected(words: Sequence[Word], folded: str) -> list[Word]:
 
 def with_asides(words: Sequence[Word], folded: str) -> list[Word]:
     """The remark still lends the question a place, a time or an activity that it lacks."""
+    if hailing := re.match(_HAILING, folded):
+        words = [
+            word._replace(kind="aside", name="filler")
+            if word.kind == "unknown" and word.end <= hailing.end()
+            else word
+            for word in words
+        ]
     if any(word.name == "not" for word in words):
         words = _corrected(words, folded)
     start = _question_start(words, folded)

@@ -104,7 +104,7 @@ class Scene:
 
     @cached_property
     def when(self) -> str:
-        return describe(self.period, self.now, self.voice.language)
+        return describe(self.period, self.now, self.voice.language, self.voice.clock)
 
     def day_name(self, day: date | None = None) -> str:
         return day_name(day or self.period.start.date(), self.now.date(), self.voice.language)

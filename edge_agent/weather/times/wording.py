@@ -1,5 +1,6 @@
 """How an answer names a period: naturally, and always with the date, in case the box's clock is wrong."""
 
+from collections.abc import Callable
 from datetime import date, datetime, time
 
 from edge_agent.types import Language
@@ -25,20 +26,21 @@ PARTS = {
     }
     | {(6, 18): "白天", (18, 24): "晚上", (18, 30): "晚上", (23, 27): "半夜"},
 }
+Clock = Callable[[datetime], str]
 
 
-def describe(period: Period, now: datetime, language: Language) -> str:
+def describe(period: Period, now: datetime, language: Language, clock: Clock = "{:%H:%M}".format) -> str:
     """A phrase to drop into a sentence: "tomorrow (Mon 27 Jul)", "at 17:00 today (Sun 26 Jul)"."""
     today = now.date()
     start, end = period.start, period.end
     if period.kind == "now":
         if language == "zh":
             return f"现在（{_date(today, today, language)} {now:%H:%M}）"
-        return f"right now ({_dated(today, today, language)}, {now:%H:%M})"
+        return f"right now ({_dated(today, today, language)}, {clock(now)})"
     if start.time() == end.time() == time():
         first, last = start.date(), end.date() - DAY
         return _day(first, today, language) if first == last else _days(first, last, today, language)
-    return _hours(period, today, language)
+    return _hours(period, today, language, clock)
 
 
 def day_name(day: date, today: date, language: Language) -> str:
@@ -93,23 +95,23 @@ def _name_of_days(first: date, last: date, today: date, language: Language) -> s
     return None
 
 
-def _hours(period: Period, today: date, language: Language) -> str:
+def _hours(period: Period, today: date, language: Language, clock: Clock) -> str:
     start, end = period.start, period.end
     first, is_chinese = start.date(), language == "zh"
     bounds = start.hour, end.hour + 24 * (end.date() - first).days
     if period.kind == "part" and start.minute == end.minute == 0 and bounds in PARTS[language]:
         return _day(first, today, language, PARTS[language][bounds])
     if period.kind == "hour" and end.timestamp() - start.timestamp() == HOUR.total_seconds():
-        clock = f"{start:%H:%M}"
-        return _day(first, today, "zh", clock) if is_chinese else f"at {clock} {_day(first, today, 'en')}"
+        hour = clock(start)
+        return _day(first, today, "zh", hour) if is_chinese else f"at {hour} {_day(first, today, 'en')}"
     if end.date() == first or (end.date() == first + DAY and end.time() == time()):
-        closing = f"{end:%H:%M}".replace("00:00", "24:00" if is_chinese else "midnight")
+        closing = clock(end) if end.time() != time() else "24:00" if is_chinese else "midnight"
         if is_chinese:
             return _day(first, today, "zh", f"{start:%H:%M}至{closing}")
-        return f"from {start:%H:%M} to {closing} {_day(first, today, 'en')}"
+        return f"from {clock(start)} to {closing} {_day(first, today, 'en')}"
     if is_chinese:
         return "至".join(f"{_date(moment.date(), today, 'zh')}{moment:%H:%M}" for moment in (start, end))
-    opening, closing = (f"{moment:%H:%M} {_day(moment.date(), today, 'en')}" for moment in (start, end))
+    opening, closing = (f"{clock(moment)} {_day(moment.date(), today, 'en')}" for moment in (start, end))
     return f"from {opening} to {closing}"
 
 
