@@ -42,6 +42,9 @@ def calculate(expression: str, context: Context) -> Result | Failed:
     """Work out an arithmetic expression."""
     from edge_agent.builtin import arithmetic, spoken
 
+    # A small model may copy only part of the sum, which has another answer.
+    for call in calculate_rule(context):
+        expression = call.args["expression"] if expression in call.args["expression"] else expression
     try:
         framed = re.fullmatch(_FRAME, expression.strip()[: 2 * spoken.MAX_CHARS])
         tokens = spoken.tokens(framed["sum"] if framed else expression)

@@ -53,8 +53,8 @@ def memory_pack(memory: Memory) -> Pack:
         question = context.question.lower()
         if re.match(_FORGET, question) or not any(cue in question for cue in _REMEMBER_CUES):
             return Result({"remembered": None}, _HOW_TO[context.language], status="declined")
-        # A small model may copy the fact of the turn before.
-        if fact.lower() not in question and (ruled := _remember_rule(context)):
+        # A small model may copy only part of the fact, or that of the turn before.
+        if ruled := _remember_rule(context):
             fact = ruled[0].args["fact"]
         try:
             kept = memory.remember(context.user, fact).text.rstrip(".。!")

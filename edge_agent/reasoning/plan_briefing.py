@@ -22,6 +22,7 @@ _PLACES = ("destination", "city", "place", "location", "town")
 _SETTING = {"place": ("city", "place", "location", "town"), "when": ("day", "date", "when")}
 _PROVENANCE = ("source", "basis", "age", "lead")
 _REFERS_BACK = r"(?i)\b(?:it|its|that|them|their|those|there|the same)\b|它|那[个里边]|这个"
+_SUM = r"(?i)(divide|multiply|double|(?:add|subtract) \S+ (?:to|from)|.*% of) (?:it|that|the result)\b"
 _SOMETHING_ELSE = r"(?i)\b(?:an)?other\b(?! \d)|另一|其他|别的"
 
 
@@ -39,7 +40,7 @@ def refers_back(text: str) -> bool:
 
 def brief(step: PlanStep, earlier: Sequence[Done], reader: Reader, runner: Runner) -> Briefing:
     facts = {} if re.search(_SOMETHING_ELSE, step.description) else _facts(earlier)
-    text = _with_place(step.description, facts)
+    text = _with_figure(_with_place(step.description, facts), earlier)
     if not (tool := runner.toolbox.tools.get(step.tool_hint or "")):
         return Briefing(text, _lines(_latest(facts)) if refers_back(text) else ())
     ruled = {name for call in reader.calls(text) if call.tool == tool.name for name in call.args}
@@ -104,6 +105,13 @@ def _latest(facts: JsonObject) -> JsonObject:
 
 def _lines(*groups: JsonObject) -> tuple[str, ...]:
     return tuple(plain(group) for group in groups if group)
+
+
+def _with_figure(text: str, earlier: Sequence[Done]) -> str:
+    """In "divide it by 4", "it" is the one figure that was just found."""
+    found = re.match(_SUM, text)
+    figures = [v for d in earlier[-1:] for _, v in scalars(d.result.data) if type(v) in (int, float)]
+    return f"{found[1]} {plain(figures[0])}{text[found.end() :]}" if found and len(figures) == 1 else text
 
 
 def _with_place(text: str, facts: JsonObject) -> str:

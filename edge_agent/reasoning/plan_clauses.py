@@ -48,7 +48,7 @@ _PATTERNS = {
         |actually|let\sme\sknow
         |谢谢|你好|麻烦了|好吗|可以吗|如果可以(?:的话)?)?[\s,.!]*""",
     "opening": r"""
-        (?:(?:first(?:ly)?|only(?!\sif)|next|finally|lastly|now|so|(?:when|once)\s(?:you're\s
+        (?:(?:first(?:ly)?|only(?!\sif)|next(?!\stime)|finally|lastly|now|so|(?:when|once)\s(?:you're\s
         |that's\s|it's\s)?done)\b\s?
         |首先|先(?![别不])|就|那就|那么|则|才)*""",
     "ordering": r"(before|after|once)\syou(?:'ve|\shave)?\s",
@@ -225,6 +225,17 @@ class Splitter:
         tools = self._tools_for(before)
         return len(tools) == 1 and not tools[0].read_only and tools[0] not in self._tools_for(text)
 
+    def _is_one_more(self, before: str, joint: str, text: str) -> bool:
+        """Whether the joint is within a list of options: "dim the bar and terrace lights"."""
+        if joint.strip() not in ("and", "和", "跟") or re.search(r"\d", before):
+            return False
+        whole = before + joint + text
+        return any(
+            len(one_by_one(whole, tool)) > max(len(one_by_one(part, tool)) for part in (before, text))
+            and not (joint.isascii() and self._is_order(text))
+            for tool in self._tools_for(whole)[:1]
+        )
+
     def _is_argument(self, before: str, text: str) -> bool:
         """In "I want a refund, order A-17", the second clause only says which."""
         noun, codes = re.subn(r"(?a)[\w-]*\d[\w-]*|号", " ", text)
@@ -245,10 +256,9 @@ class Splitter:
             return False
         if self._is_argument(before.text, text):
             return False
+        if self._is_one_more(before.text, clause.joint, text):
+            return False
         if clause.joint in ("和", "跟"):
-            whole = before.text + clause.joint + text
-            if any(one_by_one(whole, tool)[1:] for tool in self._tools_for(whole)[:1]):
-                return False
             return bool(self._tools_for(before.text) and self._tools_for(text))
         if not text or pattern("negated").match(text) or self.is_request(text):
             return True

@@ -17,7 +17,7 @@ _BETWEEN = (
     r"(?: [a-z]+|[号#][^\x00-\x7f]{0,3}?)?(?:, and |, ?| and | & |和|跟|、|以及|与)(?:the )?(?:[a-z]+ |订单)?"
 )
 """A joint, perhaps with the noun of the item before or after it: "bed 1 and bed 2"."""
-_NO_LIST = r"(?i)between|except|but not|之间|除了"
+_NO_LIST = r"(?i)between|except|之间|除了"
 _EVERY = r"(?i)\b(?:all|both)(?: of)?(?: the| my| our)? |\b(?:every|each) |所有的?|全部的?|两[个扇盏]"
 _MAX_RANGE = 12
 
@@ -28,7 +28,7 @@ def one_by_one(text: str, tool: Tool) -> list[str]:
         return [text]
     if each := _every_option(text, tool):
         return each
-    if re.search(_NO_LIST, text):
+    if re.search(_NO_LIST, text) or exclusions(text)[1]:
         return [text]
     text = _without_range(text, tool)
     for value, room in _kinds(tool):

@@ -40,7 +40,7 @@ _PATTERNS = {
         |^(?:tell\sme|show|check(?!\s(?:in|out)\b)|see\sif|find\sout|look\sup|let\sme\sknow|explain|any\sidea
             |describe|teach|verify|any\schance|confirm\s(?:that|if)|remind\sme\s(?:how|what|when|why))\b
         |\b(?:wonder(?:ing)?|(?:want|like|need)\sto\sknow|not\ssure|curious|whether
-            |(?:reasons?|steps|excuse)\sto|or\snot\W*$)
+            |(?:reasons?|steps|excuse|learn|(?:on|know|me|about)\show)\sto|or\snot\W*$)
         |(?:吗|呢|没有?|么)\W*$|是否|是不是|有没有|([^ -~])[不没]\1|为什么|为啥|干[嘛吗]|怎么|如何
         |多少|多久|什么|哪|谁
         |^(?:帮我)?(?:查|看看|告诉我|教|解释|介绍|确认一?下)|想知道|[是对]吧|的(?:步骤|方法|后果|流程)\W*$""",
@@ -52,6 +52,7 @@ _PATTERNS = {
             |(?:ask|warn|check\swith)\sme\s(?:before|first))
         |\b(?:do\snot|don'?t|never|(?:must|should|need)\s?n[o']t|no\sneed|no\slonger\swant|rather\snot|not\sto
             |better\snot|did\s?n[o']t\s(?:ask|say|want)|under\sno|on\sno\saccount|no\sreason|no\spoint
+            |(?:want|like|need)\sto\savoid
         )\b(?!\sforget)
         |(?<![特分区级类识告性个差])别(?![忘人的墅])|不要(?!忘)|不用|不必|无需|不需要|不准|不许|不想
         |不能|勿|先不|暂时?不|没[让叫]|禁止|严禁|不应?该|没有?必要|不得|不宜|甭|用不着
@@ -75,18 +76,19 @@ _PATTERNS = {
         \b(?:(?:should|would|could|must|might)(?:\shave|'ve)|might|was\s(?:going|about|meant|supposed)\sto
             |thinking\s(?:about|of)|considering|would\sbe\s(?!\w+\s(?:if|to\shave))|myself|ourselves)\b
         |^(?:maybe|perhaps|some\s?day|one\s(?:day|could|might)|eventually|to\s\w+\s(?:the|an?|my)
-        |good\sjob|well\sdone|sorry\sfor)\b
+        |next\stime|in\s(?:the\s)?future|good\sjob|well\sdone|sorry\sfor)\b
         |本来|原本|早知道|差点|考虑|可能|也许|或许|自己|(?<!别)(?<!不要)忘[了记]|假装|^有人|打算
         |^(?![把将请帮给])[^,]{1,4}(?<![我你们就还也只很在])想|是个?(?:[好坏馊]主意|错误)""",
     "hearsay": r"""
         \bis\swhat\b|(?<!\bi\s)\b(?:said|says|wrote|texted|suggest(?:s|ed)|recommend(?:s|ed)|thinks
         |claims|reckons
             |(?:told|asked|tells|asks|wants?|wanted)\s(?:me|us)\sto)\b|^according\sto
-        |^\w+\swants\b|^\W?["“][^"”]+["”]\s(?:is|was|means)\b
+        |^(?:apparently|allegedly|i\shear)|^\w+\swants\b|^\W?["“][^"”]+["”]\s(?:is|was|means)\b
         |^(?![给发跟对告通把请帮播]|我[要想是]?说)[^,]{1,8}?
             (?:(?<![小再])说(?!明)|写着|[让叫要]我(?!的)|建议)|^[听据]说""",
     "introducing": r"""
-        (?:said|says|reads|wrote|说|写着)\W*$|^according\sto|^to\s\w+\s(?:the|an?|my)\b.*,$|^[根依]?据""",
+        (?:said|says|reads|wrote|说|写着)\W*$|^according\sto|^to\s\w+\s(?:the|an?|my)\b.*,$|^[根依]?据
+        |^(?:next\stime|in\s(?:the\s)?future|apparently),$""",
     "attributing": r"""
         (?:(?!i\s)(?:\w+\s){1,2}(?:said|says|wrote)|(?:said|says)(?:\s\w+){1,2}|[^ -~]{1,4}说的?)\W*""",
     "retraction": r"""
@@ -101,14 +103,16 @@ _PATTERNS = {
         (?:(?:please|pl[sz]|just|now|go|ahead|first|also|then|\w+ly|you|u|can|may|should|must|better|need|have
         |to|let'?s|help|me|us|it'?s|it|is|time|feel|free|try|remember|don'?t|do|not|forget|be|make|sure|gotta
         |(?:in|on|at|for|with|after)(?:\s(?!you\b)[\w-]+){1,3}?)\s)*""",
-    "wanting_done": r"\b(?:get|want|needs?|like|have|keep|leave|make|ensure|be|as|to|the|an?|my)\b",
+    "wanting_done": r"\b(?:get|want|needs?|like|have|keep|leave|make|ensure|be|as)\b",
     "statement": rf"""
-        ^(?:i|we|he|she|they|you|it|there|some(?:one|body))\b(?!\s(?:can|may)\s|'ll\s(?:take|have)\b)
+        ^(?:\w+ly\s|sometimes\s|often\s)?(?:i|we|he|she|they|you|it|there|some(?:one|body))\b
+            (?!\s(?:can|may)\s|'ll\s(?:take|have)\b)
         |^(?:the|my|our|his|her|their)\s.{{0,80}}\b{_FINITE}
         |^(?:the|my|our|his|her|their)\s(?:[\w-]+\s){{1,3}}
             (?:{_PAST}(?:\W*$|\s(?:{_OBJECT}|at|by|for|yesterday|last|this)\b)|\w+s\s(?:the|an?)\b)
         |^(?!{_PASSING_ON}|(?:\S+\s){{1,3}}(?:the|an?|my|me|us|it|that|which|who|saying|until|since|to)\s)
             (?:[\w'\#-]+\s){{1,4}}{_FINITE}
+        |^(?:an?\s)?\w+(?:\s\d+)?\s(?:got|had|has|wants|asked\sfor)\s(?:an?|the)\b
         |^(?:\w+\s)?{_PAST}\s(?:the|an?|my|it)\b|^{_PAST}\s{_OBJECT}\b|^\w{{3,}}ing\s.{{0,80}}\b(?:is|was)\b
         |^(?!let's)(?:\w+\s)?\w+'s\s(?:on|off|\w+(?:ing|ed))\W*$|^(?:the|that|this)(?:\s\w+)?'s\s(?:on|off)\b
         |^(?:yesterday|earlier|already|last\s\w+)\b
@@ -183,7 +187,9 @@ def attributes_speech(clause: str) -> bool:
 
 
 def _own_words(text: str) -> str:
-    """Without the words of a message, whose mood is not the request's."""
+    """Without the words of a message or a title, whose mood is not the request's."""
+    if text.partition(" ")[0] in _CHANGING_VERBS.split():
+        text = re.sub(r'"[^"]*"|“[^”]*”', '""', text)
     if not any(cue in text for cue in (" that ", "saying", ":", "说")):
         return text
     return _pattern("passing_on").sub(lambda found: found[0].removesuffix(found["words"]), text)
@@ -297,7 +303,8 @@ def _only_mentions(tool: Tool, clause: str) -> bool:
         return False
     if not found["plain"]:
         is_noun = found[0].endswith("s") and not re.match(r" (?:the|an?|my|our|it|on|off|\w+ \d+)\b", after)
-        return not is_noun and not _pattern("wanting_done").search(before.removesuffix("to "))
+        is_noun = is_noun and not re.match("(?:the|an?|my|our) ", before)
+        return not is_noun and not _pattern("wanting_done").search(before)
     lead = re.split(r"\b(?:and|then|so|but) |(?:^|\d)[-)] | - |(?<=s): ", before)[-1]
     is_terse = all(word.isdigit() or relevance(tool, word) for word in lead.split())
     return not (is_terse or len(lead.split()) == 1 or _pattern("leading").fullmatch(lead))

@@ -48,8 +48,8 @@ _STRUCTURES = (
 )
 _VERBATIM = r'(?i)["“]|\bsaying\b|\b(?:remember|note|(?:text|tell|notify|message) \w+) that\b|记住'
 _CORRECTION = (
-    r"(?i)(?P<old>[^,.!?。]+)(?:,| -|\.{3}) ?(?:(?:sorry|no|oops|wait|actually),? ){0,2}"
-    r"(?:i meant?|no,? wait|make that|不对|说错了),? ?是?(?P<new>[^,.!?。]+)"
+    r"(?i)(?P<old>[^,.!?。]+)(?:,| ?[—–]| -|\.{3}) ?(?:(?:sorry|no|oops|wait|actually),? ){0,2}"
+    r"(?:i meant?|no(?=, \d)|no,? wait|make that|不对|说错了),? ?是?(?P<new>[^,.!?。]+)"
 )
 _EXCLUSION = (
     r"(?i)(?:(?:,|\bbut|\band) not|\b(?:instead of|rather than|except(?: for)?|apart from|other than)) "

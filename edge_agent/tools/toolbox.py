@@ -9,7 +9,7 @@ from pathlib import Path
 
 from edge_agent import notices
 from edge_agent.tools import home_assistant, intent, patterns
-from edge_agent.tools.mismatch import is_for_another_thing
+from edge_agent.tools.mismatch import is_for_another_thing, is_opposed
 from edge_agent.tools.pack import Pack, Rule
 from edge_agent.tools.relevance import relevance
 from edge_agent.tools.tool import Tool
@@ -57,7 +57,11 @@ class Toolbox:
     ) -> list[Tool]:
         """The standing tools and the few others that suit `text` best, less changes that it doesn't order."""
         others = self._permitted(text, named)
-        top = max((relevance(tool, text) for tool in others if not tool.read_only), default=0.0)
+        rivals = others
+        if len(intent.moods(text)) == 1 and self.only_mentions(text):
+            # Denied the change that a remark names, the model must not make a similar one.
+            rivals = [tool for pack in self.owned for tool in pack.tools if not is_opposed(tool, text)]
+        top = max((relevance(tool, text) for tool in rivals if not tool.read_only), default=0.0)
         others = [
             tool
             for tool in others

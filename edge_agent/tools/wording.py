@@ -21,18 +21,10 @@ MAX_VALUES = 500
 MAX_DEPTH = 6
 _AMOUNTS = "percent|amount|quantity|temperature|brightness|level|volume|price|weight|speed|duration"
 _COUNTED = "seconds minutes hours days nights weeks degrees percent litres liters grams kilos"
-_UNITS = {"percent": "%", "%": "%", "celsius": " °C", "°c": " °C", "fahrenheit": " °F", "°f": " °F"}
-_UNITS |= {"litres": " L", "liters": " L", "kilograms": " kg", "kilos": " kg", "kg": " kg", "grams": " g"}
-_UNITS |= {
-    "volts": " V",
-    "watts": " W",
-    "kwh": " kWh",
-    "bar": " bar",
-    "ppm": " ppm",
-    "mm": " mm",
-    "cm": " cm",
-}
-_UNITS |= {"metres": " m", "meters": " m", "km": " km", "seconds": " s", "minutes": " min", "hours": " h"}
+_SYMBOLS = """
+    celsius=°C °c=°C fahrenheit=°F °f=°F litres=L liters=L kilograms=kg kilos=kg kg=kg grams=g volts=V watts=W
+    kwh=kWh bar=bar ppm=ppm mm=mm cm=cm metres=m meters=m km=km km/h=km/h m/s=m/s seconds=s minutes=min
+    hours=h percent=% %=%"""
 
 
 def bounded(value: Any) -> Any:
@@ -104,12 +96,17 @@ def _plainly(tool: Tool, call: Call, data: Any, language: Language) -> str:
     if isinstance(data, dict):
         echoed = [value for value in call.args.values() if isinstance(value, str)]
         data = {key: value for key, value in data.items() if value not in echoed} or data
-    unit = re.search(rf"(?i)\bin (?:degrees (?=[cf]))?({'|'.join(_UNITS)})(?!\w)", tool.description)
     subject = describe(call, language).removeprefix("get ").removeprefix("read ")
-    facts = plain(data, language).removesuffix(".") + (
-        _UNITS[unit[1].lower()] if unit and type(data) in (int, float) else ""
-    )
+    facts = plain(data, language).removesuffix(".") + (_unit(tool) if type(data) in (int, float) else "")
     return f"{subject}：{facts}。" if language == "zh" else f"{subject[0].upper()}{subject[1:]}: {facts}."
+
+
+def _unit(tool: Tool) -> str:
+    """The symbol of a unit that the description names, as "in litres" does."""
+    symbols = dict(pair.split("=") for pair in _SYMBOLS.split())
+    named = re.findall(r"\bin (?:degrees )?([\w%°/]+)(?! per)\b|\bin (%)", tool.description.lower())
+    symbol = next((symbols[word] for pair in named for word in pair if word in symbols), "")
+    return symbol if symbol in ("", "%") else f" {symbol}"
 
 
 def _state(tool: Tool, call: Call, holds: bool) -> str | None:
@@ -122,8 +119,7 @@ def _state(tool: Tool, call: Call, holds: bool) -> str | None:
         noun = as_words(name).split()[0]
         is_option = "enum" in tool.parameters["properties"][name]
         named = f"the {as_words(str(value))} {noun}" if is_option else f"{noun} {value}"
-        if is_option and not subject.endswith(f"{noun} is", 0, len(noun) + 7):
-            named = f"the {as_words(str(value))}" if noun == "room" else named
+        named = named.removesuffix(" room") if is_option and " in a room" in subject else named
         subject, count = re.subn(
             rf"\b(?:the|an?) {re.escape(noun)}\b", named.replace("\\", ""), subject, count=1
         )

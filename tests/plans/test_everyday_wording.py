@@ -124,6 +124,11 @@ READ = {kiln: action("kiln_temperature", kiln=kiln) for kiln in (1, 2)}
         "Start the fan after the class leaves",
         "Start the fan as needed",
         "Ask me before you start the fan",
+        "The potter started fan 2",
+        "The fan starts automatically",
+        "Apparently we need to start the fan",
+        "I want to learn to start the fan",
+        "Next time, start the fan",
         "老师经常启动风扇",
         "老师说启动风扇",
         "老师想启动风扇",
@@ -172,6 +177,7 @@ def test_these_are_orders(say, log, text):
         ("Order 4 more of the glaze", GLAZE, ["glaze 4"]),
         ("Cancel the order for glaze", GLAZE, []),
         ("Empty kiln 2 instead of kiln 1", EMPTY[1], ["empty 2"]),
+        ("Empty kiln 2, not 1", EMPTY[2], ["empty 2"]),
         ("Empty every kiln except kiln 1", EMPTY[1], []),
         ("Empty kiln 1 or kiln 2", EMPTY[1], []),
         ("Close the shed door", BACK, []),
@@ -197,6 +203,8 @@ def test_a_slip_is_replaced_by_its_correction(agent_with, studio):
         ("Close both doors", ["Close the front door", "Close the back door"]),
         ("删除预订，71号", None),
         ("Start the fan, " * 39, None),
+        ("Close the front and back doors", ["Close the front doors", "Close the back doors"]),
+        ("Set kiln 1 to 50 degrees and kiln 3 to 70", ["Set kiln 1 to 50 degrees", "Set kiln 3 to 70"]),
         ("Close all the doors except the front one", None),
         ("Delete the oldest booking", ["find the oldest booking", "Delete it"]),
         ("Start the fan once you have emptied kiln 2", ["empty kiln 2", "Start the fan"]),
@@ -294,3 +302,19 @@ def test_a_newer_fact_is_not_lost_to_a_copy_of_the_older(say):
     old = action("remember", fact="my locker is 12")
     texts = "Remember that my locker is 12 > My locker is 40, remember that > What is my locker?"
     assert say(texts, old, old).text == "Your locker is 40."
+
+
+def test_a_figure_feeds_a_sum(agent_with, studio):
+    answer = agent_with(*studio).run("Read the temperature of kiln 2 and divide it by 4", level=2)
+    assert answer.text.endswith("200 ÷ 4 = 50")
+
+
+@pytest.mark.parametrize(
+    ("text", "call", "part"),
+    [
+        ("记住我对花生过敏", action("remember", fact="我对花生"), "我对花生过敏"),
+        ("What is 12 times 4 plus 3?", action("calculate", expression="12 times 4"), "= 51"),
+    ],
+)
+def test_a_partial_copy_is_made_whole(say, text, call, part):
+    assert part in say(text, call).text
