@@ -44,7 +44,10 @@ def best(hits: Iterable[Hit], wanted: Sequence[str], limit: int) -> list[Hit]:
     """The newest value of each key, best first. A key that is just what was asked for stands alone."""
     newest: dict[str, Hit] = {}
     for hit in sorted(hits, key=lambda hit: -hit.number):
-        newest.setdefault(sentences.key_of(hit.text) or hit.text.casefold().rstrip(".。!"), hit)
+        key = sentences.key_of(hit.text) or hit.text.casefold().rstrip(".。!")
+        # The turn that asked to keep a fact is newer than the fact, and only repeats it.
+        if key not in newest or (hit.shelf == "kept" and newest[key].text.rstrip(".。!") == hit.text):
+            newest[key] = hit
     if exact := [hit for key, hit in newest.items() if set(key.split()) - _VAGUE == set(wanted) - _VAGUE]:
         return exact[:limit]
     ranked = sorted(newest.values(), key=lambda hit: (-hit.score, hit.shelf != "kept"))

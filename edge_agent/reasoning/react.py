@@ -121,14 +121,21 @@ class Loop:
         self._idle_turns = 0 if is_news else self._idle_turns + 1
         self._triples += triples
 
+    def _passed_over_rule(self, outcome: Outcome) -> bool:
+        """Whether the model did nothing, or fell back on the broadest pack where a narrower rule matches."""
+        runner = self._run.runner
+        if outcome.done and all(done.error == "NOT_ORDERED" for done in outcome.done):
+            return True
+        broadest = {tool.name for pack in runner.toolbox.standing[:1] for tool in pack.tools}
+        is_fallback = {done.call.tool for done in outcome.done} <= broadest - {c.tool for c in self._draft}
+        return is_fallback and is_certain(runner.toolbox, replace(runner.context, question=self._task.text))
+
     def _finish(self, written: str | None = None) -> Outcome:
         outcome = Outcome(tuple(self._results.values()))
         if outcome.done and all(done.error in _CORRECTABLE for done in outcome.done):
             raise HandDown(f"The model made no valid call: {outcome.wording}")
-        if self._draft and all(done.error == "NOT_ORDERED" for done in outcome.done):
-            runner = self._run.runner
-            if outcome.done or is_certain(runner.toolbox, replace(runner.context, question=self._task.text)):
-                raise HandDown("The model did nothing, though a rule fits.")
+        if self._draft and self._passed_over_rule(outcome):
+            raise HandDown("The model did not do what was asked, though a rule fits.")
         sources = [self._task.text, outcome.wording, *(triple.observation for triple in self._triples)]
         is_safe = bool(outcome.done) and not self._lean and not any(done.error for done in outcome.done)
         return (

@@ -318,3 +318,9 @@ def test_a_figure_feeds_a_sum(agent_with, studio):
 )
 def test_a_partial_copy_is_made_whole(say, text, call, part):
     assert part in say(text, call).text
+
+
+def test_a_kept_fact_is_found_in_its_own_session_though_the_model_strays(say):
+    keep, stray = action("remember", fact="the spare key is under the mat"), action("weather")
+    answer = say("Note that the spare key is under the mat > Where's the spare key?", keep, stray, stray)
+    assert "under the mat" in answer.text
