@@ -4,7 +4,6 @@ edge-agent chat --tools examples/shop/shop.py
 """
 
 from edge_agent import Failed, Pack, Result, Rule, tool
-from edge_agent.text import terms
 
 REFUND_DAYS = 30
 ORDERS = {
@@ -26,6 +25,7 @@ POLICIES = [
     ("warranty policy", "The warranty on electrical goods lasts 2 years.", "电器保修 2 年。"),
     ("counter leaflet", "Returns are accepted within 14 days of delivery.", "退货须在送达后 14 天内申请。"),
 ]
+SUBJECTS = ("return", "shipping", "warranty", "退货", "运费", "保修")
 STATE = {"refunded": {}, "cancelled": {}}
 
 
@@ -101,14 +101,14 @@ def cancel_purchase(order_id: str) -> None:
     STATE["cancelled"][order_id.upper()] = True
 
 
-@tool(read_only=True, keywords=("returns", "shipping", "warranty", "政策", "规定", "运费", "保修", "退货"))
+@tool(read_only=True, keywords=(*SUBJECTS, "政策", "规定"))
 def search_policies(query: str) -> Result:
     """Search the shop's policy documents."""
-    wanted, is_chinese = set(terms(query)) - set(terms("policy orders")), not query.isascii()
+    wanted, is_chinese = [word for word in SUBJECTS if word in query.lower()], not query.isascii()
     found = [
         {"source": source, "text": chinese if is_chinese else english}
         for source, english, chinese in POLICIES
-        if wanted.intersection(terms(f"{english} {chinese}"))
+        if any(word in f"{english} {chinese}".lower() for word in wanted)
     ]
     if not found:
         return Result([], "没有相关规定。" if is_chinese else "No policy covers that.", status="no_data")
