@@ -37,6 +37,12 @@ CALLS = {
     "加勒比海天气": {"place": ["加勒比海"]},
     "給我台北的天氣": {"place": ["台北"]},
     "瓦伦斯托克会刮风吗": {"place": ["瓦伦斯托克"]},
+    "开车到大同，路面有积雪吗": {"place": ["大同"]},
+    "请告知里斯本的风力": {"place": ["里斯本"]},
+    "听说后天有冰雹": {"when": ["后天"]},
+    "随后两天冷到什么程度": {"when": ["随后两天"]},
+    "搬家那天下雨吗": {"when": ["搬家那天"]},
+    "any severe weather warnings": {},
 }
 OTHERS = [
     "Remind me to take an umbrella tomorrow",

@@ -113,7 +113,8 @@ def _overshoots(context: Context, heard: Heard, kind: str, text: str, words: Seq
         # There is an Airport in Hawaii, but the search saw "the airport" in its sentence and passed it over.
         is_obscure = found.via != "own" and found.place.population < CITY_POPULATION
         return are_ordinary and is_obscure and not (is_heard or has_han(text))
-    is_phrase = has_han(text) and not is_heard and any(word.end - word.start > 1 for word in words)
+    is_phrase = has_han(text) and any(word.end - word.start > 1 for word in words if word.kind != "place")
+    are_ordinary |= has_han(text) and is_heard and station.places.is_word("".join(extra))
     is_opening_typo = text == context.question.split(" ")[0] and not is_heard and bool(heard.spans("place"))
     return are_ordinary or is_phrase or is_opening_typo
 

@@ -19,7 +19,7 @@ from edge_agent.weather.times import find_times
 
 _UNLISTED_TIMES = (
     r"\b(?:on|for) ((?:my|our|his|her) (?:birthday|wedding day|anniversary|day off))|\bon ([a-z]+sday)\b"
-    r"|((?:生日|婚礼|结婚|考试|放假|开学)那几?天)|(?<![\da-z. ,])(\d{1,2}\.\d{1,2})(?=的?天气|会|有|下)"
+    r"|((?:生日|婚礼|结婚|考试|[高中]考|面试|比赛|放假|开学|搬家|出发|出差)那几?天)|(?<![\da-z. ,])(\d{1,2}\.\d{1,2})(?=的?天气|会|有|下)"
 )
 _UNLISTED_PLACES = (
     r"\b(?:in|for|near|zip|code) (\d{5})\b"
@@ -80,7 +80,7 @@ def _hear(question: str, language: Language, station: Station, own: tuple[str, .
     places = [span for span in spotted if _is_place(span, plain, text, station)]
     places = places or (_unlisted_places(folded, times) if may_name_place else [])
     words = scan(text, language, places, times)
-    if language == "zh" and (missed := _missed_name(words, station)):
+    if language == "zh" and (missed := _missed_name(words, text, station)):
         words = scan(text, language, [missed, *(span for span in places if not overlap(span, missed))], times)
     if chore := find_chore(folded):
         replaced = _within((chore.start, chore.end), words)
@@ -116,10 +116,14 @@ def _unlisted_places(folded: str, times: Sequence[Span]) -> list[Span]:
     return [span for span in spans if not any(overlap(span, time) for time in times)]
 
 
-def _missed_name(words: Sequence[Word], station: Station) -> Span | None:
+def _missed_name(words: Sequence[Word], text: str, station: Station) -> Span | None:
     """A Chinese name that the search passed over or cut short. Unheard, it would get home's weather."""
     topic_start = next((word.start for word in words if word.kind in TOPIC_KINDS), 0)
-    for is_name, group in groupby(words, lambda word: word.kind in ("unknown", "place")):
+
+    def name_and_clause(word: Word) -> tuple[bool, int]:
+        return word.kind in ("unknown", "place"), sum(map(text[: word.start].count, ",!?;。、"))
+
+    for (is_name, _), group in groupby(words, name_and_clause):
         run = list(group)
         unknown = "".join(word.name for word in run if word.kind == "unknown")
         if not is_name or not unknown:
