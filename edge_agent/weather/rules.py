@@ -110,6 +110,8 @@ class _Cues:
 
     def _is_for_someone_else(self, sure: set[str]) -> bool:
         is_forecast = bool(sure) and self.is_anchored and ("general" in sure or "open" not in self.roles)
+        # "What is" a place's humidity asks for no definition, though Chinese words the two alike.
+        is_forecast |= self.is_chinese and "place" in self.kinds
         is_deliverable = self.strays <= 1 and (
             "general" in sure or not self.kinds.isdisjoint({"place", "time"})
         )

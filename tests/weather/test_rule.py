@@ -43,6 +43,12 @@ CALLS = {
     "随后两天冷到什么程度": {"when": ["随后两天"]},
     "搬家那天下雨吗": {"when": ["搬家那天"]},
     "any severe weather warnings": {},
+    "uh what's the low tonight": {"when": ["tonight"]},
+    "let me hear the weather for Leeds": {"place": ["Leeds"]},
+    "is it snowing on mount baldwick": {"place": ["mount baldwick"]},
+    "什么是维也纳的温度": {"place": ["维也纳"]},
+    "在慕尼黑穿靴子合适吗": {"place": ["慕尼黑"]},
+    "劳驾让我看看银川有多热": {"place": ["银川"]},
 }
 OTHERS = [
     "Remind me to take an umbrella tomorrow",
@@ -58,6 +64,7 @@ OTHERS = [
     "soil moisture in bed 2",
     "Is the rain barrel full?",
     "Why does it rain?",
+    "什么是湿度",
     "I have a cold",
     "What is 20 celsius in fahrenheit?",
     "forecast my spending next month",

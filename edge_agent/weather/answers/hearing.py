@@ -24,6 +24,7 @@ _UNLISTED_TIMES = (
 _UNLISTED_PLACES = (
     r"\b(?:in|for|near|zip|code) (\d{5})\b"
     r"|\b(?:at|near) ((?:my|our) [a-z]+'s)(?= (?:house|place|to)|\W*$)"
+    r"|\b(?:on|at|near|for) ((?:mount|mt) [a-z]+)"
     r"|(where (?:my|our) [a-z]+ lives)|(老家)"
 )
 # The characters with which Chinese spells foreign names.
