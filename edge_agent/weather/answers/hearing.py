@@ -19,7 +19,8 @@ from edge_agent.weather.times import find_times
 
 _UNLISTED_TIMES = (
     r"\b(?:on|for) ((?:my|our|his|her) (?:birthday|wedding day|anniversary|day off))|\bon ([a-z]+sday)\b"
-    r"|((?:生日|婚礼|结婚|考试|[高中]考|面试|比赛|放假|开学|搬家|出发|出差)那几?天)|(?<![\da-z. ,])(\d{1,2}\.\d{1,2})(?=的?天气|会|有|下)"
+    r"|((?:生日|婚礼|结婚|考试|[高中]考|面试|比赛|放假|开学|搬家|出发|出差)那几?天)"
+    r"|(?<![\da-z. ,])(\d{1,2}\.\d{1,2})(?=的?天气|会|有|下)"
 )
 _UNLISTED_PLACES = (
     r"\b(?:in|for|near|zip|code) (\d{5})\b"
