@@ -4,6 +4,7 @@ import codecs
 import fcntl
 import json
 import os
+import re
 import threading
 import time
 import tomllib
@@ -142,6 +143,7 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> Non
     partial = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_ident()}.partial")
     try:
         private_folder(path.parent)
+        _sweep_partials(path)
         with os.fdopen(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "wb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
         publish(partial, path)
@@ -150,6 +152,17 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> Non
             partial.unlink()
         remedy = "Free some space or make the folder writable; the old content is intact."
         raise EdgeAgentError(f"Cannot write {path}: {error.strerror}. {remedy}") from error
+
+
+def _sweep_partials(path: Path) -> None:
+    """Remove what killed writers of `path` left behind."""
+    for left in path.parent.glob(".*.partial"):
+        if writer := re.fullmatch(rf"\.{re.escape(path.name)}\.(\d{{1,7}})-\d+\.partial", left.name):
+            with suppress(PermissionError):  # Another user's process, or file.
+                try:
+                    os.kill(int(writer[1]), 0)
+                except ProcessLookupError:
+                    left.unlink(missing_ok=True)
 
 
 def publish(partial: Path, path: Path) -> None:

@@ -217,3 +217,14 @@ def test_completion_covers_every_command(capsys):
 def test_json_stays_json_in_an_ascii_locale(aarhus):
     done = cli("ask", "High tomorrow?", "--now", NOW, "--level", 2, "--json", PYTHONIOENCODING="ascii")
     assert "21°C" in json.loads(done.stdout)["text"]
+
+
+def test_a_write_clears_what_a_killed_writer_left_and_spares_a_live_ones(capsys, home):
+    with subprocess.Popen(["true"]) as ended:
+        pass
+    home.mkdir(exist_ok=True)
+    dead, live = (home / f".settings.toml.{pid}-1.partial" for pid in (ended.pid, os.getppid()))
+    dead.touch()
+    live.touch()
+    assert run(capsys, "config", "set", "deadline_s", 9)[0] == 0
+    assert list(home.glob("*.partial")) == [live]
