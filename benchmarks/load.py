@@ -29,7 +29,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from edge_agent import board, cli
+from edge_agent import cli
+from edge_agent.base import board
 
 NOW = datetime.fromisoformat("2026-07-26T09:00+02:00")
 MIDNIGHT, HOUR = NOW.replace(hour=0), timedelta(hours=1)

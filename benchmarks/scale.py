@@ -12,11 +12,11 @@ from unittest import mock
 
 import load
 
-from edge_agent.core import Core
+from edge_agent.base.paths import Paths
+from edge_agent.base.settings import Settings
+from edge_agent.core.request import Request
+from edge_agent.core.turn import Core
 from edge_agent.memory import Turn
-from edge_agent.paths import Paths
-from edge_agent.request import Request
-from edge_agent.settings import Settings
 from edge_agent.types import JsonObject
 from edge_agent.weather.places import build_index, sources
 

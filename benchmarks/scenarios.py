@@ -17,11 +17,11 @@ from pathlib import Path
 from typing import Any
 
 from edge_agent import Agent, Answer, cli
-from edge_agent.files import read_toml
+from edge_agent.base.files import read_toml
+from edge_agent.base.settings import Settings
+from edge_agent.language.text import language_of
 from edge_agent.llm.choice import open_model
 from edge_agent.llm.model import Model, Prompt
-from edge_agent.settings import Settings
-from edge_agent.text import language_of
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "benchmarks" / "scenario_data"

@@ -22,15 +22,15 @@ from pathlib import Path
 import load
 import scale
 
-from edge_agent import board
-from edge_agent.core import Core
+from edge_agent.base import board
+from edge_agent.base.paths import Paths
+from edge_agent.base.settings import Settings
+from edge_agent.core.request import Request
+from edge_agent.core.turn import Core
 from edge_agent.llm.catalogue import entry
 from edge_agent.llm.model import Model, Prompt
 from edge_agent.llm.transcript import Reply
-from edge_agent.paths import Paths
 from edge_agent.reasoning.protocol import Turn, parse
-from edge_agent.request import Request
-from edge_agent.settings import Settings
 
 WORDINGS = (
     "What's the weather in {place} {day}?",

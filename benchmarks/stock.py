@@ -7,11 +7,11 @@ from pathlib import Path
 
 from llama_cpp import Llama, LlamaGrammar
 
+from edge_agent.language.text import as_words
 from edge_agent.llm.candidates import Candidates
 from edge_agent.llm.model import Prompt, ToolSpec
 from edge_agent.llm.spelling import Speller, Tokens
 from edge_agent.llm.transcript import Reply, Script, Transcript
-from edge_agent.text import as_words
 
 
 class Stock:

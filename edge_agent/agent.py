@@ -5,14 +5,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
-from edge_agent.assembly import Extra
-from edge_agent.core import Core
+from edge_agent.base.paths import Paths, expanded
+from edge_agent.base.settings import Settings
+from edge_agent.core.assembly import Extra
+from edge_agent.core.request import Request, parse_time
+from edge_agent.core.turn import Core
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.model import Model
-from edge_agent.paths import Paths, expanded
-from edge_agent.request import Mode, Request, parse_time
-from edge_agent.settings import Settings
-from edge_agent.types import Answer
+from edge_agent.types import Answer, Mode
 
 
 class Agent:

@@ -8,7 +8,9 @@ from typing import Any, Literal
 Language = Literal["en", "zh"]
 Status = Literal["answered", "needs_input", "no_data", "declined"]
 Decider = Literal["model", "rules", "faq"]
+Mode = Literal["auto", "react", "plan", "research"]
 JsonObject = dict[str, Any]
+LEVELS = {0: "full", 1: "lean", 2: "rules", 3: "static"}
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 from support import aarhus_forecast
 
-from edge_agent import notices
+from edge_agent.base import notices
+from edge_agent.base.paths import Paths
+from edge_agent.base.settings import Settings
 from edge_agent.cli import main
 from edge_agent.llm.catalogue import entry
-from edge_agent.paths import Paths
-from edge_agent.settings import Settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from edge_agent.paths import Paths
-from edge_agent.settings import Settings
+from edge_agent.base.paths import Paths
+from edge_agent.base.settings import Settings
 
 PREFIXES = (Path("/opt/edge-agent-services"), Path.home() / ".cache/edge-agent-services")
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from edge_agent.base.paths import Paths
 from edge_agent.llm.catalogue import entry
-from edge_agent.paths import Paths
 
 WIDTH, INNER, HEADS, KEY_HEADS = 64, 128, 4, 2
 

@@ -15,6 +15,7 @@ class Scripted:
     """A model that says what it is told to, and then dies."""
 
     identity = "scripted"
+    reads = False
 
     def __init__(self, *turns):
         self.turns = list(turns)

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from edge_agent.base.files import read_toml
+from edge_agent.base.settings import Settings
 from edge_agent.builtin.calculator import calculate, calculate_rule
 from edge_agent.builtin.clock import clock, clock_rule
-from edge_agent.files import read_toml
-from edge_agent.settings import Settings
 from edge_agent.tools.pack import Faq, Matcher, Pack
 
 __all__ = ["builtin_pack"]

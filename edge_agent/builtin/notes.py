@@ -8,11 +8,11 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from edge_agent import notices
+from edge_agent.base import notices
+from edge_agent.base.files import read_text
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import read_text
+from edge_agent.language.text import is_han, shorten, terms
 from edge_agent.memory.sentences import split, words
-from edge_agent.text import is_han, shorten, terms
 from edge_agent.tools.tool import Context, tool
 from edge_agent.types import Call, Failed, Result
 

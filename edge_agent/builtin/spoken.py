@@ -3,7 +3,7 @@
 import re
 
 from edge_agent.builtin.arithmetic import NoAnswer
-from edge_agent.numerals import find_numerals
+from edge_agent.language.numerals import find_numerals
 
 MAX_CHARS = 200
 _UNITS = "one|two|three|four|five|six|seven|eight|nine"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
+from edge_agent.base.settings import Settings
 from edge_agent.cache.disk import DiskStore
-from edge_agent.settings import Settings
 
 if TYPE_CHECKING:
     from edge_agent.cache.shared import SharedStore

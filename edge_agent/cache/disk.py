@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from edge_agent import notices
+from edge_agent.base import notices
+from edge_agent.base.files import private_folder, set_aside
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import private_folder, set_aside
 
 if TYPE_CHECKING:
     from edge_agent.cache.writer import Writer

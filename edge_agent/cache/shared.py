@@ -5,8 +5,8 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, cast
 
+from edge_agent.base.fleet import KEY_PREFIX, Away, Link, redis_link
 from edge_agent.cache.disk import FORMAT_VERSION
-from edge_agent.fleet import KEY_PREFIX, Away, Link, redis_link
 
 if TYPE_CHECKING:
     from redis import Redis

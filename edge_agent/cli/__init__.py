@@ -14,7 +14,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, NoReturn
 
-from edge_agent import __version__, notices
+from edge_agent import __version__
+from edge_agent.base import notices
 from edge_agent.errors import EdgeAgentError
 
 COMMANDS = {

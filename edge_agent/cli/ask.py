@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from edge_agent.client import Client
+from edge_agent.base.files import decode, json_lines, read_text
+from edge_agent.base.settings import Settings
+from edge_agent.core.request import MODES, Request, fields_of, parse_time
+from edge_agent.daemon.client import Client
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import decode, json_lines, read_text
-from edge_agent.request import LEVELS, MODES, Request, fields_of, parse_time
-from edge_agent.settings import Settings
-from edge_agent.types import Answer
+from edge_agent.types import LEVELS, Answer
 
 MAX_BATCH_BYTES = 64 << 20
 

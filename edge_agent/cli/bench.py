@@ -13,15 +13,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from edge_agent import board
+from edge_agent.base import board
+from edge_agent.base.settings import Settings
 from edge_agent.cli.tables import counted, duration, table
+from edge_agent.core.request import Request
 from edge_agent.errors import EdgeAgentError
-from edge_agent.request import Request
-from edge_agent.settings import Settings
 from edge_agent.types import Answer, JsonObject
 
 if TYPE_CHECKING:
-    from edge_agent.core import Core
+    from edge_agent.core.turn import Core
 
 _PLACES = ("Lisbon", "Oslo", "Chengdu")
 _WARM_UP = ("What is the weather in Oslo?", "成都天气怎么样")
@@ -53,9 +53,9 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
 
 def bench(options: argparse.Namespace) -> None:
     from edge_agent.cli.checks import has_room_for
-    from edge_agent.client import daemon_health
-    from edge_agent.core import Core
-    from edge_agent.ladder import signals
+    from edge_agent.core.ladder import signals
+    from edge_agent.core.turn import Core
+    from edge_agent.daemon.client import daemon_health
     from edge_agent.llm.choice import open_model
 
     settings = Settings.load()

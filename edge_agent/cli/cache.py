@@ -5,8 +5,8 @@ import json
 from contextlib import closing
 from dataclasses import asdict
 
+from edge_agent.base.settings import Settings
 from edge_agent.cache import Caches
-from edge_agent.settings import Settings
 
 
 def configure(command: str, parser: argparse.ArgumentParser) -> None:

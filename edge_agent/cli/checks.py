@@ -14,26 +14,27 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from edge_agent import assembly, board, notices
-from edge_agent.client import daemon_health
+from edge_agent.base import board, notices
+from edge_agent.base.fleet import import_extra
+from edge_agent.base.paths import CHECKOUT, Paths, how_to_install, is_model_file, offline
+from edge_agent.base.settings import Settings
+from edge_agent.base.trace_settings import TraceSettings
+from edge_agent.core import assembly
+from edge_agent.core.ladder import signals
+from edge_agent.core.ladder.governor import LOW_MEMORY_MB, WARM_C, memory_mb
+from edge_agent.core.ladder.switch import LevelSwitch
+from edge_agent.daemon.client import daemon_health
 from edge_agent.errors import EdgeAgentError
-from edge_agent.fleet import import_extra
-from edge_agent.ladder import signals
-from edge_agent.ladder.governor import LOW_MEMORY_MB, WARM_C, memory_mb
-from edge_agent.ladder.switch import LevelSwitch
 from edge_agent.llm.choice import open_model
 from edge_agent.llm.model import Model, ModelUnavailable, Prompt, ToolSpec
 from edge_agent.llm.process import LocalModel
 from edge_agent.llm.seal import is_intact, seal_of
 from edge_agent.memory import Memory
-from edge_agent.paths import CHECKOUT, Paths, how_to_install, is_model_file, offline
-from edge_agent.request import LEVELS
-from edge_agent.settings import Settings
-from edge_agent.trace_settings import TraceSettings
 from edge_agent.traces import otlp
 from edge_agent.traces.folder import TraceFolder
 from edge_agent.traces.record import secrets_in
 from edge_agent.traces.stats import RECENT, summarize
+from edge_agent.types import LEVELS
 from edge_agent.weather.forecast import DAY, HOUR, SAMPLE, Forecast
 from edge_agent.weather.pack import PACK as WEATHER
 from edge_agent.weather.places.index import index_path, is_current

@@ -7,14 +7,11 @@ from typing import Any
 
 import tomlkit
 
-from edge_agent import notices
-from edge_agent.assembly import configurable, tables
-from edge_agent.errors import EdgeAgentError
-from edge_agent.files import holding, parse_json, private_folder, read_text, read_toml, write_atomically
-from edge_agent.llm.catalogue import entry
-from edge_agent.paths import Paths, expanded, is_model_file
-from edge_agent.schema import InvalidValue, validate
-from edge_agent.settings import (
+from edge_agent.base import notices
+from edge_agent.base.files import holding, parse_json, private_folder, read_text, read_toml, write_atomically
+from edge_agent.base.paths import Paths, expanded, is_model_file
+from edge_agent.base.schema import InvalidValue, validate
+from edge_agent.base.settings import (
     FILE_NAME,
     FORMAT_VERSION,
     General,
@@ -23,7 +20,10 @@ from edge_agent.settings import (
     schemas_of,
     unknown,
 )
-from edge_agent.text import clean
+from edge_agent.core.assembly import configurable, tables
+from edge_agent.errors import EdgeAgentError
+from edge_agent.language.text import clean
+from edge_agent.llm.catalogue import entry
 from edge_agent.types import JsonObject
 
 

@@ -4,11 +4,11 @@ import argparse
 import json
 from contextlib import closing
 
-from edge_agent.client import daemon_health
+from edge_agent.base.settings import Settings
+from edge_agent.core.ladder.switch import LevelSwitch
+from edge_agent.daemon.client import daemon_health
 from edge_agent.errors import EdgeAgentError
-from edge_agent.ladder.switch import LevelSwitch
-from edge_agent.request import LEVELS
-from edge_agent.settings import Settings
+from edge_agent.types import LEVELS
 
 
 def configure(command: str, parser: argparse.ArgumentParser) -> None:

@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 
+from edge_agent.base.paths import how_to_install
+from edge_agent.base.settings import Settings
 from edge_agent.cache import Caches
 from edge_agent.cli.tables import counted
 from edge_agent.errors import EdgeAgentError
+from edge_agent.language.text import clean
 from edge_agent.memory import Memory, sessions
 from edge_agent.memory.entries import Entry
-from edge_agent.paths import how_to_install
-from edge_agent.settings import Settings
-from edge_agent.text import clean
 from edge_agent.traces.folder import TraceFolder
 from edge_agent.types import JsonObject
 

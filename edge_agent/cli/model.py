@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
+from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.catalogue import catalogue, entry
 from edge_agent.llm.seal import is_intact, seal_of
-from edge_agent.paths import Paths
 
 
 def configure(command: str, parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from edge_agent.settings import Settings
+from edge_agent.base.settings import Settings
 
 
 def configure(command: str, parser: argparse.ArgumentParser) -> None:
@@ -12,6 +12,6 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
 
 
 def serve(options: argparse.Namespace) -> None:
-    from edge_agent.server import run
+    from edge_agent.api import run
 
     run.serve(Settings.load(), options.host, options.port)

@@ -7,10 +7,10 @@ import shlex
 import sys
 from pathlib import Path
 
+from edge_agent.base.files import private_folder, write_atomically
+from edge_agent.base.paths import offline
+from edge_agent.base.settings import Settings
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import private_folder, write_atomically
-from edge_agent.paths import offline
-from edge_agent.settings import Settings
 
 UNIT_NAME = "edge-agent.service"
 _SYSTEM_FOLDER = Path("/etc/systemd/system")
@@ -74,7 +74,7 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
 
 
 def install(options: argparse.Namespace) -> None:
-    from edge_agent.server.run import address_of
+    from edge_agent.api.run import address_of
 
     is_root = os.geteuid() == 0
     if is_root and os.environ.get("SUDO_USER", "root") != "root":

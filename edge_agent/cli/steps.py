@@ -2,9 +2,8 @@
 
 import json
 
-from edge_agent.request import LEVELS
-from edge_agent.text import shorten
-from edge_agent.types import Answer
+from edge_agent.language.text import shorten
+from edge_agent.types import LEVELS, Answer
 
 _MAX_OBSERVATION_CHARS = 500
 

@@ -5,9 +5,9 @@ import json
 from contextlib import closing
 from pathlib import Path
 
-from edge_agent import notices
-from edge_agent.settings import Settings
-from edge_agent.tools.skill import Skill
+from edge_agent.base import notices
+from edge_agent.base.settings import Settings
+from edge_agent.tools.skills.skill import Skill
 from edge_agent.tools.tool import Tool
 from edge_agent.types import JsonObject
 
@@ -21,7 +21,7 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
 
 
 def _list(options: argparse.Namespace) -> int:
-    from edge_agent.assembly import UNCONFIRMED, assemble
+    from edge_agent.core.assembly import UNCONFIRMED, assemble
     from edge_agent.memory import Memory
 
     settings = Settings.load()

@@ -8,17 +8,16 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 
+from edge_agent.base.settings import Settings
 from edge_agent.cli.steps import describe
 from edge_agent.cli.tables import counted, duration, printable, table
-from edge_agent.client import flush_traces
+from edge_agent.daemon.client import flush_traces
 from edge_agent.errors import EdgeAgentError
-from edge_agent.request import LEVELS
-from edge_agent.settings import Settings
-from edge_agent.text import clean, shorten
+from edge_agent.language.text import clean, shorten
 from edge_agent.traces.folder import TraceFolder
 from edge_agent.traces.record import answer_of, moment_of
 from edge_agent.traces.stats import MIN_SUCCESS, SLOW_CALL_MS, summarize
-from edge_agent.types import JsonObject
+from edge_agent.types import LEVELS, JsonObject
 
 _LISTED = 20
 _BAR_CELLS = 24

@@ -10,16 +10,15 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from edge_agent.base.paths import how_to_install
+from edge_agent.base.settings import Settings
 from edge_agent.errors import EdgeAgentError
-from edge_agent.paths import how_to_install
-from edge_agent.request import LEVELS
-from edge_agent.settings import Settings
-from edge_agent.types import Call
+from edge_agent.types import LEVELS, Call
 
 if TYPE_CHECKING:
-    from edge_agent.core import Core
-    from edge_agent.evaluation import Case, Mark
+    from edge_agent.core.turn import Core
     from edge_agent.llm.catalogue import Entry
+    from edge_agent.tuning.evaluation import Case, Mark
 
 
 def configure(command: str, parser: argparse.ArgumentParser) -> None:
@@ -41,7 +40,7 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
 
 
 def score(options: argparse.Namespace) -> int:
-    from edge_agent.evaluation import evaluate, read_cases
+    from edge_agent.tuning.evaluation import evaluate, read_cases
 
     with closing(_core(options.tools, options.model)) as core:
         marks = []
@@ -73,12 +72,12 @@ def tune(options: argparse.Namespace) -> None:
 
 def _tune(core: "Core", shipped: "Entry", target: Path, options: argparse.Namespace) -> None:
     from edge_agent.cli.progress import progress_bar
-    from edge_agent.evaluation import read_cases
     from edge_agent.llm.convert import convert
     from edge_agent.llm.engine import Weights
     from edge_agent.llm.pull import base_folder, install, pull
     from edge_agent.llm.spelling import Speller
     from edge_agent.tuning import owner
+    from edge_agent.tuning.evaluation import read_cases
 
     cases = read_cases(options.file, core.toolbox)
     learnt, held_out = owner.split(cases)
@@ -117,7 +116,7 @@ def _tune(core: "Core", shipped: "Entry", target: Path, options: argparse.Namesp
 
 
 def _core(tools: Sequence[Path], model: str | None) -> "Core":
-    from edge_agent.core import Core
+    from edge_agent.core.turn import Core
 
     for path in tools:
         if not path.is_file():
@@ -127,7 +126,7 @@ def _core(tools: Sequence[Path], model: str | None) -> "Core":
 
 def _writable(target: Path) -> Path:
     """Find out before the training, not after it."""
-    from edge_agent.files import write_atomically
+    from edge_agent.base.files import write_atomically
 
     write_atomically(probe := target.with_suffix(".partial"), b"")
     probe.unlink()
@@ -135,8 +134,8 @@ def _writable(target: Path) -> Path:
 
 
 def _marks(core: "Core", model: Path, cases: Sequence["Case"]) -> list["Mark"]:
-    from edge_agent.evaluation import evaluate
     from edge_agent.llm.choice import open_model
+    from edge_agent.tuning.evaluation import evaluate
 
     with closing(open_model(core.settings, str(model))) as opened:
         return list(evaluate(replace(core, model=opened), cases, level=0))

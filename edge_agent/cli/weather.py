@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from edge_agent.base.files import write_atomically
+from edge_agent.base.paths import offline
+from edge_agent.base.settings import Settings
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import write_atomically
-from edge_agent.paths import offline
-from edge_agent.settings import Settings
 from edge_agent.weather.forecast import Forecast
 from edge_agent.weather.places import Place, Unknown
 from edge_agent.weather.station import Station

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from edge_agent.language.text import shorten
 from edge_agent.llm.model import ModelUnavailable, Prompt
-from edge_agent.text import shorten
 
 
 def fit(prompt: Prompt, count: Callable[[Prompt], int], limit: int) -> Prompt:

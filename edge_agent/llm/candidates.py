@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from edge_agent.language.numerals import find_numerals
+from edge_agent.language.text import as_words, terms
 from edge_agent.llm.spelling import Speller, Tokens, calm
-from edge_agent.numerals import find_numerals
-from edge_agent.text import as_words, terms
 from edge_agent.tools.glossary import with_english
 from edge_agent.types import JsonObject
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from edge_agent.base.files import read_toml
+from edge_agent.base.paths import SHIPPED_MODELS, Paths
+from edge_agent.base.settings import unknown
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import read_toml
-from edge_agent.paths import SHIPPED_MODELS, Paths
-from edge_agent.settings import unknown
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """From what the owner names to a model."""
 
-from edge_agent import board
+from edge_agent.base import board
+from edge_agent.base.paths import expanded, is_model_file
+from edge_agent.base.settings import Settings
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.catalogue import entry
 from edge_agent.llm.model import Model
 from edge_agent.llm.process import LocalModel
-from edge_agent.paths import expanded, is_model_file
-from edge_agent.settings import Settings
 
 
 def open_model(settings: Settings, name: str | None = None) -> Model:

@@ -10,9 +10,9 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
+from edge_agent.base.settings import check_version
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.transcript import LAYOUT_KEY, LAYOUT_VERSION, TOOLS_KEY
-from edge_agent.settings import check_version
 from edge_agent.types import JsonObject
 
 Floats = NDArray[np.float32]

@@ -10,10 +10,10 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, unquote, urlsplit, urlunsplit
 
+from edge_agent.base.files import parse_json
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import parse_json
+from edge_agent.language.text import clean, shorten
 from edge_agent.llm.model import ModelUnavailable
-from edge_agent.text import clean, shorten
 
 if TYPE_CHECKING:
     import httpx

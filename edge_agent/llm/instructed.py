@@ -9,6 +9,7 @@ import llama_cpp as llama
 import numpy as np
 from numpy.typing import NDArray
 
+from edge_agent.language.text import inert, shorten
 from edge_agent.llm import briefing
 from edge_agent.llm.budget import fit
 from edge_agent.llm.constraint import Constraint
@@ -16,7 +17,6 @@ from edge_agent.llm.engine import Engine, Weights
 from edge_agent.llm.grammar import grammar
 from edge_agent.llm.model import Prompt, ToolSpec, Triple, as_tags
 from edge_agent.llm.template import ChatTemplate, Message
-from edge_agent.text import inert, shorten
 from edge_agent.types import Call, JsonObject
 
 CONTEXT_TOKENS = 2048

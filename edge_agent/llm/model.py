@@ -20,6 +20,10 @@ class ToolSpec:
     name: str
     description: str
     parameters: JsonObject
+    read_only: bool = False
+    built_in: bool = False
+    """The reader knows it by name."""
+    keywords: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,8 @@ class Prompt:
 
     relevance: dict[str, float] = field(default_factory=dict)
     """By tool name, how well its words match the question's: up to 1, and more if a rule matches."""
+    whole: bool = False
+    """Asks a model that `reads` for every clause of the question, each as one action."""
 
     def to_json(self) -> JsonObject:
         return asdict(self)
@@ -78,6 +84,7 @@ class Prompt:
             data["think"],
             _calls(data["draft"]),
             data["relevance"],
+            data["whole"],
         )
 
 
@@ -98,6 +105,10 @@ class Model(Protocol):
     @property
     def identity(self) -> str:
         """Changes whenever the same prompt could get another completion. Part of every cache key."""
+
+    @property
+    def reads(self) -> bool:
+        """Whether it can cut a request into clauses itself. Other models only fill in calls."""
 
     def complete(self, prompt: Prompt, deadline: float) -> str:
         """One turn in the tag protocol, by `deadline` on the monotonic clock, or `ModelUnavailable`."""

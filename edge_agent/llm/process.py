@@ -39,6 +39,10 @@ class LocalModel:
         self._failures, self._retry_at, self._fault = 0, 0.0, ""
 
     @property
+    def reads(self) -> bool:
+        return False
+
+    @property
     def identity(self) -> str:
         try:
             status = self.path.stat()

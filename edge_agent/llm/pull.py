@@ -5,12 +5,12 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from edge_agent.base.files import publish
+from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import publish
 from edge_agent.llm.catalogue import Entry
 from edge_agent.llm.convert import convert
 from edge_agent.llm.seal import seal, seal_of, sha256_of
-from edge_agent.paths import Paths
 
 _BASE_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 

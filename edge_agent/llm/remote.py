@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from edge_agent import __version__
+from edge_agent.base.files import parse_json
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import parse_json
+from edge_agent.language.text import clean, shorten
 from edge_agent.llm import briefing
 from edge_agent.llm.budget import fit
 from edge_agent.llm.endpoint import Endpoint
 from edge_agent.llm.model import ModelUnavailable, Prompt, ToolSpec, as_tags
-from edge_agent.text import clean, shorten
 from edge_agent.types import Call, JsonObject
 
 PROMPT_BYTES = 12_000
@@ -27,6 +27,10 @@ class RemoteModel:
 
     def __init__(self, url: str, api_key: str | None = None, reply_tokens: int = 512) -> None:
         self._endpoint, self._reply_tokens = Endpoint(url, api_key), reply_tokens
+
+    @property
+    def reads(self) -> bool:
+        return False
 
     @property
     def identity(self) -> str:

@@ -4,7 +4,7 @@ import hashlib
 from functools import lru_cache
 from pathlib import Path
 
-from edge_agent.files import write_atomically
+from edge_agent.base.files import write_atomically
 
 _FORMAT = "1"
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
-from edge_agent.text import is_han
+from edge_agent.language.text import is_han
 
 Tokens = tuple[int, ...]
 

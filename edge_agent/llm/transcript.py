@@ -20,10 +20,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from edge_agent.language.text import as_words
 from edge_agent.llm.candidates import Candidate, Candidates
 from edge_agent.llm.model import Prompt, ToolSpec
 from edge_agent.llm.spelling import Speller, Tokens, calm
-from edge_agent.text import as_words
 from edge_agent.types import Call, JsonObject
 
 LAYOUT_VERSION = 1

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from edge_agent.base.fleet import Away, Link, import_extra
 from edge_agent.errors import EdgeAgentError
-from edge_agent.fleet import Away, Link, import_extra
-from edge_agent.text import language_of
+from edge_agent.language.text import language_of
 
 if TYPE_CHECKING:
     import httpx

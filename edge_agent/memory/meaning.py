@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from edge_agent import notices
+from edge_agent.base import notices
+from edge_agent.base.fleet import Away
 from edge_agent.errors import EdgeAgentError
-from edge_agent.fleet import Away
 from edge_agent.memory import store
 from edge_agent.memory.embedders import Embedder
 from edge_agent.memory.entries import Entry

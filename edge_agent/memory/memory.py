@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
-from edge_agent import notices
+from edge_agent.base import notices
+from edge_agent.base.schema import InvalidValue
+from edge_agent.base.settings import Settings
 from edge_agent.cache import digest
 from edge_agent.errors import EdgeAgentError
+from edge_agent.language.text import MAX_QUESTION_CHARS, clean, shorten
 from edge_agent.memory import forgetting, profile, search, sentences, sessions, store
 from edge_agent.memory.entries import Entry, Kind, Shelf
 from edge_agent.memory.search import Hit
 from edge_agent.memory.sessions import Session, Strategy, Turn
 from edge_agent.memory.store import Connection, FileStore, ProcessStore, Store
-from edge_agent.schema import InvalidValue
-from edge_agent.settings import Settings
-from edge_agent.text import MAX_QUESTION_CHARS, clean, shorten
 from edge_agent.types import JsonObject
 
 if TYPE_CHECKING:
@@ -173,7 +173,7 @@ class Memory:
 
 
 def _open_replica(settings: Settings, url: str, file: FileStore) -> "Replica | None":
-    from edge_agent.fleet import import_extra
+    from edge_agent.base.fleet import import_extra
 
     if not import_extra("psycopg", "postgres"):
         return None
@@ -187,7 +187,7 @@ def _open_meaning(
 ) -> "Meaning | None":
     if not (source := options.embeddings):
         return None
-    from edge_agent.fleet import import_extra
+    from edge_agent.base.fleet import import_extra
 
     if not import_extra("numpy", "embeddings"):
         return None

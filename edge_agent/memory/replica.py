@@ -10,9 +10,9 @@ from pathlib import Path
 
 import psycopg
 
-from edge_agent import notices
+from edge_agent.base import notices
+from edge_agent.base.fleet import Away, Link, locked
 from edge_agent.errors import EdgeAgentError
-from edge_agent.fleet import Away, Link, locked
 from edge_agent.memory import postgres, store
 from edge_agent.memory.entries import Change
 from edge_agent.memory.store import Connection, FileStore

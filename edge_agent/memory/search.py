@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from edge_agent.language.text import is_han
 from edge_agent.memory import sentences
 from edge_agent.memory.entries import Shelf
 from edge_agent.memory.store import Connection, candidates
-from edge_agent.text import is_han
 
 _VAGUE = frozenset(("@", "number"))
 _SURE = 0.75

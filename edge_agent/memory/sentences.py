@@ -2,7 +2,7 @@
 
 import re
 
-from edge_agent.text import HAN, is_han, terms
+from edge_agent.language.text import HAN, is_han, terms
 
 # Patterns stay strings so that `re` compiles only those that a question reaches.
 _BREAK = r"(?<=[.!?;])\s+|(?<=[。！？；])|(?<=[!?;])(?=[^\x00-\x7f])"

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from edge_agent.language.text import shorten
 from edge_agent.memory import sentences
 from edge_agent.memory.entries import Entry
 from edge_agent.memory.store import Connection, put, select
-from edge_agent.text import shorten
 from edge_agent.types import Call, JsonObject
 
 Strategy = Literal["window+summary", "window", "summary", "whole"]

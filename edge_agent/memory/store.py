@@ -13,8 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from edge_agent.base.database import Database
 from edge_agent.cache import digest
-from edge_agent.database import Database
 from edge_agent.memory.entries import Entry, Shelf
 from edge_agent.memory.sentences import words
 

@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from edge_agent.files import read_toml
-from edge_agent.numerals import find_numerals
-from edge_agent.text import as_words, terms
+from edge_agent.base.files import read_toml
+from edge_agent.language.numerals import find_numerals
+from edge_agent.language.text import as_words, terms
 from edge_agent.tools.ledger import Done
 from edge_agent.tools.patterns import value_in
 from edge_agent.tools.relevance import relevance

@@ -2,11 +2,11 @@
 
 import re
 
+from edge_agent.language.text import as_words
 from edge_agent.llm.model import Exchange
 from edge_agent.reasoning.plan import Reader, is_bare_order
 from edge_agent.reasoning.plan_briefing import is_said
 from edge_agent.reasoning.run import Outcome, Run, Solver, Task
-from edge_agent.text import as_words
 from edge_agent.tools.patterns import value_in
 from edge_agent.tools.stated import label_of, only_names, required_numbers
 from edge_agent.tools.tool import Tool

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from edge_agent.numerals import find_numerals
-from edge_agent.text import inert, terms
+from edge_agent.language.numerals import find_numerals
+from edge_agent.language.text import inert, terms
 
 _CAPITALISED = re.compile(r"\b[A-Z][\w-]+")
 _SENTENCE_OPENERS = frozenset(

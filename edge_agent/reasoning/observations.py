@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from edge_agent.text import as_words, clean, shorten
+from edge_agent.language.text import as_words, clean, shorten
 from edge_agent.tools.ledger import Done
 from edge_agent.tools.wording import plain
 

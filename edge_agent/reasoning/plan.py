@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from edge_agent.language.text import as_words, terms
 from edge_agent.reasoning.conditions import has_no_subject, parts_of, without_test
 from edge_agent.reasoning.plan_clauses import Clause, Splitter, pattern, unquoted
 from edge_agent.reasoning.plan_lists import one_by_one
-from edge_agent.text import as_words, terms
 from edge_agent.tools.intent import is_question, is_retraction, moods, permits
 from edge_agent.tools.matching import calls_for
 from edge_agent.tools.mismatch import is_for_another_thing, is_opposed
 from edge_agent.tools.patterns import options_in, without_courtesy
 from edge_agent.tools.relevance import relevance
-from edge_agent.tools.skill import Skill
+from edge_agent.tools.skills.skill import Skill
 from edge_agent.tools.tool import Context, Tool
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.types import Call, JsonObject

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
+from edge_agent.language.text import language_of
 from edge_agent.reasoning.plan_lists import one_by_one
-from edge_agent.text import language_of
 from edge_agent.tools.intent import attributes_speech, introduces_speech
 from edge_agent.tools.stated import only_names
 from edge_agent.tools.tool import Tool

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from edge_agent.messages import message
+from edge_agent.language.messages import message
 from edge_agent.reasoning import conditions
 from edge_agent.reasoning.plan import Condition, PlanStep, Reader
 from edge_agent.reasoning.plan_briefing import brief, refers_back

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from edge_agent.text import as_words
+from edge_agent.language.text import as_words
 from edge_agent.tools.glossary import spellings
 from edge_agent.tools.patterns import options_in
 from edge_agent.tools.phrasing import exclusions

@@ -4,16 +4,16 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING
 
-from edge_agent.messages import message
+from edge_agent.language.messages import message
+from edge_agent.language.text import as_words
 from edge_agent.reasoning.run import Outcome, Run, Solver, Task
-from edge_agent.text import as_words
 from edge_agent.tools.intent import is_question
 from edge_agent.tools.ledger import Done
 from edge_agent.tools.matching import calls_for
 from edge_agent.tools.mismatch import is_for_later
 from edge_agent.tools.phrasing import direct
 from edge_agent.tools.relevance import relevance
-from edge_agent.tools.skill import Skill
+from edge_agent.tools.skills.skill import Skill
 from edge_agent.tools.wording import plain
 from edge_agent.types import Call, Result
 

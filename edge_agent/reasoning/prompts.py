@@ -6,9 +6,9 @@ No date goes into a prompt: it would void the cached prefix and the step cache e
 from collections.abc import Sequence
 from dataclasses import replace
 
+from edge_agent.language.text import clean
 from edge_agent.llm.model import Prompt, ToolSpec, Triple
 from edge_agent.reasoning.run import Run, Task
-from edge_agent.text import clean
 from edge_agent.tools.matching import is_certain
 from edge_agent.tools.relevance import relevance
 from edge_agent.tools.tool import Tool

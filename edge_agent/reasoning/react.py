@@ -4,8 +4,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from edge_agent.language.messages import message
 from edge_agent.llm.model import UNSURE, Model, Triple
-from edge_agent.messages import message
 from edge_agent.reasoning import prompts
 from edge_agent.reasoning.grounding import is_grounded
 from edge_agent.reasoning.observations import Observer

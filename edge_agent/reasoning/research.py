@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from edge_agent.messages import message
-from edge_agent.numerals import find_numerals
+from edge_agent.language.messages import message
+from edge_agent.language.numerals import find_numerals
+from edge_agent.language.text import as_words, clean, shorten, terms
 from edge_agent.reasoning.react import steps_left
 from edge_agent.reasoning.run import Outcome, Run
-from edge_agent.text import as_words, clean, shorten, terms
 from edge_agent.tools.ledger import Done
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.wording import plain

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from edge_agent.llm.model import Exchange
-from edge_agent.request import Mode
 from edge_agent.tools.ledger import Done
 from edge_agent.tools.runner import Runner
-from edge_agent.types import Status
+from edge_agent.types import Mode, Status
 
 Phase = Literal["PLANNING", "ACTING", "OBSERVING", "REASONING"]
 

@@ -17,6 +17,10 @@ class Remembering:
         self._model, self._cache, self._user = model, cache, user
 
     @property
+    def reads(self) -> bool:
+        return self._model.reads
+
+    @property
     def identity(self) -> str:
         return self._model.identity
 

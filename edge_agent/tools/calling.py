@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from edge_agent.base.schema import InvalidValue
 from edge_agent.errors import EdgeAgentError
-from edge_agent.schema import InvalidValue
-from edge_agent.text import as_words, shorten
+from edge_agent.language.text import as_words, shorten
 from edge_agent.tools.tool import Context, Tool
 from edge_agent.types import Failed, Handoff, JsonObject
 

@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from edge_agent.text import terms
+from edge_agent.language.text import terms
 from edge_agent.types import JsonObject
 
 _DATE_FORM = r"(?i)\b(?:yyyy|year|mm|month|dd|day)([-/.])(?:mm|month|dd|day)\1(?:yyyy|year|dd|day)\b"

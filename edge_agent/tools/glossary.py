@@ -6,7 +6,7 @@ The default model knows too little Chinese to link 水泵 to a tool called `star
 import re
 from functools import cache
 
-from edge_agent.text import is_han
+from edge_agent.language.text import is_han
 
 # Model-written. Each entry is a Chinese word, "=", and its English words joined by "+".
 # One with no English only keeps its characters from being read singly.

@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import Literal
 
-from edge_agent.text import as_words
+from edge_agent.language.text import as_words
 from edge_agent.tools.mismatch import is_opposed
 from edge_agent.tools.phrasing import without_ceremony
 from edge_agent.tools.relevance import relevance

@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from edge_agent import notices
+from edge_agent.base import notices
+from edge_agent.base.files import read_text, read_toml
+from edge_agent.base.settings import Settings, check_version, normal_key, unknown
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import read_text, read_toml
-from edge_agent.settings import Settings, check_version, normal_key, unknown
 from edge_agent.tools.pack import Faq, Pack, Rule
 from edge_agent.tools.patterns import compiled
 from edge_agent.tools.tool import Tool
@@ -42,7 +42,7 @@ def with_skills(toolbox: Toolbox, settings: Settings, files: Sequence[Path] = ()
     found = [path.resolve() for folder in folders for path in sorted((folder / "skills").glob("[!.]*"))]
     paths = [path for path in dict.fromkeys((*sources, *found)) if _is_skill(path)]
     if paths:
-        from edge_agent.tools.skill_files import load_skill
+        from edge_agent.tools.skills.files import load_skill
 
         skills = _surviving([partial(load_skill, path, toolbox.tools) for path in paths])
         toolbox = Toolbox(toolbox.standing, [*skills, *toolbox.owned])

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from edge_agent import notices
+from edge_agent.base import notices
 from edge_agent.tools import patterns
 from edge_agent.tools.pack import Matcher, Pack, Rule
 from edge_agent.tools.relevance import relevance

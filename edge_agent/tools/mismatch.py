@@ -2,7 +2,7 @@
 
 import re
 
-from edge_agent.text import as_words
+from edge_agent.language.text import as_words
 from edge_agent.tools.glossary import chinese_words, with_english
 from edge_agent.tools.phrasing import exclusions
 from edge_agent.tools.relevance import relevance

@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from edge_agent.language.clause import Clause, Stretch
+from edge_agent.language.marks import Mark
 from edge_agent.tools.tool import Context, Tool, Wording
 from edge_agent.types import Call, JsonObject
 
 if TYPE_CHECKING:
-    from edge_agent.settings import Settings
+    from edge_agent.base.settings import Settings
 
 Matcher = Callable[[Context], Sequence[Call]]
 """A rule written as a function: the calls that a question asks for, or none."""
@@ -53,3 +55,13 @@ class Pack:
     """Background work, which the daemon runs every few minutes."""
     close: Callable[[], object] | None = None
     """Called when the agent closes."""
+
+
+@dataclass(frozen=True)
+class BuiltInPack(Pack):
+    """One of our own packs, which may take part in marking and reading."""
+
+    mark: Callable[[Context], Sequence[Mark]] | None = None
+    """Its own marks in the question, such as places or devices."""
+    read: Callable[[Context, Sequence[Mark], Stretch], Sequence[Clause]] | None = None
+    """Its rules: the clauses of a stretch of the question, or none if that is not plainly for this pack."""

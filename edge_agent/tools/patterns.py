@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from edge_agent.errors import EdgeAgentError
-from edge_agent.numerals import find_numerals
-from edge_agent.text import as_words, clean
+from edge_agent.language.numerals import find_numerals
+from edge_agent.language.text import as_words, clean
 from edge_agent.tools.glossary import with_english
 from edge_agent.tools.pack import Rule
 from edge_agent.tools.tool import Tool

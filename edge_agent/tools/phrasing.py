@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from edge_agent.numerals import find_numerals
+from edge_agent.language.numerals import find_numerals
 
 _START = r"(?i)(?:^|(?<=[.!?;,] )|(?<= and ))"
 _COURTESY_CUES = ("you", " u?", "please", "ok?", "okay?", "ind ", "好吗", "行吗", "以吗", "好不", "行不")

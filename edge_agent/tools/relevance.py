@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from edge_agent.text import terms
+from edge_agent.language.text import terms
 from edge_agent.tools.glossary import with_implied
 from edge_agent.tools.tool import Tool
 

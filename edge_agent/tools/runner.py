@@ -9,10 +9,10 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from edge_agent.messages import message
-from edge_agent.schema import InvalidValue
-from edge_agent.settings import unknown
-from edge_agent.text import inert, shorten
+from edge_agent.base.schema import InvalidValue
+from edge_agent.base.settings import unknown
+from edge_agent.language.messages import message
+from edge_agent.language.text import inert, shorten
 from edge_agent.tools.calling import TRANSIENT, attempt, first_objection
 from edge_agent.tools.conforming import conform, unread_date
 from edge_agent.tools.home_assistant import aimed
@@ -20,7 +20,7 @@ from edge_agent.tools.intent import message_in
 from edge_agent.tools.ledger import Consent, Done, Ledger, key_of
 from edge_agent.tools.mismatch import is_for_later
 from edge_agent.tools.patterns import is_pronoun
-from edge_agent.tools.skill import Skill
+from edge_agent.tools.skills.skill import Skill
 from edge_agent.tools.stated import corrected, reassigned, stated, without_guesses
 from edge_agent.tools.tool import Context, Tool
 from edge_agent.tools.toolbox import Toolbox, source_stamp

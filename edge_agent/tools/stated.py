@@ -2,8 +2,8 @@
 
 import re
 
-from edge_agent.numerals import find_numerals
-from edge_agent.text import as_words, terms
+from edge_agent.language.numerals import find_numerals
+from edge_agent.language.text import as_words, terms
 from edge_agent.tools.glossary import chinese_words, with_english
 from edge_agent.tools.patterns import value_in
 from edge_agent.tools.phrasing import exclusions

@@ -8,11 +8,11 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, get_type_hints, overload
 
-from edge_agent.schema import InvalidValue, json_schema, plain_schema, validate
+from edge_agent.base.schema import InvalidValue, json_schema, plain_schema, validate
 from edge_agent.types import Call, Failed, JsonObject, Language, Result
 
 if TYPE_CHECKING:
-    from edge_agent.settings import Settings
+    from edge_agent.base.settings import Settings
 
 Wording = str | Mapping[str, str]
 """One text, or one for each language: {"en": …, "zh": …}."""

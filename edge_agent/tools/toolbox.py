@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from edge_agent import notices
+from edge_agent.base import notices
 from edge_agent.tools import home_assistant, intent, patterns
 from edge_agent.tools.mismatch import is_for_another_thing, is_opposed
 from edge_agent.tools.pack import Pack, Rule

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
-from edge_agent import notices
-from edge_agent.messages import message
-from edge_agent.text import as_words, inert, shorten
+from edge_agent.base import notices
+from edge_agent.language.messages import message
+from edge_agent.language.text import as_words, inert, shorten
 from edge_agent.tools.glossary import in_chinese
 from edge_agent.tools.tool import Tool, in_language
 from edge_agent.types import Call, JsonObject, Language, Result

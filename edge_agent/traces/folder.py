@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from edge_agent import notices
+from edge_agent.base import notices
+from edge_agent.base.files import private_folder, write_atomically
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import private_folder, write_atomically
 from edge_agent.traces.record import FORMAT_VERSION, is_sound
 from edge_agent.types import JsonObject
 

@@ -6,12 +6,11 @@ import threading
 import time
 from collections.abc import Iterator
 
-from edge_agent import notices
-from edge_agent.request import Request
-from edge_agent.settings import Settings
-from edge_agent.trace_settings import TraceSettings
+from edge_agent.base import notices
+from edge_agent.base.settings import Settings
+from edge_agent.base.trace_settings import TraceSettings
 from edge_agent.traces.folder import Line, TraceFolder
-from edge_agent.traces.record import encode, record_of, secrets_in
+from edge_agent.traces.record import Traced, encode, record_of, secrets_in
 from edge_agent.types import Answer, JsonObject
 
 _FLUSH_BYTES = 256 << 10
@@ -34,7 +33,7 @@ class TraceLog:
 
             self._exporter = Exporter(options.otlp_url, options.otlp_text)
 
-    def record(self, request: Request, answer: Answer) -> None:
+    def record(self, request: Traced, answer: Answer) -> None:
         if not (self._options.max_mb or self._exporter):
             return
         now = time.time()

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from edge_agent import notices
-from edge_agent.paths import how_to_install
+from edge_agent.base import notices
+from edge_agent.base.paths import how_to_install
 from edge_agent.types import JsonObject
 
 if TYPE_CHECKING:

@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Protocol
 
-from edge_agent.request import LEVELS, Request
-from edge_agent.text import shorten
-from edge_agent.types import Answer, JsonObject, Step
+from edge_agent.language.text import shorten
+from edge_agent.types import LEVELS, Answer, JsonObject, Step
 
 FORMAT_VERSION = 1
 PHASES = {phase: f"{phase.lower()}_ms" for phase in ("PLANNING", "ACTING", "OBSERVING", "REASONING")}
@@ -32,7 +31,18 @@ _STEP_FIELDS: dict[str, Any] = {
 encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str, skipkeys=True).encode
 
 
-def record_of(request: Request, answer: Answer, ended: float, secrets: Sequence[str]) -> JsonObject:
+class Traced(Protocol):
+    """What a trace keeps of a request."""
+
+    @property
+    def text(self) -> str: ...
+    @property
+    def user(self) -> str: ...
+    @property
+    def session(self) -> str | None: ...
+
+
+def record_of(request: Traced, answer: Answer, ended: float, secrets: Sequence[str]) -> JsonObject:
     steps = answer.steps[:_MAX_STEPS]
     secrets = [*secrets, *(s for step in steps for s in secrets_in([step.args, step.observation]))]
 

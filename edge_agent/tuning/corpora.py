@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from edge_agent.files import json_lines, read_text
+from edge_agent.base.files import json_lines, read_text
+from edge_agent.base.schema import simplify
+from edge_agent.language.text import clean
 from edge_agent.llm.model import Prompt, ToolSpec
 from edge_agent.llm.transcript import Reply
-from edge_agent.schema import simplify
-from edge_agent.text import clean
 from edge_agent.tuning.example import Example
 from edge_agent.tuning.packing import Lesson
 from edge_agent.types import Call, JsonObject

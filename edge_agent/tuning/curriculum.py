@@ -8,10 +8,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from edge_agent.language.text import clean
 from edge_agent.llm.model import Exchange, Prompt, ToolSpec
 from edge_agent.llm.spelling import Speller
 from edge_agent.llm.transcript import Reply
-from edge_agent.text import clean
 from edge_agent.tuning import corpora, questions, toolkits
 from edge_agent.tuning.example import Example
 from edge_agent.tuning.packing import Lesson, Pack, packed

@@ -13,7 +13,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
-from edge_agent.files import publish
+from edge_agent.base.files import publish
 from edge_agent.llm.convert import FUSED
 from edge_agent.llm.transcript import LAYOUT_VERSION
 from edge_agent.tuning.packing import Pack

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from edge_agent.errors import EdgeAgentError
-from edge_agent.evaluation import Case
+from edge_agent.language.text import clean
 from edge_agent.llm.model import ToolSpec
 from edge_agent.llm.spelling import Speller
 from edge_agent.llm.transcript import MAX_CALLS
-from edge_agent.text import clean
 from edge_agent.tools.intent import permits
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.tuning import questions
 from edge_agent.tuning.curriculum import BUILT_IN, curriculum, lesson_of, mixed_levels
+from edge_agent.tuning.evaluation import Case
 from edge_agent.tuning.example import Example
 from edge_agent.tuning.packing import Lesson, Pack, packed, script_of
 from edge_agent.types import Call

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from edge_agent.files import read_toml
+from edge_agent.base.files import read_toml
+from edge_agent.language.text import language_of
 from edge_agent.llm.model import Exchange, Prompt, ToolSpec, Triple
 from edge_agent.llm.transcript import Reply
-from edge_agent.text import language_of
 from edge_agent.tuning.packing import Lesson
 from edge_agent.types import Call, JsonObject
 

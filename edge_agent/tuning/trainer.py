@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from edge_agent.files import publish
+from edge_agent.base.files import publish
 from edge_agent.tuning.network import Network
 from edge_agent.tuning.packing import Pack
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from edge_agent.settings import check_version
+from edge_agent.base.settings import check_version
 from edge_agent.types import JsonObject
 from edge_agent.weather.forecast import ATTRIBUTIONS, DAY, EARLIEST, HOUR, LATEST, SAMPLE, VARIABLES, Forecast
 from edge_agent.weather.normals import DAYS, Normals

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from edge_agent.base.files import decode, parse_json
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import decode, parse_json
-from edge_agent.text import clean
+from edge_agent.language.text import clean
 from edge_agent.weather import providers
 from edge_agent.weather.forecast import DAY, HOUR
 from edge_agent.weather.ledger import Ledger

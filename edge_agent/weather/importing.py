@@ -5,9 +5,9 @@ import zlib
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from edge_agent import notices
+from edge_agent.base import notices
+from edge_agent.base.files import decode, parse_json, read_bytes
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import decode, parse_json, read_bytes
 from edge_agent.weather import providers
 from edge_agent.weather.bundle import Bundle
 from edge_agent.weather.forecast import DAY, Origin

@@ -8,8 +8,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from edge_agent import notices
-from edge_agent.database import Database
+from edge_agent.base import notices
+from edge_agent.base.database import Database
 from edge_agent.errors import EdgeAgentError
 
 _MIGRATIONS = (("CREATE TABLE notes (topic TEXT PRIMARY KEY, at REAL NOT NULL, value TEXT NOT NULL)",),)

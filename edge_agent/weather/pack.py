@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from edge_agent.settings import Settings
+from edge_agent.base.settings import Settings
 from edge_agent.tools.pack import Faq, Pack
 from edge_agent.tools.tool import Context
 from edge_agent.types import Call

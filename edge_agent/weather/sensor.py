@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from edge_agent import notices
+from edge_agent.base import notices
+from edge_agent.base.files import json_object, read_text
+from edge_agent.base.settings import Settings
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import json_object, read_text
-from edge_agent.settings import Settings
 from edge_agent.weather.forecast import HOUR
 from edge_agent.weather.ledger import Ledger
 from edge_agent.weather.options import WeatherSettings

@@ -9,10 +9,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
-from edge_agent import notices
+from edge_agent.base import notices
+from edge_agent.base.paths import offline
+from edge_agent.base.settings import Settings
 from edge_agent.errors import EdgeAgentError
-from edge_agent.paths import offline
-from edge_agent.settings import Settings
 from edge_agent.weather import figures
 from edge_agent.weather.forecast import DAY, HOUR, Forecast, day_of
 from edge_agent.weather.ledger import Ledger

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
-from edge_agent import notices
-from edge_agent.database import Database
+from edge_agent.base import notices
+from edge_agent.base.database import Database
 from edge_agent.errors import EdgeAgentError
-from edge_agent.text import clean
+from edge_agent.language.text import clean
 from edge_agent.weather.forecast import Forecast
 from edge_agent.weather.normals import Normals
 from edge_agent.weather.places import Place

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
-from edge_agent import notices
+from edge_agent.base import notices
 from edge_agent.errors import EdgeAgentError
 from edge_agent.weather.fetcher import Fetched, Fetcher
 from edge_agent.weather.forecast import DAY, SAMPLE, Forecast, Origin, day_of

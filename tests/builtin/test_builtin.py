@@ -7,12 +7,13 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from edge_agent import Context, Failed, Result, notices
+from edge_agent import Context, Failed, Result
+from edge_agent.base import notices
 from edge_agent.builtin import builtin_pack
 from edge_agent.builtin.arithmetic import evaluate
 from edge_agent.builtin.calculator import calculate
 from edge_agent.builtin.spoken import tokens
-from edge_agent.text import clean, language_of
+from edge_agent.language.text import clean, language_of
 
 NOW = datetime.fromisoformat("2026-03-31T14:05+08:00")
 

@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 from fleet_servers import Redis, box, running
 
-from edge_agent import notices
+from edge_agent.base import notices
 from edge_agent.cache import Caches, digest
 from edge_agent.cli import main
 
@@ -39,7 +39,9 @@ def file(home, caches):
 
 
 def in_python(code):
-    opening = "from edge_agent.cache import Caches; from edge_agent.settings import Settings; import sys\n"
+    opening = (
+        "from edge_agent.cache import Caches\nfrom edge_agent.base.settings import Settings\nimport sys\n"
+    )
     program = f"{opening}caches = Caches(Settings.load())\n{code}"
     return subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
 

@@ -4,9 +4,9 @@ import pytest
 from support import DONE, Scripted, action
 
 from edge_agent import Call
-from edge_agent.core import Core
-from edge_agent.request import Request
-from edge_agent.server.chat import read_chat
+from edge_agent.api.chat import read_chat
+from edge_agent.core.request import Request
+from edge_agent.core.turn import Core
 
 TEXT = {"type": "string"}
 TARGET = {"name": TEXT, "area": TEXT, "floor": TEXT, "domain": {"type": "array", "items": TEXT}}

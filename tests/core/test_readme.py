@@ -10,11 +10,12 @@ import pytest
 from support import cli
 
 import edge_agent
-from edge_agent import Agent, notices
-from edge_agent.assembly import check_tables, configurable, tables
+from edge_agent import Agent
+from edge_agent.api.app import ROUTES
+from edge_agent.base import notices
+from edge_agent.base.settings import General, Settings, schemas_of
 from edge_agent.cli import build_parser
-from edge_agent.server.app import ROUTES
-from edge_agent.settings import General, Settings, schemas_of
+from edge_agent.core.assembly import check_tables, configurable, tables
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "models" / "README.md"]
@@ -107,7 +108,7 @@ def test_the_command_reference_is_complete(commands):
 
 
 def test_the_settings_reference_is_complete(settings):
-    from edge_agent.tools.mcp_session import Server
+    from edge_agent.tools.mcp.session import Server
 
     rows = re.findall(r"(?m)^\| `([a-z_.]+)` \| (?:`(.+?)`)? ?\| \S.* \|$", doc("settings.md"))
     listed = {key: json.loads(default) if default else None for key, default in rows}

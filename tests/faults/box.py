@@ -15,10 +15,10 @@ from urllib.parse import parse_qsl, urlsplit
 
 import httpx
 
-from edge_agent.files import write_atomically
-from edge_agent.ladder.switch import LevelSwitch
-from edge_agent.paths import Paths
-from edge_agent.settings import Settings
+from edge_agent.base.files import write_atomically
+from edge_agent.base.paths import Paths
+from edge_agent.base.settings import Settings
+from edge_agent.core.ladder.switch import LevelSwitch
 
 TOWNS = {"Oslo": (59.91, 10.75), "Lisbon": (38.73, -9.15), "Vienna": (48.21, 16.37), "Dublin": (53.33, -6.25)}
 PATIENCE_S = 300

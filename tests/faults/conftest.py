@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from faults.box import Box, Provider
 
+from edge_agent.base.paths import Paths
 from edge_agent.llm.catalogue import entry
-from edge_agent.paths import Paths
 from edge_agent.weather.places import build_index
 
 

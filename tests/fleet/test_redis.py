@@ -5,10 +5,10 @@ from contextlib import ExitStack, closing
 import pytest
 from fleet_servers import Redis, box, eventually, running
 
-from edge_agent import notices
+from edge_agent.base import notices
 from edge_agent.cache import Caches
+from edge_agent.core.ladder.switch import LevelSwitch
 from edge_agent.errors import EdgeAgentError
-from edge_agent.ladder.switch import LevelSwitch
 
 
 @pytest.fixture

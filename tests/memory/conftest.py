@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from fleet_servers import Postgres, box, running
 
+from edge_agent.language.text import clean, language_of
 from edge_agent.memory import Memory
 from edge_agent.memory.pack import memory_pack
-from edge_agent.text import clean, language_of
 from edge_agent.tools.tool import Context
 
 

@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from edge_agent import notices
+from edge_agent.base import notices
 
 pytest.importorskip("numpy")
 TOPICS = (("car", "vehicle"), ("doctor", "physician"), ("ready", "rain"))

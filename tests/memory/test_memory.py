@@ -7,7 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from edge_agent import Call, EdgeAgentError, notices
+from edge_agent import Call, EdgeAgentError
+from edge_agent.base import notices
 from edge_agent.cache import Caches
 from edge_agent.cli import main
 from edge_agent.memory import Session, Turn
@@ -155,7 +156,7 @@ def test_threads_lose_no_turn(reopen):
 
 def test_what_was_acknowledged_survives_a_kill(open_memory):
     program = (
-        "from edge_agent.memory import Memory; from edge_agent.settings import Settings\n"
+        "from edge_agent.memory import Memory; from edge_agent.base.settings import Settings\n"
         "memory = Memory(Settings.load())\n"
         "for n in range(10**6): print(memory.remember('ann', f'note {n}').text, flush=True)"
     )

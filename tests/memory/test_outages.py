@@ -1,6 +1,6 @@
 from fleet_servers import eventually
 
-from edge_agent import notices
+from edge_agent.base import notices
 from edge_agent.memory import Turn
 
 

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from edge_agent import board, notices
+from edge_agent.base import board, notices
+from edge_agent.base.settings import Settings
 from edge_agent.errors import EdgeAgentError
-from edge_agent.settings import Settings
 
 V2, V1 = "sys/fs/cgroup", "sys/fs/cgroup/cpu"
 

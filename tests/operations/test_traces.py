@@ -10,9 +10,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from support import DONE, NOW, Scripted, action
 
-from edge_agent import Agent, notices, tool
-from edge_agent.request import Request
-from edge_agent.settings import Settings
+from edge_agent import Agent, tool
+from edge_agent.base import notices
+from edge_agent.base.settings import Settings
+from edge_agent.core.request import Request
 from edge_agent.traces import TraceLog
 from edge_agent.traces.folder import TraceFolder
 from edge_agent.types import Answer, Step
@@ -123,8 +124,8 @@ def test_a_cap_of_zero_writes_nothing(configure, file):
 
 WRITER = """
 import sys
-from edge_agent.request import Request
-from edge_agent.settings import Settings
+from edge_agent.core.request import Request
+from edge_agent.base.settings import Settings
 from edge_agent.traces import TraceLog
 from edge_agent.types import Answer
 

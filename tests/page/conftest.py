@@ -6,10 +6,10 @@ from contextlib import ExitStack
 import pytest
 from support import Scripted
 
-from edge_agent.ladder.signals import Signals
-from edge_agent.server.daemon import Daemon
-from edge_agent.server.run import http_server, listen
-from edge_agent.settings import Settings
+from edge_agent.api.run import http_server, listen
+from edge_agent.base.settings import Settings
+from edge_agent.core.ladder.signals import Signals
+from edge_agent.daemon.daemon import Daemon
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from support import DONE, Scripted, action, cli
 
 from edge_agent import tool
 from edge_agent.cli import main
-from edge_agent.core import Core
-from edge_agent.evaluation import evaluate, read_cases
+from edge_agent.core.turn import Core
+from edge_agent.tuning.evaluation import evaluate, read_cases
 
 PACK = '''
 from pathlib import Path

@@ -18,13 +18,13 @@ import torch
 from edge_agent import Call, Pack, tool
 from edge_agent.cli import main
 from edge_agent.errors import EdgeAgentError
-from edge_agent.evaluation import Case
 from edge_agent.llm import catalogue
 from edge_agent.llm.engine import Engine, Weights
 from edge_agent.llm.spelling import Speller
 from edge_agent.llm.transcript import TOOLS_KEY
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.tuning import owner, trainer
+from edge_agent.tuning.evaluation import Case
 from edge_agent.tuning.network import Network
 from edge_agent.weather.pack import PACK as WEATHER
 

@@ -2,8 +2,8 @@
 
 from weather.replies import at, load, open_meteo
 
-from edge_agent.settings import Settings
-from edge_agent.text import clean, language_of
+from edge_agent.base.settings import Settings
+from edge_agent.language.text import clean, language_of
 from edge_agent.tools.tool import Context
 from edge_agent.weather.pack import PACK
 from edge_agent.weather.station import Station

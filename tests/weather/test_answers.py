@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from weather.asking import Asker, entries
 from weather.replies import at, decade, load, met, open_meteo
 
+from edge_agent.base.prepared import tables
 from edge_agent.weather.answers.vocabulary import DATA, TOPIC_KINDS
 from edge_agent.weather.importing import import_file
-from edge_agent.weather.prepared import tables
 from edge_agent.weather.sample import store_sample
 
 ANSWERS = [

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from weather import replies
 from weather.replies import BERGEN, at, between, decade, load, met, open_meteo, steady
 
-from edge_agent import notices
+from edge_agent.base import notices
+from edge_agent.base.paths import Paths
+from edge_agent.base.settings import Settings
 from edge_agent.cli import main
 from edge_agent.errors import EdgeAgentError
-from edge_agent.paths import Paths
-from edge_agent.settings import Settings
 from edge_agent.weather.bundle import Bundle
 from edge_agent.weather.station import Station
 

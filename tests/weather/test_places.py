@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
-from edge_agent.paths import Paths
 from edge_agent.weather.places import Found, Place, Places, Unknown, is_here, simplified, sources
 
 CABIN = Place("Geilo", "NO", 60.53, 8.21, "Europe/Oslo")

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 import pytest
 
+from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
-from edge_agent.paths import Paths
 from edge_agent.weather.places import Places, build_index, sources
 
 TOWN = {

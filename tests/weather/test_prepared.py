@@ -1,4 +1,4 @@
-from edge_agent.weather.prepared import prepared
+from edge_agent.base.prepared import prepared
 
 
 def test_a_word_list_is_parsed_again_only_when_its_copy_is_stale_damaged_or_unwritable(tmp_path, monkeypatch):

@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 import pytest
 from weather.replies import BERGEN, at, between, decade, load, met, open_meteo, steady
 
-from edge_agent import notices
+from edge_agent.base import notices
+from edge_agent.base.settings import Settings
 from edge_agent.errors import EdgeAgentError
-from edge_agent.settings import Settings
 from edge_agent.weather.sample import store_sample
 from edge_agent.weather.station import Station
 from edge_agent.weather.summary import Summary
@@ -207,7 +207,7 @@ def test_an_offline_question_imports_nothing_heavy(station):
     script = f"""
 import sys
 from datetime import datetime
-from edge_agent.settings import Settings
+from edge_agent.base.settings import Settings
 from edge_agent.weather.places import Place
 from edge_agent.weather.station import Station
 start, end = map(datetime.fromisoformat, ("{at(0)}", "{at(24)}"))

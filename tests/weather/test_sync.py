@@ -20,11 +20,11 @@ from weather import replies
 from weather.asking import Asker
 from weather.replies import BERGEN, at, between, decade, load, met, open_meteo, steady
 
-from edge_agent import notices
+from edge_agent.base import notices
+from edge_agent.base.database import Database
+from edge_agent.base.settings import Settings
 from edge_agent.cli import main
-from edge_agent.database import Database
 from edge_agent.errors import EdgeAgentError
-from edge_agent.settings import Settings
 from edge_agent.weather.providers import http
 from edge_agent.weather.station import Station
 

@@ -4,14 +4,14 @@ from bisect import bisect_right
 from datetime import timedelta
 from typing import NamedTuple
 
+from edge_agent.language.times import Period
+from edge_agent.language.times.period import at
 from edge_agent.weather.answers import atmosphere
 from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.precipitation import is_snowy, is_wet, on_days, prospect
 from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.answers.temperature import WIDE_SWING_C, degrees
 from edge_agent.weather.conditions import RAINY, STORMY
-from edge_agent.weather.times import Period
-from edge_agent.weather.times.period import at
 
 _OUTFITS_FROM_C = (0, 8, 15, 21, 27)
 _NEEDED_BELOW_C = {"gloves": 5, "coat": 12, "jacket": 18}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from edge_agent.language.times import resolve
 from edge_agent.tools.tool import Context
 from edge_agent.weather.answers.hearing import Heard, overlap
 from edge_agent.weather.answers.vocabulary import TOPIC_KINDS, Span, Word, fold, scan
@@ -11,7 +12,6 @@ from edge_agent.weather.places import Found, Place, Unknown, is_here
 from edge_agent.weather.places.place import CITY_POPULATION
 from edge_agent.weather.places.spelling import has_han
 from edge_agent.weather.station import Station
-from edge_agent.weather.times import resolve
 
 MAX_ARGUMENTS = 16
 MAX_ARGUMENT_CHARS = 120

@@ -2,11 +2,11 @@
 
 from datetime import timedelta
 
+from edge_agent.language.times.period import HOUR
 from edge_agent.weather.answers.scene import Scene
 from edge_agent.weather.answers.topics import WARMTH
 from edge_agent.weather.places import Found
 from edge_agent.weather.station import Station
-from edge_agent.weather.times.period import HOUR
 
 OLD_AFTER = timedelta(hours=12)
 HALF_A_DAY = timedelta(hours=12)  # Data that ends at two in the morning does not reach that day.

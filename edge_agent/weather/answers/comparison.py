@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from edge_agent.language.times import day_period
 from edge_agent.weather.answers import advice, atmosphere
 from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.precipitation import prospect
@@ -10,7 +11,6 @@ from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.answers.temperature import degrees
 from edge_agent.weather.answers.topics import ACTIVITIES
 from edge_agent.weather.conditions import CONDITIONS
-from edge_agent.weather.times import day_period
 
 IDEAL_C = 22
 WAKING_HOURS = range(6, 22)

@@ -1,11 +1,11 @@
 """Advice for house and garden. The limits are rules of thumb."""
 
+from edge_agent.language.times import day_period
 from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.atmosphere import is_sunny, sky
 from edge_agent.weather.answers.precipitation import on_days, prospect
 from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.answers.temperature import degrees, low
-from edge_agent.weather.times import day_period
 
 GROUND_FROST_MARGIN_C = 3
 """Forecasts are for two metres up, and on a still night the ground is colder."""

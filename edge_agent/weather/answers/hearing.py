@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby
 
+from edge_agent.language.times import find_times
 from edge_agent.tools.tool import Context
 from edge_agent.types import Language
 from edge_agent.weather.answers.asides import with_asides, with_likeness
@@ -15,7 +16,6 @@ from edge_agent.weather.answers.vocabulary import TOPIC_KINDS, Span, Word, fold,
 from edge_agent.weather.places import Found, is_here
 from edge_agent.weather.places.place import CITY_POPULATION
 from edge_agent.weather.station import Station
-from edge_agent.weather.times import find_times
 
 _UNLISTED_TIMES = (
     r"\b(?:on|for) ((?:my|our|his|her) (?:birthday|wedding day|anniversary|day off))|\bon ([a-z]+sday)\b"

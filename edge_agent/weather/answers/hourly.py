@@ -3,11 +3,11 @@
 from datetime import timedelta
 from itertools import dropwhile
 
+from edge_agent.language.times.period import HOUR
 from edge_agent.weather.answers.atmosphere import is_windy
 from edge_agent.weather.answers.overview import in_brief
 from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.answers.sun import sun_event
-from edge_agent.weather.times.period import HOUR
 
 MAX_LINES = 8
 _CLOUD_PCT = {"clear": 0, "mostly_clear": 25, "partly_cloudy": 60}

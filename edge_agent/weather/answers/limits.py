@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from edge_agent.numerals import find_numerals
+from edge_agent.language.numerals import find_numerals
 from edge_agent.weather.answers.vocabulary import Span
 
 _UNITS = {

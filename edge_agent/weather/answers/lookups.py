@@ -8,6 +8,8 @@ from itertools import pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from edge_agent.language.times import Period, day_period, now_period, resolve
+from edge_agent.language.times.period import days_period
 from edge_agent.tools.tool import Context
 from edge_agent.weather.answers.arguments import Where
 from edge_agent.weather.answers.asked import Asked
@@ -15,8 +17,6 @@ from edge_agent.weather.answers.request import Request, follows_than
 from edge_agent.weather.answers.scene import Scene
 from edge_agent.weather.answers.topics import ACTIVITIES, CHORES, SUN, WARMTH
 from edge_agent.weather.answers.voice import Voice
-from edge_agent.weather.times import Period, day_period, now_period, resolve
-from edge_agent.weather.times.period import days_period
 
 LOOK_AHEAD = timedelta(days=6)
 NETWORK_BUDGET_S = 4.5

@@ -1,12 +1,12 @@
 """The general forecast, trends, and what is typical."""
 
+from edge_agent.language.times import now_period
 from edge_agent.weather.answers import atmosphere
 from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.precipitation import is_wet, on_days, prospect, what_falls
 from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.answers.temperature import degrees
 from edge_agent.weather.conditions import WET
-from edge_agent.weather.times import now_period
 
 MAX_LISTED_DAYS = 5
 NOTABLE_CHANGE_C = 2

@@ -1,5 +1,6 @@
 """A look-up as JSON: the entry that callers get, and the facts that the model observes."""
 
+from edge_agent.language.times.period import HOUR
 from edge_agent.types import JsonObject
 from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.caveats import age_of
@@ -7,7 +8,6 @@ from edge_agent.weather.answers.lookups import Lookup
 from edge_agent.weather.answers.sun import sun_event
 from edge_agent.weather.answers.topics import SUN
 from edge_agent.weather.summary import Summary
-from edge_agent.weather.times.period import HOUR
 
 _ALWAYS = ("temp_min_c", "temp_max_c", "precip_mm", "precip_chance_pct")
 _BY_TOPIC = {

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 
-from edge_agent.text import shorten
+from edge_agent.language.text import shorten
+from edge_agent.language.times import now_period
+from edge_agent.language.times.period import DAY, HOUR, days_period
 from edge_agent.tools.tool import Context
 from edge_agent.types import Result, Status
 from edge_agent.weather.answers import caveats, comparison, records
@@ -17,8 +19,6 @@ from edge_agent.weather.answers.topics import SUN, UNAVAILABLE, WARMTH
 from edge_agent.weather.answers.units import choose_units
 from edge_agent.weather.answers.voice import Voice
 from edge_agent.weather.places import Found, Unknown
-from edge_agent.weather.times import now_period
-from edge_agent.weather.times.period import DAY, HOUR, days_period
 
 MAX_LOOKUPS = 8
 MAX_SUGGESTIONS = 3

@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from edge_agent.language.times import resolve
 from edge_agent.tools.tool import Context
 from edge_agent.types import JsonObject
 from edge_agent.weather.answers.arguments import Where, places_named, position, times_named
@@ -14,7 +15,6 @@ from edge_agent.weather.answers.hearing import Heard, hear
 from edge_agent.weather.answers.topics import SUN
 from edge_agent.weather.places import Found, Place, Unknown, is_here
 from edge_agent.weather.station import Station
-from edge_agent.weather.times import resolve
 
 STATE_VERSION = 1
 # A whole new question stops inheriting the last place and time after this; a fragment never does.

@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from edge_agent.language.times import Period, day_name, day_period, describe, now_period
+from edge_agent.language.times.period import HOUR, later
 from edge_agent.tools.tool import Context
 from edge_agent.weather.answers.voice import Voice
 from edge_agent.weather.options import WeatherSettings
 from edge_agent.weather.places import Place
 from edge_agent.weather.station import Station
 from edge_agent.weather.summary import Summary
-from edge_agent.weather.times import Period, day_name, day_period, describe, now_period
-from edge_agent.weather.times.period import HOUR, later
 
 FRESH_FOR = timedelta(minutes=15)
 MAX_DAYS = 62

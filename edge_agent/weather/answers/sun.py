@@ -2,10 +2,10 @@
 
 from datetime import date, datetime, timedelta
 
+from edge_agent.language.times import day_period
 from edge_agent.weather.answers.asked import Asked
 from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.places import Place
-from edge_agent.weather.times import day_period
 
 
 def sun_event(place: Place, day: date, event: str) -> datetime | None:

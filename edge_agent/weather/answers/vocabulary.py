@@ -6,9 +6,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from edge_agent.base.prepared import prepared
 from edge_agent.types import JsonObject, Language
 from edge_agent.weather.places import simplified
-from edge_agent.weather.prepared import prepared
 
 Span = tuple[int, int]
 DATA = Path(__file__).parent / "data"

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import NamedTuple
 
+from edge_agent.base.prepared import tables
 from edge_agent.types import JsonObject, Language
 from edge_agent.weather.answers.units import KMH_PER, MM_PER, Units, beaufort
 from edge_agent.weather.answers.vocabulary import DATA
-from edge_agent.weather.prepared import tables
 
 
 @cache

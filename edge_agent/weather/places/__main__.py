@@ -2,8 +2,8 @@
 
 import sys
 
+from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
-from edge_agent.paths import Paths
 from edge_agent.weather.places import build_index
 
 if __name__ == "__main__":

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
+from edge_agent.base.files import publish
+from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
-from edge_agent.files import publish
-from edge_agent.paths import Paths
 from edge_agent.types import JsonObject
 from edge_agent.weather.places import sources
 from edge_agent.weather.places.areas import add_areas

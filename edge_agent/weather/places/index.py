@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from edge_agent.paths import Paths
+from edge_agent.base.paths import Paths
 from edge_agent.weather.places import sources
 from edge_agent.weather.places.place import Place
 from edge_agent.weather.places.spelling import has_han, key_of

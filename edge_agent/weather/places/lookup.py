@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
-from edge_agent.paths import Paths
-from edge_agent.text import MAX_QUESTION_CHARS, clean, is_han, shorten
+from edge_agent.language.text import MAX_QUESTION_CHARS, clean, is_han, shorten
 from edge_agent.weather.places import coordinates
 from edge_agent.weather.places.index import Index
 from edge_agent.weather.places.place import CITY_POPULATION, Found, Place, Span, Unknown

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import cache
 
-from edge_agent.text import is_han
+from edge_agent.language.text import is_han
 from edge_agent.weather.places.sources import DATA
 
 _WORD = re.compile(r"[^\W_]+")

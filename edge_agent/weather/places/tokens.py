@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from edge_agent.text import is_han
+from edge_agent.language.text import is_han
 from edge_agent.weather.places.index import Index
 from edge_agent.weather.places.place import Span
 from edge_agent.weather.places.spelling import has_han, key_of

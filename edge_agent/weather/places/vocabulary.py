@@ -3,10 +3,10 @@
 import re
 from functools import cache
 
+from edge_agent.base.prepared import tables
 from edge_agent.types import JsonObject, Language
 from edge_agent.weather.places.sources import DATA
 from edge_agent.weather.places.spelling import has_han, simplified
-from edge_agent.weather.prepared import tables
 
 MAX_NAME_CHARS = 120
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from edge_agent import notices
+from edge_agent.base import notices
 from edge_agent.types import JsonObject
 from edge_agent.weather.forecast import HOUR
 from edge_agent.weather.options import WeatherSettings

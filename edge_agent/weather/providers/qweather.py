@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from edge_agent.text import clean, shorten
+from edge_agent.language.text import clean, shorten
 from edge_agent.types import JsonObject
 from edge_agent.weather.conditions import CONDITIONS, WET, Condition
 from edge_agent.weather.forecast import DAY, HOUR

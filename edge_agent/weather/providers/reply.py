@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Any
 
-from edge_agent.text import shorten
+from edge_agent.language.text import shorten
 from edge_agent.weather.conditions import CONDITIONS, Condition
 from edge_agent.weather.forecast import (
     EARLIEST,

@@ -1,0 +1,1 @@
+"""The HTTP interface: native and OpenAI routes, and the page."""

@@ -1,0 +1,1 @@
+"""Files, databases, paths, settings and the board: what every layer stands on."""

@@ -1,0 +1,62 @@
+"""The packs that an agent is made of. This is the only place where the core meets the weather."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from edge_agent.base import board
+from edge_agent.base.server_settings import ServerSettings
+from edge_agent.base.settings import Settings
+from edge_agent.base.trace_settings import TraceSettings
+from edge_agent.builtin import builtin_pack
+from edge_agent.memory import Memory, MemorySettings
+from edge_agent.memory.pack import memory_pack
+from edge_agent.tools.loading import owner_packs, with_skills
+from edge_agent.tools.pack import Pack
+from edge_agent.tools.tool import Tool
+from edge_agent.tools.toolbox import Toolbox
+from edge_agent.weather.pack import PACK as WEATHER
+
+Extra = Tool | Pack | Path | str
+CORE_TABLES: dict[str, type] = {"memory": MemorySettings, "server": ServerSettings, "traces": TraceSettings}
+UNCONFIRMED = ("remember",)
+"""Built-in tools that change something, yet need no confirmation."""
+
+
+def assemble(settings: Settings, memory: Memory, extras: Sequence[Extra] = ()) -> Toolbox:
+    given = [extra for extra in extras if isinstance(extra, Pack)]
+    if tools := [extra for extra in extras if isinstance(extra, Tool)]:
+        given.append(Pack("tools", tools))
+    files = [Path(extra) for extra in extras if isinstance(extra, Path | str)]
+    standing = [_paced(pack, settings) for pack in (WEATHER, builtin_pack(settings), memory_pack(memory))]
+    toolbox = Toolbox(standing, given + owner_packs(settings, files))
+    if settings.values.get("mcp"):
+        from edge_agent.tools.mcp.packs import mcp_packs
+
+        toolbox = Toolbox(toolbox.standing, [*toolbox.owned, *mcp_packs(settings, taken=toolbox.tools)])
+    return with_skills(toolbox, settings, files)
+
+
+def _paced(pack: Pack, settings: Settings) -> Pack:
+    """A board that needs a longer deadline is as much slower at running our own tools."""
+    if (slowness := board.deadline_s(settings) / board.DEFAULT_DEADLINE_S) <= 1:
+        return pack
+    return replace(pack, tools=[replace(tool, timeout_s=tool.timeout_s * slowness) for tool in pack.tools])
+
+
+def configurable(settings: Settings) -> list[Pack]:
+    """The packs that may have a table, without starting any MCP server."""
+    return [WEATHER, *owner_packs(settings)]
+
+
+def tables(packs: Sequence[Pack]) -> dict[str, type]:
+    """The tables that the settings may hold, and the dataclass that describes each."""
+    return CORE_TABLES | {pack.name: pack.settings for pack in packs if pack.settings}
+
+
+def check_tables(settings: Settings, packs: Sequence[Pack]) -> None:
+    """Find a wrong value now, and not when a question happens to need it."""
+    settings.report_unknown_tables({*CORE_TABLES, "mcp", *(pack.name for pack in packs)})
+    for name, shape in tables(packs).items():
+        if name in settings.values:
+            settings.table(name, shape)

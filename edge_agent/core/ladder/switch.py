@@ -1,0 +1,148 @@
+"""The level that the owner has set, for this box or for the whole fleet."""
+
+import json
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from edge_agent.base import notices
+from edge_agent.base.files import decode, json_object, read_bytes, set_aside, stamp_of, write_atomically
+from edge_agent.base.settings import Settings, check_version
+from edge_agent.errors import EdgeAgentError
+from edge_agent.types import LEVELS
+
+if TYPE_CHECKING:
+    from edge_agent.core.ladder.fleet_switch import FleetSetting, FleetSwitch
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class _Choice:
+    level: int | None = None
+    by: str | None = None
+    """Either "this box" or "the fleet"; None if nobody has chosen."""
+    fleet_id: str | None = None
+    """The last fleet setting that was weighed against this choice."""
+    boot_id: str | None = None
+    uptime_s: float = 0.0
+    """When it was made, on a clock that cannot be set and that means something only during `boot_id`."""
+
+
+class LevelSwitch:
+    def __init__(self, settings: Settings) -> None:
+        self._file = settings.paths.data / "level.json"
+        self._lock = threading.RLock()
+        self._stamp: tuple[int, ...] | None = None
+        self._choice = _Choice()
+        self._fleet: FleetSwitch | None = None
+        if url := settings.general.fleet_url:
+            from edge_agent.core.ladder import fleet_switch
+
+            self._fleet = fleet_switch.FleetSwitch(url, self._weigh)
+
+    def get(self) -> int | None:
+        """The highest rung to try; None is auto."""
+        return self._current().level
+
+    def set(self, level: int | None, *, fleet: bool = False) -> None:
+        if not _is_level(level):
+            raise EdgeAgentError(f"There is no level {level!r}. Choose 0, 1, 2, 3 or auto.")
+        if fleet:
+            if self._fleet is None:
+                raise EdgeAgentError("This box is in no fleet. Set fleet_url to a Redis or Valkey URL.")
+            self._fleet.publish(level)
+            return
+        if self._fleet:
+            self._fleet.poll()
+        with self._changing() as old:
+            self._save(_Choice(level, "this box", old.fleet_id, *_moment()))
+
+    def describe(self) -> str:
+        """Who set the level: "set by this box", "set by the fleet" or "the default"."""
+        by = self._current().by
+        return f"set by {by}" if by else "the default"
+
+    def close(self) -> None:
+        if self._fleet:
+            self._fleet.close()
+
+    def _current(self) -> _Choice:
+        if self._fleet:
+            self._fleet.watch()
+        try:
+            return self._load()
+        except EdgeAgentError as error:
+            notices.report(str(error))
+            return self._choice
+
+    def _weigh(self, setting: "FleetSetting") -> None:
+        """Adopt a fleet setting unless this box's is newer. Ages are compared, never clock readings."""
+        if setting.id == self._choice.fleet_id or not _is_level(setting.level):
+            return
+        boot_id, uptime_s = _moment()
+        chosen = _Choice(setting.level, "the fleet", setting.id, boot_id, uptime_s - setting.age_s)
+        try:
+            with self._changing() as old:
+                is_older = boot_id is not None and old.boot_id == boot_id and old.uptime_s > chosen.uptime_s
+                if is_older or old.fleet_id == setting.id:
+                    chosen = replace(old, fleet_id=setting.id)
+                self._save(chosen)
+        except EdgeAgentError as error:
+            notices.report(str(error))
+            self._choice = chosen
+
+    @contextmanager
+    def _changing(self) -> Iterator[_Choice]:
+        """Hold off other threads and processes between reading the choice and replacing it."""
+        from edge_agent.base.fleet import locked
+
+        with locked(self._file.with_suffix(".lock")):
+            yield self._load()
+
+    def _save(self, choice: _Choice) -> None:
+        write_atomically(self._file, json.dumps({"version": FORMAT_VERSION} | asdict(choice)))
+        with self._lock:
+            self._stamp = ()
+
+    def _load(self) -> _Choice:
+        with self._lock:
+            if (stamp := stamp_of(self._file)) != self._stamp:
+                self._choice = _Choice()
+                if stamp:
+                    self._choice = self._read()
+                self._stamp = stamp
+            return self._choice
+
+    def _read(self) -> _Choice:
+        raw = read_bytes(self._file)
+        try:
+            fields = json_object(decode(raw, "level"), "level")
+        except EdgeAgentError:
+            fields = {}
+        if isinstance(version := fields.pop("version", None), int):
+            check_version(version, FORMAT_VERSION, self._file)
+            with suppress(TypeError):
+                choice = _Choice(**fields)
+                if _is_level(choice.level) and isinstance(choice.uptime_s, int | float):
+                    return choice
+        kept = self._file
+        with suppress(OSError):
+            kept = set_aside(self._file)
+        notices.report(f"The stored level was damaged and is kept as {kept}. The level is auto again.")
+        return _Choice()
+
+
+def _is_level(value: object) -> bool:
+    return value is None or (type(value) is int and value in LEVELS)
+
+
+def _moment() -> tuple[str | None, float]:
+    try:
+        return Path("/proc/sys/kernel/random/boot_id").read_text().strip(), time.monotonic()
+    except OSError:
+        return None, 0.0

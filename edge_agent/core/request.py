@@ -1,0 +1,82 @@
+"""One question, with everything that its asker decides about it."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+from edge_agent.errors import EdgeAgentError
+from edge_agent.llm.model import Exchange
+from edge_agent.tools.tool import Tool
+from edge_agent.types import LEVELS, JsonObject, Mode
+
+MODES: tuple[Mode, ...] = ("auto", "react", "plan", "research")
+MAX_NAME_CHARS = 128
+_YEARS = range(1900, 2200)
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    now: datetime | None = None
+    """None: the box's clock. Without a zone: the box's zone."""
+    session: str | None = None
+    user: str = "owner"
+    level: int | None = None
+    """None: the level that the owner set, or else `auto_level`."""
+    use_cache: bool = True
+    confirmed: bool = False
+    """Changes are confirmed in advance."""
+    mode: Mode = "auto"
+    auto_level: int = 0
+    """Where the load puts the ladder when no level is set."""
+    deadline: float | None = None
+    """On the monotonic clock. None: the configured time from now."""
+    history: tuple[Exchange, ...] = ()
+    """Earlier turns that the caller keeps itself, instead of a session."""
+    caller_tools: tuple[Tool, ...] = ()
+    bare: bool = False
+    """Use the caller's tools only, and no memory."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise EdgeAgentError('"text" must be a string with the question.')
+        if self.level is not None and (type(self.level) is not int or self.level not in LEVELS):
+            raise EdgeAgentError(f"There is no level {self.level!r}. Choose 0, 1, 2 or 3.")
+        if self.mode not in MODES:
+            raise EdgeAgentError(f"There is no mode {self.mode!r}. Choose from: {', '.join(MODES)}.")
+        if type(self.confirmed) is not bool:
+            raise EdgeAgentError('"confirmed" must be True or False.')
+        if not isinstance(self.now, datetime | None):
+            raise EdgeAgentError('"now" must be a datetime, or an ISO time such as 2026-07-26T09:00+02:00.')
+        if self.now and self.now.year not in _YEARS:
+            raise EdgeAgentError(f'The year of "now" must be from {_YEARS[0]} to {_YEARS[-1]}.')
+        for field, name in (("session", "-" if self.session is None else self.session), ("user", self.user)):
+            if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME_CHARS or not name.isprintable():
+                raise EdgeAgentError(
+                    f'"{field}" must be a name of 1 to {MAX_NAME_CHARS} printable characters.'
+                )
+
+
+def parse_time(written: object) -> datetime:
+    text = str(written).strip().upper()
+    if " " in text:  # In a URL, the + before a zone arrives as a space.
+        text = re.sub(r"(?<=:\d\d) (?=\d\d:\d\d$)", "+", text)
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        raise EdgeAgentError(
+            f"{written!r} is not an ISO time. Write it like 2026-07-26T09:00+02:00."
+        ) from None
+
+
+def fields_of(row: JsonObject) -> JsonObject:
+    """The `Request` fields in a batch line or an HTTP body. Other keys are the sender's own business."""
+    if "text" not in row:
+        raise EdgeAgentError('"text" is missing. Send {"text": "Will it rain tomorrow?"}.')
+    fields = {"text": row["text"]}
+    fields |= {
+        name: str(row[name]) if type(row[name]) is int else row[name]
+        for name in ("session", "user")
+        if row.get(name) not in (None, "")
+    }
+    return fields | ({"now": parse_time(row["now"])} if row.get("now") else {})

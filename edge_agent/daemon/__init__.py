@@ -1,0 +1,1 @@
+"""One warm model for every way in: the queue, reloading, the socket and its client."""

@@ -1,0 +1,1 @@
+"""What the words of a request stand for, and the words of an answer."""

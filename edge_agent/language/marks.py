@@ -1,0 +1,61 @@
+"""Marks: the stretches of a request whose meaning code knows."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Quantity:
+    number: float
+    unit: str | None = None
+    """A name in `language.units`, such as percent, celsius or litre."""
+
+
+@dataclass(frozen=True)
+class Duration:
+    length: timedelta
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A date, a clock time, or both; `at` is what they come to next, unless the request is about the past."""
+
+    at: datetime
+    day: date | None = None
+    clock: time | None = None
+    """None for "tomorrow" and "tonight"."""
+    is_ambiguous: bool = False
+    """Nothing says whether the clock time is before or after noon."""
+    sun: Literal["sunrise", "sunset"] | None = None
+    offset: timedelta = timedelta()
+    """From the sun's event, or from now for "in two hours"."""
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    rule: str
+    """An RFC 5545 RRULE without a start, such as FREQ=WEEKLY;BYDAY=MO,TU;BYHOUR=6;BYMINUTE=0."""
+    sun: Literal["sunrise", "sunset"] | None = None
+    offset: timedelta = timedelta()
+
+
+@dataclass(frozen=True)
+class Name:
+    """An option, a place or a device."""
+
+    kind: str
+    value: Any
+
+
+Cue = Literal[
+    "negation", "condition", "correction", "reported", "question", "relative", "later", "exception", "past"
+]
+"""Closed classes of words that change what a clause asks for."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    start: int
+    end: int
+    value: Quantity | Duration | Moment | Recurrence | Name | Cue

@@ -1,1 +1,0 @@
-"""The daemon: one warm model behind HTTP and a private socket."""

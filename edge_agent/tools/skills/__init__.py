@@ -1,0 +1,1 @@
+"""Procedures over tools, written as Markdown."""

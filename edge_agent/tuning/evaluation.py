@@ -1,0 +1,161 @@
+"""Scoring an agent on its owner's examples, without changing anything."""
+
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+
+from edge_agent.base.files import json_lines, read_text
+from edge_agent.base.paths import Paths
+from edge_agent.base.schema import InvalidValue, validate
+from edge_agent.base.settings import Settings, unknown
+from edge_agent.core.ladder.descent import RULES
+from edge_agent.core.request import Request
+from edge_agent.core.turn import Core
+from edge_agent.errors import EdgeAgentError
+from edge_agent.language.text import MAX_QUESTION_CHARS, clean
+from edge_agent.memory import Memory
+from edge_agent.tools.conforming import conform
+from edge_agent.tools.ledger import key_of
+from edge_agent.tools.pack import Pack
+from edge_agent.tools.runner import WITHIN
+from edge_agent.tools.skills.skill import Skill
+from edge_agent.tools.tool import Tool
+from edge_agent.tools.toolbox import Toolbox
+from edge_agent.traces import TraceLog
+from edge_agent.types import Call, JsonObject
+
+MAX_EXAMPLES_BYTES = 16 << 20
+_PATIENCE_S = 120.0
+"""The score is of what the agent decides, so a busy board must not lower it."""
+_FORM = 'Write {"text": "How wet is bed 3?", "tool": "soil_moisture", "args": {"bed": 3}}, or "tool": null.'
+_NEVER_MADE = ("UNKNOWN_TOOL", "ARGUMENTS_INVALID", "REPEATED_CALL", "NOT_ORDERED")
+
+
+@dataclass(frozen=True)
+class Case:
+    where: str
+    """The file and the line."""
+    text: str
+    calls: tuple[Call, ...]
+    """Empty if no tool should be called."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    case: Case
+    wanted: tuple[Call, ...]
+    """The case's calls as a tool would receive them: for a date argument, "tomorrow" is a date."""
+    made: tuple[Call, ...]
+    handed_down: str | None = None
+    """Why the rules had to answer in the model's place. That counts against the model."""
+
+    @property
+    def right(self) -> bool:
+        return self.handed_down is None and _comparable(self.made) == _comparable(self.wanted)
+
+
+def read_cases(path: Path, toolbox: Toolbox) -> list[Case]:
+    cases, text = [], read_text(path, MAX_EXAMPLES_BYTES)
+    if text.lstrip().startswith("["):
+        raise EdgeAgentError(f"{path} is a JSON list. Put one example on each line, with no [ ] around them.")
+    for where, row in json_lines(text, str(path)):
+        try:
+            cases.append(Case(where, _text(row), _calls(row, toolbox)))
+        except InvalidValue as error:
+            raise EdgeAgentError(f"{where}: {error}") from None
+    if not cases:
+        raise EdgeAgentError(f"{path} has no examples. {_FORM}")
+    return cases
+
+
+def _text(row: JsonObject) -> str:
+    text = row.get("text")
+    if not isinstance(text, str) or not 0 < len(clean(text)) <= MAX_QUESTION_CHARS:
+        raise InvalidValue(f'"text" must be a request of 1 to {MAX_QUESTION_CHARS} characters. {_FORM}')
+    return clean(text)
+
+
+def _calls(row: JsonObject, toolbox: Toolbox) -> tuple[Call, ...]:
+    if ("tool" in row) == ("calls" in row):
+        raise InvalidValue(f'give either "tool" or "calls". {_FORM}')
+    if row.get("tool") in (None, "") and row.get("args"):
+        raise InvalidValue(f'"args" needs a "tool" beside it. {_FORM}')
+    entries = row.get("calls", [] if row.get("tool") in (None, "") else [row])
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise InvalidValue('"calls" must be a list of {"tool": …, "args": {…}}.')
+    return tuple(_call({key.strip().lower(): v for key, v in entry.items()}, toolbox) for entry in entries)
+
+
+def _call(entry: JsonObject, toolbox: Toolbox) -> Call:
+    name = str(entry.get("tool")).strip()
+    if name not in toolbox.tools:
+        raise InvalidValue(f"{unknown('tool', name, toolbox.tools)} Load your pack with --tools.")
+    if misnamed := entry.keys() & {"arg", "arguments", "params", "parameters"}:
+        raise InvalidValue(f'rename "{min(misnamed)}" to "args".')
+    try:
+        return Call(name, _typed(toolbox.tools[name], entry.get("args") or {}))
+    except InvalidValue as error:
+        raise InvalidValue(f'the "args" do not fit {name} ({error}). Correct them.') from None
+
+
+def _typed(tool: Tool, args: Any) -> JsonObject:
+    """A required value may be left out: the agent then names the tool and asks for it."""
+    typed: JsonObject = validate(tool.parameters | {"required": []}, args)
+    return {name: value for name, value in typed.items() if value != []}
+
+
+def evaluate(core: Core, cases: Sequence[Case], level: int) -> Iterator[Mark]:
+    """Ask each case as a new user would. Read-only tools run; the others only pretend to."""
+    toolbox = Toolbox(_harmless(core.toolbox.standing), _harmless(core.toolbox.owned))
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Settings(Paths.from_environment(home=Path(folder)), {})
+        with closing(Memory(scratch)) as memory, closing(TraceLog(scratch)) as traces:
+            rehearsal = replace(core, toolbox=toolbox, memory=memory, traces=traces)
+            for number, case in enumerate(cases):
+                yield _mark(rehearsal, case, level, user=f"example {number}")
+
+
+def _mark(core: Core, case: Case, level: int, user: str) -> Mark:
+    now, deadline = datetime.now().astimezone(), time.monotonic() + _PATIENCE_S
+    answer = core.answer(
+        Request(case.text, now, user=user, level=level, use_cache=False, confirmed=True, deadline=deadline)
+    )
+    made = [
+        Call(step.tool, step.args)
+        for step in answer.steps
+        if step.tool and step.error not in _NEVER_MADE and not step.thought.startswith(WITHIN)
+    ]
+    return Mark(
+        case,
+        tuple(_as_received(call, core.toolbox, now.date()) for call in case.calls),
+        tuple(_as_received(call, core.toolbox, now.date()) for call in made),
+        " ".join(answer.notes) if level < RULES <= answer.level else None,
+    )
+
+
+def _harmless(packs: Sequence[Pack]) -> list[Pack]:
+    def pretending(tool: Tool) -> Tool:
+        # A skill without steps would add calls of the model's own, which are no part of the example.
+        if tool.read_only and (not isinstance(tool, Skill) or tool.steps):
+            return tool
+        return Tool(tool.name, tool.description, tool.parameters, lambda **args: None, keywords=tool.keywords)
+
+    return [replace(pack, tools=[pretending(tool) for tool in pack.tools]) for pack in packs]
+
+
+def _as_received(call: Call, toolbox: Toolbox, today: date) -> Call:
+    tool = toolbox.tools[call.tool]
+    try:
+        return Call(call.tool, _typed(tool, conform(tool.parameters, call.args, today)))
+    except InvalidValue:  # The agent stopped to ask for one argument before it checked the others.
+        return call
+
+
+def _comparable(calls: Sequence[Call]) -> set[str]:
+    """Neither the order of the calls nor the case of their words matters."""
+    return {clean(key_of(call)).casefold() for call in calls}
