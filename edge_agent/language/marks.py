@@ -10,11 +10,15 @@ class Quantity:
     number: float
     unit: str | None = None
     """A name in `language.units`, such as percent, celsius or litre."""
+    is_ordinal: bool = False
+    """Said as "the third" or "number 3": it picks something out, and measures nothing."""
 
 
 @dataclass(frozen=True)
 class Duration:
     length: timedelta
+    until: datetime | None = None
+    """Set where the words give the end, as "until 6" does."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Moment:
     sun: Literal["sunrise", "sunset"] | None = None
     offset: timedelta = timedelta()
     """From the sun's event, or from now for "in two hours"."""
+    end: datetime | None = None
+    """Set where the words name a stretch, such as "tonight" or "before Friday"; `at` is then its start."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,10 @@ class Recurrence:
     """An RFC 5545 RRULE without a start, such as FREQ=WEEKLY;BYDAY=MO,TU;BYHOUR=6;BYMINUTE=0."""
     sun: Literal["sunrise", "sunset"] | None = None
     offset: timedelta = timedelta()
+    is_ambiguous: bool = False
+    """Nothing says whether the rule's hour is before or after noon; it holds the likelier."""
+    part: tuple[float, float] | None = None
+    """The hours of "every morning", which names no clock time and so has no BYHOUR."""
 
 
 @dataclass(frozen=True)
