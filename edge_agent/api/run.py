@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 from contextlib import closing
+from contextvars import Context
 
 import uvicorn
 
@@ -38,8 +39,9 @@ def serve(settings: Settings, host: str | None = None, port: int | None = None) 
         address = f"[{host}]" if ":" in host else host
         print(f"Serving on http://{address}:{listener.getsockname()[1]}. Ctrl-C stops it.", file=sys.stderr)
         for notice in notices.drain():
-            print(f"note: {notice}", file=sys.stderr)
-        asyncio.run(_serve_both(server, listener, LocalServer(daemon), private))
+            notices.tell_owner(notice)
+        # In a fresh context nobody is collecting, so notices reach the log as they arise.
+        Context().run(asyncio.run, _serve_both(server, listener, LocalServer(daemon), private))
 
 
 def address_of(settings: Settings, host: str | None, port: int | None) -> tuple[str, int]:

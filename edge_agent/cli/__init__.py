@@ -5,8 +5,6 @@ a function of the parsed arguments that returns an exit status or None.
 """
 
 import argparse
-import gc
-import io
 import os
 import re
 import sys
@@ -16,6 +14,7 @@ from typing import Any, NoReturn
 
 from edge_agent import __version__
 from edge_agent.base import notices
+from edge_agent.cli.terminal import safe_streams
 from edge_agent.errors import EdgeAgentError
 
 COMMANDS = {
@@ -66,9 +65,15 @@ def build_parser(commands: Sequence[str] = tuple(COMMANDS)) -> argparse.Argument
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
-    _prepare_streams()
-    # Start-up makes many objects and hardly any garbage, so collecting at the usual pace only slows it.
-    gc.set_threshold(20_000)
+    with safe_streams(), notices.collect() as notes:
+        try:
+            return _status_of(words)
+        finally:
+            for note in notes:
+                print(f"note: {note}", file=sys.stderr)
+
+
+def _status_of(words: list[str]) -> int:
     try:
         return _run(words)
     except EdgeAgentError as error:
@@ -83,18 +88,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         remedy = "Check the path, its permissions and the free space."
         print(f"edge-agent: {where}{error.strerror or error}. {remedy}", file=sys.stderr)
         return 1
-    finally:
-        for notice in notices.drain():
-            print(f"note: {notice}", file=sys.stderr)
-
-
-def _prepare_streams() -> None:
-    """Under cron the locale may be ASCII and a stream closed, and JSON is UTF-8."""
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:
-            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def _run(words: list[str]) -> int:

@@ -142,12 +142,16 @@ class Client:
             self._here()  # So that a broken set-up shows before the first question.
 
     def answer(self, request: Request) -> Answer:
+        """Whoever runs a command is the owner, so the notes also say what is wrong with the set-up."""
+        answer = self._answer(request)
+        problems = self._daemon.greeting.pop("problems", ()) if self._daemon and not self._borrows else ()
+        return replace(answer, notes=tuple(dict.fromkeys((*answer.notes, *problems, *notices.drain()))))
+
+    def _answer(self, request: Request) -> Answer:
         if daemon := self._daemon:
             try:
                 if not self._borrows:
-                    answer = Answer.from_json(daemon.call("ask", **_to_json(request)))
-                    notes = (*answer.notes, *daemon.greeting.pop("problems", ()), *notices.drain())
-                    return replace(answer, notes=tuple(dict.fromkeys(notes)))
+                    return Answer.from_json(daemon.call("ask", **_to_json(request)))
                 health = daemon.call("health")
                 request = replace(
                     request, auto_level=health["auto_level"], deadline=monotonic() + health["deadline_s"]
@@ -228,4 +232,4 @@ def _unsure(request: Request) -> Answer:
     from edge_agent.language.text import language_of
 
     language = language_of(request.text)
-    return Answer(_UNSURE[language], "no_data", language, 3, "faq", notes=tuple(notices.drain()))
+    return Answer(_UNSURE[language], "no_data", language, 3, "faq")

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 
 from edge_agent import __version__
-from edge_agent.base import board
+from edge_agent.base import board, notices
 from edge_agent.base.server_settings import ServerSettings
 from edge_agent.base.settings import Settings
 from edge_agent.core.ladder import signals
@@ -157,7 +157,8 @@ class Daemon:
             self._thread_waits.add(time.monotonic() - arrived)
             core = self.live.current()
             core = replace(core, model=model) if model else core
-            return core.converse(replace(request, auto_level=self.governor.level), state)
+            with notices.collect():
+                return core.converse(replace(request, auto_level=self.governor.level), state)
 
         turn = None
         if self._in_flight <= MAX_IN_FLIGHT:

@@ -27,8 +27,9 @@ class LiveCore:
         self._stamp: list[tuple[int, int, int] | None] = []
         self._watch(settings)
         self.model = model or open_model(settings)
-        self.core = Core.assemble(settings, model=Gated(gate, self.model))
-        self.problems = _noticed()
+        with notices.collect() as found:
+            self.core = Core.assemble(settings, model=Gated(gate, self.model))
+        self.problems = found
         """What is wrong with the owner's files, which every command should hear of and not just the first."""
 
     def current(self) -> Core:
@@ -37,11 +38,11 @@ class LiveCore:
             with self._lock:
                 if (stamp := self._read_stamp()) != self._stamp:
                     self._stamp = stamp
-                    try:
-                        self._reload()
-                    except EdgeAgentError as error:
-                        notices.report(f"{error} Until then the daemon keeps its last settings.")
-                    self.problems = _noticed()
+                    with notices.collect() as self.problems:
+                        try:
+                            self._reload()
+                        except EdgeAgentError as error:
+                            notices.report(f"{error} Until then the daemon keeps its last settings.")
         return self.core
 
     def adopt_new_build(self) -> None:
@@ -80,9 +81,3 @@ class LiveCore:
 
     def _read_stamp(self) -> list[tuple[int, int, int] | None]:
         return [stamp_of(file) for file in self._files]
-
-
-def _noticed() -> list[str]:
-    for notice in (pending := notices.drain()):
-        notices.report(notice)
-    return pending

@@ -1,12 +1,13 @@
 """Calling the owner's code: a timeout, retries, checks, and every fault turned into a value."""
 
 import inspect
-import threading
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any
 
 from edge_agent.base.schema import InvalidValue
+from edge_agent.base.timeouts import Overdue, within
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import as_words, shorten
 from edge_agent.tools.tool import Context, Tool
@@ -16,38 +17,22 @@ MAX_HUNG_CALLS = 4
 """Python cannot kill a thread, so a tool with this many calls past their timeout is given no more."""
 TRANSIENT = ("TOOL_TIMEOUT", "TOOL_ERROR")
 
-_hung: Counter[str] = Counter()
-_hung_lock = threading.Lock()
+_hung: defaultdict[str, set[Future[Any]]] = defaultdict(set)
 
 
 def attempt(tool: Tool, work: Callable[[], Any], timeout_s: float) -> Any:
     """The value of `work`, or `Failed`."""
-    if _hung[tool.name] >= MAX_HUNG_CALLS:
+    if len(_hung.get(tool.name, ())) >= MAX_HUNG_CALLS:
         return Failed("TOOL_TIMEOUT", f"{tool.name} is still stuck in earlier calls. Try again later.")
-    outcome: list[Any] = []
-
-    def run() -> None:
-        value = _caught(tool, work)
-        with _hung_lock:
-            if outcome:
-                _hung[tool.name] -= 1
-            outcome.append(value)
-
-    thread = threading.Thread(target=run, name=f"tool {tool.name}", daemon=True)
-    thread.start()
-    thread.join(max(timeout_s, 0.0))
-    with _hung_lock:
-        if not outcome:
-            _hung[tool.name] += 1
-            advice = (
-                "Try again later."
-                if tool.read_only
-                else "It may still take effect, so check before repeating it."
-            )
-            outcome.append(
-                Failed("TOOL_TIMEOUT", f"{tool.name} gave no answer within {timeout_s:.2g} s. {advice}")
-            )
-        return outcome[0]
+    try:
+        return within(timeout_s, lambda: _caught(tool, work), f"tool {tool.name}")
+    except Overdue as overdue:
+        _hung[tool.name].add(overdue.outcome)
+        overdue.outcome.add_done_callback(_hung[tool.name].discard)
+    advice = (
+        "Try again later." if tool.read_only else "It may still take effect, so check before repeating it."
+    )
+    return Failed("TOOL_TIMEOUT", f"{tool.name} gave no answer within {timeout_s:.2g} s. {advice}")
 
 
 def _caught(tool: Tool, work: Callable[[], Any]) -> Any:
@@ -57,7 +42,7 @@ def _caught(tool: Tool, work: Callable[[], Any]) -> Any:
         return Failed("ARGUMENTS_INVALID", f"{error}. Correct the argument.")
     except EdgeAgentError as error:
         return Failed("TOOL_REFUSED", str(error))
-    except (Exception, SystemExit) as error:
+    except BaseException as error:
         cause = shorten(f"{type(error).__name__}: {error}", 200)
         return Failed("TOOL_ERROR", f"{tool.name} failed with {cause}. Check the request, or tell the owner.")
 
