@@ -6,6 +6,7 @@ from datetime import datetime
 
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.model import Exchange
+from edge_agent.tools.pack import BuiltInPack
 from edge_agent.tools.tool import Tool
 from edge_agent.types import LEVELS, JsonObject, Mode
 
@@ -36,6 +37,10 @@ class Request:
     caller_tools: tuple[Tool, ...] = ()
     bare: bool = False
     """Use the caller's tools only, and no memory."""
+    pack: BuiltInPack | None = None
+    """An adapter's tools for this request alone. They are checked, but not confirmed."""
+    rehearsal: bool = False
+    """Only read: change nothing, learn nothing, and leave no trace."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):

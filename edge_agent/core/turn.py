@@ -72,7 +72,8 @@ class Core:
             elapsed_ms=round(1000 * (time.monotonic() - began), 2),
             notes=(*answer.notes, *notices.drain()),
         )
-        self.traces.record(request, answer)
+        if not request.rehearsal:
+            self.traces.record(request, answer)
         return answer, state
 
     def close(self) -> None:

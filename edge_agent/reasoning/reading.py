@@ -1,11 +1,15 @@
 """A reading: what a request asks for. Nothing that acts on one looks at the request's words again."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cache
+from typing import TYPE_CHECKING, Any, Literal
 
 from edge_agent.language.clause import Way
 from edge_agent.language.marks import Duration, Moment, Recurrence
 from edge_agent.types import Call
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 Act = Literal["order", "question", "prohibition", "remark"]
 
@@ -27,6 +31,8 @@ class Condition:
     """All must hold. With none, the result's verdict decides."""
     wanted: bool = True
     """False for "unless" and "otherwise"."""
+    words: str = ""
+    """What was said, without its "if": to name it in a reply."""
 
 
 @dataclass(frozen=True)
@@ -51,3 +57,19 @@ class Intent:
 
 
 Reading = tuple[Intent, ...]
+
+
+def to_json(reading: Reading) -> Any:
+    return _codec().dump_python(reading, mode="json", exclude_defaults=True)
+
+
+def from_json(stored: Any) -> Reading:
+    """Raises ValueError for what `to_json` did not write."""
+    return _codec().validate_python(stored)
+
+
+@cache
+def _codec() -> "TypeAdapter[Reading]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Reading)

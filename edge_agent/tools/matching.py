@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from edge_agent.base import notices
 from edge_agent.tools import patterns
-from edge_agent.tools.pack import Matcher, Pack, Rule
+from edge_agent.tools.pack import BuiltInPack, Matcher, Pack, Rule
 from edge_agent.tools.relevance import relevance
 from edge_agent.tools.tool import Context, Tool
 from edge_agent.tools.toolbox import Toolbox
@@ -28,11 +28,29 @@ def is_certain(toolbox: Toolbox, context: Context) -> bool:
 
 def _ruled(packs: Sequence[Pack], toolbox: Toolbox, context: Context) -> list[Call]:
     for pack in packs:
+        if isinstance(pack, BuiltInPack) and pack.read and (read := _read(pack, toolbox, context)):
+            return read
         for rule in pack.rules:
             calls = [call for call in _apply(rule, pack, toolbox, context) if call.tool in toolbox.tools]
             if calls and all(toolbox.permits(context.question, toolbox.tools[call.tool]) for call in calls):
                 return calls
     return []
+
+
+def _read(pack: BuiltInPack, toolbox: Toolbox, context: Context) -> list[Call]:
+    from edge_agent import language
+
+    text, calls = context.question, []
+    marks = [*language.mark(text, context.now)] if hasattr(language, "mark") else []
+    marks += pack.mark(context) if pack.mark else ()
+    for clause in pack.read(context, marks, (0, len(text))) if pack.read else ():
+        if tool := toolbox.tools.get(clause.tool or ""):
+            args, schemas = dict(clause.options), tool.parameters["properties"]
+            for name in clause.words.keys() & schemas.keys():
+                said = [text[start:end] for start, end in clause.words[name]]
+                args[name] = said if schemas[name].get("type") == "array" else " ".join(said)
+            calls.append(Call(tool.name, args))
+    return calls
 
 
 def _apply(rule: Rule | Matcher, pack: Pack, toolbox: Toolbox, context: Context) -> Sequence[Call]:

@@ -65,3 +65,14 @@ class BuiltInPack(Pack):
     """Its own marks in the question, such as places or devices."""
     read: Callable[[Context, Sequence[Mark], Stretch], Sequence[Clause]] | None = None
     """Its rules: the clauses of a stretch of the question, or none if that is not plainly for this pack."""
+    bind: Callable[[Context, Clause, Sequence[Mark]], Clause] | None = None
+    """Given a clause for one of its tools and the marks in it: the clause with all that the tool will use."""
+
+
+@dataclass(frozen=True)
+class Deferred:
+    """Returned by a tool of a request's own pack: the calls that the caller is to run for it."""
+
+    calls: Sequence[Call]
+    state: JsonObject = field(default_factory=dict)
+    """As `Result.state`."""
