@@ -14,7 +14,7 @@ from edge_agent.base.files import read_text, read_toml
 from edge_agent.base.settings import Settings, check_version, normal_key, unknown
 from edge_agent.errors import EdgeAgentError
 from edge_agent.tools.pack import Faq, Pack, Rule
-from edge_agent.tools.patterns import compiled
+from edge_agent.tools.patterns import argument_names
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.types import JsonObject
@@ -65,7 +65,7 @@ def _report_stray_rules(toolbox: Toolbox) -> None:
             if not (tool := toolbox.tools.get(rule.tool)):
                 notices.report(f"In a rule of {pack.name}, {unknown('tool', rule.tool, toolbox.tools)}")
                 continue
-            names = {*rule.args, *(name for one in rule.patterns for name in compiled(one).groupindex)}
+            names = {*rule.args, *(name for one in rule.patterns for name in argument_names(one))}
             properties = tool.parameters.get("properties", {})
             for name in sorted(names - properties.keys()):
                 notices.report(f"In a rule for {tool.name}, {unknown('argument', name, properties)}")
@@ -131,7 +131,7 @@ def _checked(pack: Pack, source: str) -> Pack:
             if isinstance(rule, Rule) and isinstance(rule.patterns, str):
                 raise EdgeAgentError(f"Put the pattern of the rule for {rule.tool} in a list.")
             for pattern in rule.patterns if isinstance(rule, Rule) else ():
-                compiled(pattern)
+                argument_names(pattern)
     except EdgeAgentError as error:
         raise EdgeAgentError(f"{source}: {error}") from error
     return pack

@@ -1,90 +1,124 @@
-"""Sentence patterns, as `Rule` describes them, and arguments read from plain words."""
+"""Matching a question to a `Rule`'s sentence patterns."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from edge_agent.errors import EdgeAgentError
+from edge_agent.language import all_words, phrases
+from edge_agent.language.clause import Stretch
 from edge_agent.language.numerals import find_numerals
-from edge_agent.language.text import as_words, clean
+from edge_agent.language.text import as_words
+from edge_agent.tools.automaton import WILDCARD, captures, program_of
 from edge_agent.tools.glossary import with_english
 from edge_agent.tools.pack import Rule
 from edge_agent.tools.tool import Tool
 from edge_agent.types import Call, JsonObject
 
 MAX_PATTERN_TEXT = 200
-"""Longer questions match no pattern, and `MAX_WILDCARDS` bounds the rest of the backtracking."""
-MAX_WILDCARDS = 4
+"""Longer questions match no pattern."""
 
-_PIECE = re.compile(r"\{\w+\}|[a-z0-9']+|\S", re.IGNORECASE)
-_SYNTAX = {"(": "(?:", ")": ")", "[": "(?:", "]": ")?", "|": "|", "*": ".*?", ",": ",?", "?": "", ".": r"\.?"}
-_COURTESY = (
-    r"(?i)^(?:(?:please|hey|ok|(?:can|could|would) you)\b[ ,]*|请问?|帮我|麻烦)+|(?:[ ,]+please|[ ?!.。]+)+$"
-)
+
+@dataclass(frozen=True)
+class RuleMatch:
+    """Where things stand in the question. All else is the pattern's own words, or courtesy."""
+
+    arguments: Mapping[str, Stretch]
+    pointers: Mapping[str, Stretch]
+    """Arguments that only point at a value: "it", or the "order" of "cancel my order"."""
+    skipped: tuple[Stretch, ...]
+    """What `*` swallowed."""
+
+
+def matches(rule: Rule, tool: Tool, text: str) -> Iterator[RuleMatch]:
+    """Each way in which one of the patterns matches the whole of `text`, the likeliest first."""
+    if len(text) > MAX_PATTERN_TEXT:
+        return
+    properties = tool.parameters.get("properties", {}).items()
+    numbers = frozenset(name for name, item in properties if item.get("type") in ("integer", "number"))
+    stretches = dict.fromkeys((_inside_courtesy(text), (0, len(text.rstrip(_final_marks())))))
+    for pattern in rule.patterns:
+        for start, end in stretches:
+            if (found := captures(program_of(pattern, numbers), text, start, end)) is not None:
+                yield _sorted_out(found, text)
+
+
+def argument_names(pattern: str) -> set[str]:
+    """Raises if the pattern cannot be read."""
+    return {step for step in program_of(pattern) if isinstance(step, str)} - {WILDCARD}
+
+
+def without_courtesy(text: str) -> str:
+    return text[slice(*_inside_courtesy(text))]
+
+
+def is_pronoun(value: object) -> bool:
+    """Whether an argument only points at something, as "it" does. "IT" is a name."""
+    return value in _listed("pronouns")
+
+
+def _sorted_out(found: list[tuple[str, Stretch]], text: str) -> RuleMatch:
+    arguments, pointers, skipped = {}, {}, []
+    for name, (start, end) in found:
+        said = text[start:end].rstrip()
+        stretch = (start + len(said) - len(said.lstrip()), start + len(said))
+        if name == WILDCARD:
+            skipped += [stretch] if said else []
+        elif is_pronoun(said) or said.lower() == as_words(name).split()[0]:
+            pointers[name] = stretch
+        else:
+            arguments[name] = stretch
+    return RuleMatch(arguments, pointers, tuple(skipped))
+
+
+def _inside_courtesy(text: str) -> Stretch:
+    """The closing words are matched backwards from the end: a search for them would start everywhere."""
+    opening, closing = _courtesy()
+    start = found.end() if (found := opening.match(text)) else 0
+    return start, len(text) - (found.end() if (found := closing.match(text[start:][::-1])) else 0)
+
+
+@cache
+def _courtesy() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    def any_of(listed: list[str]) -> str:
+        whole = (re.escape(words) + r"\b[ ,]*" * words.isascii() for words in listed)
+        return "|".join(sorted(whole, key=len, reverse=True))
+
+    closings = any_of([words[::-1] for words in _listed("closings")])
+    return (
+        re.compile(f"(?ai)(?:{any_of(_listed('openings'))})++"),
+        re.compile(f"(?ai)(?:{closings}|[{re.escape(_final_marks())}])++"),
+    )
+
+
+@cache
+def _listed(kind: str) -> list[str]:
+    return [phrase for words in all_words("patterns") for phrase in phrases(words[kind])]
+
+
+def _final_marks() -> str:
+    return " " + "".join(words["final_marks"] for words in all_words("patterns"))
+
+
+compiled = program_of
 _CODE_NAMES = ("id", "code", "number", "no", "ref")
 _TRUTHS = {True: "yes|on|true|^是的?|^开", False: "no|off|false|^不是?|^否|^关"}
-_PRONOUNS = r"it|its|them|their|him|his|her|(?:that|this)(?: one)?|the same one|[它他她]们?|[那这]个"
-_NUMBER_START = r"(?=[ -~¥£€零一二两三四五六七八九十半第它那这])"
 _LEAD_IN = (
     r"(?i)^(?:(?:it'?s|it is|that'?s|i'?m|i am|i live|in|at|for|use|try|i mean|i meant)\b\W*|我?[是在])+"
 )
 
 
-@lru_cache(maxsize=512)
-def compiled(pattern: str, numbers: frozenset[str] = frozenset()) -> re.Pattern[str]:
-    """`numbers` are the arguments that take one, which tells where 杭州 ends in 杭州400元."""
-    pieces = _PIECE.findall(clean(pattern))
-    if sum(piece == "*" or piece[0] == "{" for piece in pieces) > MAX_WILDCARDS:
-        raise EdgeAgentError(
-            f"The pattern {pattern!r} has over {MAX_WILDCARDS} wildcards and arguments. Split it."
-        )
-    try:
-        return re.compile("".join(_translated(p, numbers) for p in pieces) + " ?", re.IGNORECASE | re.ASCII)
-    except re.error as error:
-        raise EdgeAgentError(
-            f"The pattern {pattern!r} cannot be read: {error.msg}. Check its brackets."
-        ) from error
-
-
-def _translated(piece: str, numbers: frozenset[str]) -> str:
-    if piece in _SYNTAX:
-        return _SYNTAX[piece]
-    if piece[0] == "{" and (name := piece[1:-1]):
-        # An argument neither starts nor ends inside a word or a code such as A-17.
-        edge = r"(?:(?<![\w-])|(?![\w-]))"
-        return f" ?{edge}{_NUMBER_START * (name in numbers)}(?P<{name}>\\S.*?){edge}"
-    return rf" ?\b{re.escape(piece)}\b" if piece.isascii() and piece.isalnum() else f" ?{re.escape(piece)}"
-
-
 def match(rule: Rule, tool: Tool, text: str) -> Call | None:
-    if len(text) > MAX_PATTERN_TEXT:
-        return None
     properties = tool.parameters.get("properties", {})
-    numbers = frozenset(
-        name for name, item in properties.items() if item.get("type") in ("integer", "number")
-    )
-    spellings = dict.fromkeys((without_courtesy(text), text.rstrip(" ?!.。")))
-    for pattern in rule.patterns:
-        for found in filter(None, map(compiled(pattern, numbers).fullmatch, spellings)):
-            args = {
-                name: value_in(words, name, properties.get(name, {}))
-                for name, words in found.groupdict().items()
-                # Neither "it" nor the "order" of "cancel my order" is an order_id.
-                if words and not is_pronoun(words) and words.lower() != as_words(name).split()[0]
-            }
-            if None not in args.values():
-                return Call(tool.name, rule.args | args)
+    for found in matches(rule, tool, text):
+        args = {
+            name: value_in(text[start:end], name, properties.get(name, {}))
+            for name, (start, end) in found.arguments.items()
+        }
+        if None not in args.values():
+            return Call(tool.name, rule.args | args)
     return None
-
-
-def without_courtesy(text: str) -> str:
-    return re.sub(_COURTESY, "", text)
-
-
-def is_pronoun(value: object) -> bool:
-    """Whether an argument only points at something, as "it" does. "IT" is a name."""
-    return isinstance(value, str) and bool(re.fullmatch(_PRONOUNS, value))
 
 
 def reply_value(text: str, name: str, schema: JsonObject) -> Any:
