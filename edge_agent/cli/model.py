@@ -5,7 +5,7 @@ from pathlib import Path
 
 from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
-from edge_agent.llm.catalogue import catalogue, entry
+from edge_agent.llm.catalogue import Entry, catalogue, entry
 from edge_agent.llm.seal import is_intact, seal_of
 
 
@@ -24,7 +24,18 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
 
 
 def pull(options: argparse.Namespace) -> None:
-    model, paths = entry(options.name), Paths.from_environment()
+    model, *readers = entry(options.name).parts
+    _build(model, options.source)
+    for reader in readers:
+        source = options.source and options.source / reader.name
+        if source and not source.is_dir():
+            print(f"{model.name} understands far more with its reader: copy {reader.repository} to {source}.")
+        else:
+            _build(reader, source)
+
+
+def _build(model: Entry, source: Path | None) -> None:
+    paths = Paths.from_environment()
     built = model.built_path(paths)
     if not (built.exists() and seal_of(built).exists() and is_intact(built, thorough=True)):
         try:
@@ -36,7 +47,7 @@ def pull(options: argparse.Namespace) -> None:
         from edge_agent.cli.progress import progress_bar
 
         with progress_bar(f"Building {model.name}") as advance:
-            build(model, paths, options.source, advance)
+            build(model, paths, source, advance)
     print(f"{model.name} is ready: {built} ({built.stat().st_size / 1e6:.0f} MB)")
 
 
@@ -50,5 +61,5 @@ def path(options: argparse.Namespace) -> None:
 def list_models(options: argparse.Namespace) -> None:
     paths = Paths.from_environment()
     for model in catalogue().values():
-        state = "built" if model.built_path(paths).exists() else "not built"
+        state = "built" if all(part.built_path(paths).exists() for part in model.parts) else "not built"
         print(f"{model.name:<14} {state:<10} {model.about}{'' if model.tested else ' (untested)'}")

@@ -24,6 +24,14 @@ class Entry:
     adapter: str | None = None
     quantization: str = "Q8_0"
     tested: bool = True
+    reader: str | None = None
+    """The entry that reads requests for this one."""
+    is_reader: bool = False
+
+    @property
+    def parts(self) -> "tuple[Entry, ...]":
+        """All that must be built."""
+        return (self, entry(self.reader)) if self.reader else (self,)
 
     @property
     def adapter_path(self) -> Path | None:

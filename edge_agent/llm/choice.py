@@ -7,6 +7,7 @@ from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.catalogue import entry
 from edge_agent.llm.model import Model
 from edge_agent.llm.process import LocalModel
+from edge_agent.llm.reader.format import is_reader
 
 
 def open_model(settings: Settings, name: str | None = None) -> Model:
@@ -16,11 +17,19 @@ def open_model(settings: Settings, name: str | None = None) -> Model:
         from edge_agent.llm.remote import RemoteModel
 
         return RemoteModel(chosen, settings.general.model_api_key)
+    paths, default = settings.paths, entry("default")
     if not is_model_file(chosen):
-        return LocalModel(entry(chosen).built_path(settings.paths), board.threads(), chosen)
+        path, *readers = (part.built_path(paths) for part in entry(chosen).parts)
+        if not entry(chosen).is_reader:
+            return LocalModel(path, board.threads(), chosen, *readers)
+        return LocalModel(default.built_path(paths), board.threads(), reader=path)
     path = expanded(chosen).absolute() if name else settings.resolve(chosen)
     if name and not path.is_file():
         raise EdgeAgentError(
             f"There is no model file {path}. Check the path, or see `edge-agent model list`."
         )
+    if path == default.built_path(paths):
+        return open_model(settings, default.name)
+    if is_reader(path):
+        return LocalModel(default.built_path(paths), board.threads(), reader=path)
     return LocalModel(path, board.threads())

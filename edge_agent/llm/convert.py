@@ -68,26 +68,41 @@ def convert(
         writer.add_string(LAYOUT_KEY, lora.metadata["layout"])
         writer.add_string(TOOLS_KEY, lora.metadata["tools"])
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    kinds = {name: _kind(name, tensor["shape"], quantization) for name, tensor in weights.tensors.items()}
+    tensors = {
+        name: (t["shape"], _kind(name, t["shape"], quantization)) for name, t in weights.tensors.items()
+    }
+    write_tensors(writer, names, tensors, lambda name: _blocks(weights, lora, name, config), progress)
+
+
+def write_tensors(
+    writer: gguf.GGUFWriter,
+    names: gguf.TensorNameMap,
+    tensors: dict[str, tuple[list[int], str]],
+    blocks: Callable[[str], Iterator[Floats]],
+    progress: Callable[[int, int], None],
+) -> None:
+    """Finish the file, holding one tensor at a time. `tensors` has each one's shape and quantization."""
+    kinds = {name: gguf.GGMLQuantizationType[kind] for name, (_, kind) in tensors.items()}
     for name, kind in kinds.items():
-        shape = gguf.quants.quant_shape_to_byte_shape(weights.tensors[name]["shape"], kind)
-        renamed = str(names.get_name(name, try_suffixes=(".weight",)))
+        shape = gguf.quants.quant_shape_to_byte_shape(tensors[name][0], kind)
+        renamed = str(names.get_name(name, try_suffixes=(".weight", ".bias")))
         writer.add_tensor_info(renamed, shape, np.dtype(np.uint8), math.prod(shape), kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_ti_data_to_file()
     for done, (name, kind) in enumerate(kinds.items(), 1):
-        blocks = [gguf.quants.quantize(block, kind) for block in _blocks(weights, lora, name, config)]
-        writer.write_tensor_data(np.concatenate(blocks))
+        writer.write_tensor_data(
+            np.concatenate([gguf.quants.quantize(block, kind) for block in blocks(name)])
+        )
         progress(done, len(kinds))
     writer.close()
 
 
-def _kind(name: str, shape: list[int], quantization: str) -> gguf.GGMLQuantizationType:
+def _kind(name: str, shape: list[int], quantization: str) -> str:
     if len(shape) == 1:
-        return gguf.GGMLQuantizationType.F32
+        return "F32"
     # The embedding doubles as the output layer, where four bits blur the choice between tokens.
-    return gguf.GGMLQuantizationType["Q8_0" if "embed_tokens" in name else quantization]
+    return "Q8_0" if "embed_tokens" in name else quantization
 
 
 def _blocks(

@@ -48,9 +48,12 @@ class Weights:
         return buffer.raw[:length]
 
     def metadata(self, key: str) -> str | None:
-        buffer = ctypes.create_string_buffer(1 << 15)
-        length = llama.llama_model_meta_val_str(self.handle, key.encode(), buffer, len(buffer))
-        return buffer.value.decode(errors="replace") if length >= 0 else None
+        length = llama.llama_model_meta_val_str(self.handle, key.encode(), ctypes.create_string_buffer(1), 1)
+        if length < 0:
+            return None
+        buffer = ctypes.create_string_buffer(length + 1)
+        llama.llama_model_meta_val_str(self.handle, key.encode(), buffer, len(buffer))
+        return buffer.value.decode(errors="replace")
 
 
 class Engine:

@@ -26,8 +26,8 @@ _FIRST_BACK_OFF_S, _MAX_BACK_OFF_S = 0.5, 60.0
 class LocalModel:
     """Starts its process at first use, and again with back-off after a crash or a hang."""
 
-    def __init__(self, path: Path, threads: int, name: str = "default") -> None:
-        self.path = path
+    def __init__(self, path: Path, threads: int, name: str = "default", reader: Path | None = None) -> None:
+        self.path, self._reader = path, reader
         self._threads = threads
         self._pull = f"edge-agent model pull {name}".removesuffix(" default")
         self._lock = threading.Lock()
@@ -40,15 +40,21 @@ class LocalModel:
 
     @property
     def reads(self) -> bool:
-        return False
+        return self._reader is not None and self._reader.is_file()
 
     @property
     def identity(self) -> str:
         try:
-            status = self.path.stat()
+            files = [(path, path.stat()) for path in self._files]
         except OSError:
             return f"{self.path} missing"
-        return f"{fingerprint(self.path, status.st_mtime_ns)} {status.st_size} {__version__}"
+        return " ".join(
+            [*(f"{fingerprint(path, s.st_mtime_ns)} {s.st_size}" for path, s in files), __version__]
+        )
+
+    @property
+    def _files(self) -> list[Path]:
+        return [self.path, self._reader] if self._reader and self.reads else [self.path]
 
     @property
     def pid(self) -> int | None:
@@ -102,8 +108,9 @@ class LocalModel:
             )
         if time.monotonic() < self._retry_at:
             raise ModelUnavailable(self._fault)
-        command = [sys.executable, "-P", "-m", "edge_agent.llm.worker", str(self.path), str(self._threads)]
-        # numpy comes in with the binding and is never used here; its threads would only cost memory.
+        command = [sys.executable, "-P", "-m", "edge_agent.llm.worker", str(self._threads)]
+        command += map(str, self._files)
+        # numpy's products here are small, so its threads would only cost memory.
         # OpenMP's long default spin turns a busy box's milliseconds into seconds.
         environment = {"GOMP_SPINCOUNT": "3000", **os.environ, "OPENBLAS_NUM_THREADS": "1"}
         try:

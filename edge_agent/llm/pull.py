@@ -10,6 +10,7 @@ from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.catalogue import Entry
 from edge_agent.llm.convert import convert
+from edge_agent.llm.reader.convert import convert_reader
 from edge_agent.llm.seal import seal, seal_of, sha256_of
 
 _BASE_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
@@ -27,9 +28,9 @@ def pull(
         ready = source / model.file if source else _download(model, model.file)
         install(target, lambda partial: shutil.copyfile(ready, partial))
     else:
-        base = base_folder(model, source)
+        base, build = base_folder(model, source), convert_reader if model.is_reader else convert
         install(
-            target, lambda partial: convert(base, model.adapter_path, partial, model.quantization, progress)
+            target, lambda partial: build(base, model.adapter_path, partial, model.quantization, progress)
         )
     for outdated in paths.models.glob(f"{model.name}-{model.quantization}-????????.gguf"):
         if outdated != target:

@@ -1,4 +1,4 @@
-"""The model's own process: `python -m edge_agent.llm.worker MODEL THREADS`.
+"""The model's own process: `python -m edge_agent.llm.worker THREADS DECODER [READER]`.
 
 It writes one JSON line when the model is loaded, then one for each request line, and ends with its input.
 """
@@ -8,6 +8,7 @@ import json
 import signal
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 from edge_agent.errors import EdgeAgentError
@@ -17,10 +18,23 @@ from edge_agent.llm.seal import is_intact
 from edge_agent.llm.transcript import LAYOUT_KEY, LAYOUT_VERSION
 from edge_agent.types import JsonObject
 
+Complete = Callable[[Prompt, float], str]
 
-def load(path: Path, threads: int) -> Callable[[Prompt, float], str]:
-    if not is_intact(path):
-        raise EdgeAgentError(f"{path} is damaged.")
+
+def load(threads: int, decoder: Path, reader: Path | None = None) -> Complete:
+    """Beside a reader, the decoder is loaded only when a prompt needs it, which most boxes never see."""
+    for path in filter(None, (decoder, reader)):
+        if not is_intact(path):
+            raise EdgeAgentError(f"{path} is damaged.")
+    if reader is None:
+        return _decoder(decoder, threads)
+    from edge_agent.llm.reader.loaded import LoadedReader
+
+    read, decode = LoadedReader(reader, threads).complete, cache(lambda: _decoder(decoder, threads))
+    return lambda prompt, deadline: (read if prompt.whole else decode())(prompt, deadline)
+
+
+def _decoder(path: Path, threads: int) -> Complete:
     weights = Weights(path)
     layout = weights.metadata(LAYOUT_KEY)
     if layout is None:
@@ -42,7 +56,7 @@ def main() -> None:
     with contextlib.suppress(OSError):  # When memory runs out, lose the model and keep the agent.
         Path("/proc/self/oom_score_adj").write_text("800")
     try:
-        complete = load(Path(sys.argv[1]), int(sys.argv[2]))
+        complete = load(int(sys.argv[1]), *map(Path, sys.argv[2:]))
     except (EdgeAgentError, OSError) as error:
         _send({"error": f"{error} Run `edge-agent model pull` again, or choose another model with --model."})
         return
@@ -53,7 +67,7 @@ def main() -> None:
             _send({"text": complete(Prompt.from_json(request["prompt"]), request["deadline"])})
         except OutOfTime:
             _send({"error": "The model ran out of time."})
-        except ModelUnavailable as error:
+        except (ModelUnavailable, EdgeAgentError) as error:
             _send({"error": str(error)})
 
 
