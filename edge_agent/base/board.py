@@ -1,6 +1,5 @@
 """What this board can do, and the limits that follow."""
 
-import json
 import math
 import os
 import time
@@ -8,11 +7,14 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
+from pydantic import BaseModel, Field
+
 from edge_agent.base import notices
-from edge_agent.base.files import json_object, read_if_there, read_text, stamp_of, write_atomically
-from edge_agent.base.settings import Settings, check_version
+from edge_agent.base.files import read_if_there, stamp_of, write_atomically
+from edge_agent.base.settings import Settings
+from edge_agent.base.stored import read_stored
+from edge_agent.base.validation import InvalidValue
 from edge_agent.errors import EdgeAgentError
-from edge_agent.types import JsonObject
 
 DEFAULT_DEADLINE_S = 8.0
 MAX_DEADLINE_S = 60.0
@@ -21,6 +23,15 @@ _FILE_NAME = "board.json"
 _HEADROOM = 3
 """Room for a second model call, a long question or a warm board."""
 _ROOT = Path("/")
+
+
+class _Speed(BaseModel):
+    version: int = FORMAT_VERSION
+    board: str
+    model: str
+    question_s: float = Field(ge=0, lt=3600)
+    by: str = ""
+    measured_at: int = 0
 
 
 @cache
@@ -55,38 +66,41 @@ def question_s(settings: Settings) -> float | None:
     except EdgeAgentError as error:
         notices.report(str(error))
         return None
-    seconds = stored.get("question_s")
     # An SD card moves between boards, and takes this file along.
-    applies = (stored.get("board"), stored.get("model")) == (name(), _model(settings))
-    return seconds if applies and isinstance(seconds, int | float) and 0 < seconds < 3600 else None
+    if stored and (stored.board, stored.model) == (name(), _model(settings)):
+        return stored.question_s or None
+    return None
 
 
 def record_speed(settings: Settings, seconds: float, by: str) -> None:
     """Store how long a new question takes the idle model. `by` is "bench" or "daemon"."""
     _stored(settings)  # Refuses to replace a newer format.
-    measured = {"board": name(), "model": _model(settings), "question_s": round(seconds, 4), "by": by}
-    content = {"version": FORMAT_VERSION, **measured, "measured_at": int(time.time())}
-    write_atomically(settings.paths.data / _FILE_NAME, json.dumps(content) + "\n")
+    speed = _Speed(
+        board=name(),
+        model=_model(settings),
+        question_s=round(seconds, 4),
+        by=by,
+        measured_at=int(time.time()),
+    )
+    write_atomically(settings.paths.data / _FILE_NAME, speed.model_dump_json() + "\n")
 
 
 def _model(settings: Settings) -> str:
     return settings.general.model.rpartition("@")[2]  # Without a URL's password.
 
 
-def _stored(settings: Settings) -> JsonObject:
-    file = f"{settings.paths.data}/{_FILE_NAME}"
-    return _load(file, stamp) if (stamp := stamp_of(file)) else {}
+def _stored(settings: Settings) -> _Speed | None:
+    file = settings.paths.data / _FILE_NAME
+    return _load(file, stamp) if (stamp := stamp_of(file)) else None
 
 
 @lru_cache(maxsize=4)
-def _load(file: str, stamp: tuple[int, ...]) -> JsonObject:
+def _load(file: Path, stamp: tuple[int, ...]) -> _Speed | None:
     try:
-        stored = json_object(read_text(Path(file)), file)
-    except EdgeAgentError:
+        return read_stored(file, _Speed, FORMAT_VERSION)
+    except InvalidValue:
         notices.report(f"{file} is damaged and is ignored. Run `edge-agent bench` to measure again.")
-        return {}
-    check_version(stored.get("version", FORMAT_VERSION), FORMAT_VERSION, Path(file))
-    return stored
+        return None
 
 
 def _quotas(root: Path) -> Iterator[int]:

@@ -1,6 +1,5 @@
 """Reading files as people save them, and writing files that survive a power cut."""
 
-import codecs
 import fcntl
 import json
 import os
@@ -19,12 +18,8 @@ from edge_agent.types import JsonObject
 MAX_TEXT_BYTES = 1 << 20
 MAX_NESTING = 32
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark it starts with.
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+"""Older code pages are left out: a guess among them would misread short files."""
 
 
 def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
@@ -44,14 +39,11 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
 
 def decode(raw: bytes, source: str) -> str:
     """Decode UTF-8, UTF-16 or UTF-32, with or without a mark, and give it Unix line ends."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if raw.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in raw[:2]:
-        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
-    try:
-        return raw.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise EdgeAgentError(f"{source}, line {line}: this is not UTF-8 text. Save it as UTF-8.") from error
+    from charset_normalizer import from_bytes
+
+    if (text := from_bytes(raw, cp_isolation=_ENCODINGS).best()) is None:
+        raise EdgeAgentError(f"{source} is not UTF-8 or UTF-16 text. Save it as UTF-8.")
+    return str(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_if_there(path: Path) -> str:
@@ -65,7 +57,7 @@ def read_if_there(path: Path) -> str:
 def stamp_of(path: Path | str) -> tuple[int, int, int] | None:
     """Changes whenever the file does. None if there is no file."""
     try:
-        status = os.stat(path)  # noqa: PTH116 (several times a question, and pathlib is slower)
+        status = Path(path).stat()
     except OSError:
         return None
     return status.st_ino, status.st_mtime_ns, status.st_size
@@ -78,7 +70,7 @@ def read_toml(path: Path) -> JsonObject:
         raise EdgeAgentError(f"{path} is not valid TOML: {error}. Correct that line.") from error
 
 
-def parse_json(text: str, source: str) -> Any:
+def parse_json(text: str | bytes, source: str) -> Any:
     """Parse JSON from outside, refusing deep nesting, NaN and Infinity."""
     try:
         value = json.loads(text, parse_constant=_refuse_constant)
@@ -100,7 +92,7 @@ def json_lines(text: str, source: str) -> Iterator[tuple[str, JsonObject]]:
             yield where, json_object(line, where)
 
 
-def json_object(text: str, source: str) -> JsonObject:
+def json_object(text: str | bytes, source: str) -> JsonObject:
     value = parse_json(text, source)
     if not isinstance(value, dict):
         raise EdgeAgentError(f'{source} must be a JSON object, such as {{"text": "…"}}.')

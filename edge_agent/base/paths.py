@@ -5,6 +5,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import platformdirs
+
 PACKAGE = Path(__file__).resolve().parents[1]
 CHECKOUT = PACKAGE.parent if (PACKAGE.parent / "models" / "catalogue.toml").exists() else None
 SHIPPED_MODELS = CHECKOUT / "models" if CHECKOUT else PACKAGE / "models"
@@ -57,6 +59,4 @@ def _named(variable: str) -> Path | None:
 
 
 def _platform_folder(kind: str) -> Path:
-    import platformdirs
-
     return Path(getattr(platformdirs, f"user_{kind}_dir")("edge-agent"))

@@ -1,55 +1,35 @@
-"""JSON Schema from type hints, and validation against it.
-
-Validation runs on pydantic's core. pydantic proper takes longer to import than a whole answer by
-rules, so it is loaded only for hints beyond plain values, lists and literals.
-"""
+"""JSON Schema: from type hints, from anyone's tools, and values checked against it."""
 
 import json
-import types
 from functools import lru_cache
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
+from edge_agent.base.validation import InvalidValue as InvalidValue
+from edge_agent.base.validation import checked
 from edge_agent.types import JsonObject
-
-if TYPE_CHECKING:
-    from pydantic_core import CoreSchema, SchemaValidator
 
 _PLAIN = {str: "string", int: "integer", float: "number", bool: "boolean"}
 _BOUNDS = {"minimum": "ge", "maximum": "le", "exclusiveMinimum": "gt", "exclusiveMaximum": "lt"}
 _MAX_REFERENCE_DEPTH = 6
 
 
-class InvalidValue(ValueError):
-    """A value does not fit its schema."""
-
-
 def plain_schema(hint: Any) -> JsonObject | None:
-    """The schema of a hint whose values are JSON as they are, else None."""
-    origin, arguments = get_origin(hint), get_args(hint)
-    if hint is Any:
-        return {}
-    if isinstance(hint, type) and hint in _PLAIN:
-        return {"type": _PLAIN[hint]}
-    if origin is Literal and all(type(option) in _PLAIN for option in arguments):
-        return {"type": _PLAIN[type(arguments[0])], "enum": list(arguments)}
-    if origin is Annotated and all(isinstance(note, str) for note in arguments[1:]):
-        inner = plain_schema(arguments[0])
-        return None if inner is None else inner | {"description": " ".join(arguments[1:])}
-    if origin in (Union, types.UnionType) and len(arguments) == 2 and type(None) in arguments:
-        return plain_schema(next(option for option in arguments if option is not type(None)))
-    if origin is list and (items := plain_schema(arguments[0])) is not None:
-        return {"type": "array", "items": items}
-    if origin is dict and arguments[0] is str and (values := plain_schema(arguments[1])) is not None:
-        return {"type": "object", "additionalProperties": values}
-    return None
+    return {"type": _PLAIN[hint]} if isinstance(hint, type) and hint in _PLAIN else None
 
 
 def json_schema(hint: Any) -> JsonObject:
-    if (plain := plain_schema(hint)) is not None:
-        return plain
+    """Plain strings in `Annotated` are the description."""
     from pydantic import TypeAdapter
 
-    return simplify(TypeAdapter(hint).json_schema())
+    notes = " ".join(_notes(hint))
+    return simplify(TypeAdapter(hint).json_schema()) | ({"description": notes} if notes else {})
+
+
+def _notes(hint: Any) -> list[str]:
+    arguments = get_args(hint)
+    if get_origin(hint) is Annotated:
+        return [note for note in arguments[1:] if isinstance(note, str)]
+    return [note for inner in arguments for note in _notes(inner)] if type(None) in arguments else []
 
 
 def simplify(schema: Any, root: JsonObject | None = None, depth: int = 0) -> JsonObject:
@@ -77,6 +57,8 @@ def simplify(schema: Any, root: JsonObject | None = None, depth: int = 0) -> Jso
     options = [schema["const"]] if "const" in schema else schema.get("enum")
     if isinstance(options, list) and (options := [o for o in options if type(o) in _PLAIN]):
         simple["enum"] = options
+    if "properties" not in schema and isinstance(values := schema.get("additionalProperties"), dict):
+        simple["additionalProperties"] = simplify(values, root, depth + 1)
     if kind == "array":
         simple["items"] = simplify(schema.get("items"), root, depth + 1)
         if "enum" in simple:  # A common slip: the options of the items, written on the list.
@@ -95,58 +77,66 @@ def _keep(schema: JsonObject, key: str, kind: Any) -> JsonObject:
 
 def validate(schema: JsonObject, value: Any) -> Any:
     """Return `value` in its schema's types: "3" becomes 3, a lone item a list, "NORTH" "north"."""
-    from pydantic_core import ValidationError
+    return checked(_hint_of(json.dumps(schema, default=str)), loosened(schema, value))
 
-    try:
-        return _validator(json.dumps(schema, default=str)).validate_python(value)
-    except ValidationError as error:
-        faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}".lstrip(": ") for e in error.errors()[:3])
-        raise InvalidValue("; ".join(faults)) from None
+
+def loosened(schema: JsonObject, value: Any) -> Any:
+    """Forgive what pydantic does not: an option's case, a list's brackets, and null for "not given"."""
+    if (options := schema.get("enum")) and value not in options:
+        return {str(option).casefold(): option for option in options}.get(str(value).casefold(), value)
+    if schema.get("type") == "array":
+        items = value if isinstance(value, list | tuple) else [value]
+        return [loosened(schema.get("items", {}), item) for item in items]
+    if isinstance(value, dict) and (properties := schema.get("properties")) is not None:
+        return {k: loosened(properties.get(k, {}), v) for k, v in value.items() if v is not None}
+    if isinstance(value, dict) and (values := schema.get("additionalProperties")):
+        return {key: loosened(values, item) for key, item in value.items()}
+    return value
 
 
 @lru_cache(maxsize=256)
-def _validator(schema: str) -> "SchemaValidator":
-    from pydantic_core import SchemaValidator
-
-    return SchemaValidator(_compile(json.loads(schema)))
+def _hint_of(schema: str) -> Any:
+    return _hint(json.loads(schema))
 
 
-def _compile(schema: JsonObject) -> "CoreSchema":
-    from pydantic_core import core_schema as core
+def _hint(schema: JsonObject) -> Any:
+    from pydantic import Field
 
     if options := schema.get("enum"):
-        spellings = {str(option).casefold(): option for option in options}
-        return core.no_info_before_validator_function(
-            lambda value: value if value in options else spellings.get(str(value).casefold(), value),
-            core.literal_schema(options),
-        )
+        return Literal[tuple(options)]
     bounds = {short: schema[name] for name, short in _BOUNDS.items() if name in schema}
     match schema.get("type"):
         case "string":
-            return core.str_schema(coerce_numbers_to_str=True)
+            return str
         case "integer":
-            return core.int_schema(**{name: int(bound) for name, bound in bounds.items()})  # type: ignore[arg-type]
+            return Annotated[int, Field(**{name: int(bound) for name, bound in bounds.items()})]  # type: ignore[call-overload]
         case "number":
-            return core.float_schema(allow_inf_nan=False, **bounds)
+            return Annotated[float, Field(**bounds)]
         case "boolean":
-            return core.bool_schema()
+            return bool
         case "array":
-            return core.no_info_before_validator_function(
-                lambda value: value if isinstance(value, list | tuple) else [value],
-                core.list_schema(_compile(schema.get("items", {}))),
-            )
+            return list[_hint(schema.get("items", {}))]  # type: ignore[misc]
         case "object" if "properties" in schema:
-            fields = {
-                name: core.typed_dict_field(_compile(item), required=name in schema.get("required", ()))
-                for name, item in schema["properties"].items()
-            }
-            return core.no_info_before_validator_function(
-                _without_nulls, core.typed_dict_schema(fields, extra_behavior="forbid")
-            )
+            return _object_hint(schema)
         case "object":
-            return core.dict_schema(core.str_schema(), _compile(schema.get("additionalProperties", {})))
-    return core.any_schema()
+            return dict[str, _hint(schema.get("additionalProperties") or {})]  # type: ignore[misc]
+    return Any
 
 
-def _without_nulls(value: Any) -> Any:
-    return {k: v for k, v in value.items() if v is not None} if isinstance(value, dict) else value
+def _object_hint(schema: JsonObject) -> Any:
+    from pydantic import AfterValidator, ConfigDict, Field, create_model
+
+    required = schema.get("required", ())
+    # Aliases, because a property may be called `model_config` or `_id`.
+    fields: JsonObject = {
+        f"field_{number}": (_hint(item), Field(... if name in required else None, alias=name))
+        for number, (name, item) in enumerate(schema["properties"].items())
+    }
+    config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+    model = create_model("object", __config__=config, **fields)
+    return Annotated[model, AfterValidator(_as_given)]
+
+
+def _as_given(model: Any) -> JsonObject:
+    fields = type(model).model_fields
+    return {fields[name].alias: value for name, value in model if name in model.model_fields_set}

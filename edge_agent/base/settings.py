@@ -5,16 +5,37 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_type_hints
 
+from pydantic import AfterValidator, Field
+
 from edge_agent.base import notices
 from edge_agent.base.files import read_toml
 from edge_agent.base.paths import Paths, expanded
-from edge_agent.base.schema import InvalidValue, json_schema, validate
+from edge_agent.base.schema import json_schema, loosened
+from edge_agent.base.validation import InvalidValue, checked
 from edge_agent.errors import EdgeAgentError
 from edge_agent.types import JsonObject
 
 FORMAT_VERSION = 1
 FILE_NAME = "settings.toml"
 T = TypeVar("T")
+
+
+def _ascii_line(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("must be one line of ASCII")
+    return text
+
+
+def _web_address(text: str) -> str:
+    if text and not text.startswith(("http://", "https://")):
+        raise ValueError("must start with http:// or https://")
+    return text
+
+
+AsciiLine = Annotated[str, AfterValidator(_ascii_line)]
+"""Fit for an HTTP header."""
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+Seconds = Annotated[float, Field(gt=0, le=3600)]
 
 
 @dataclass(frozen=True)
@@ -27,22 +48,15 @@ class General:
     model_api_key: Annotated[str | None, "The key for a model URL"] = None
     role: Annotated[str, "Who the agent is, told to the model"] = ""
     task: Annotated[str, "What the agent is for and how it should work, told to the model"] = ""
-    deadline_s: Annotated[float | None, "Time allowed for an answer; 8, or more on a slow board"] = None
-    max_steps: Annotated[int, "Tool calls allowed for one question"] = 8
-    max_replans: Annotated[int, "Times a failed plan is made anew"] = 2
+    deadline_s: Annotated[Seconds | None, "Time allowed for an answer; 8, or more on a slow board"] = None
+    max_steps: Annotated[int, Field(gt=0, le=1000), "Tool calls allowed for one question"] = 8
+    max_replans: Annotated[int, Field(ge=0), "Times a failed plan is made anew"] = 2
     handoff_at_step_limit: Annotated[bool, "Pass a case that hits the step limit to a person"] = False
     packs: Annotated[list[str], "Python files with the owner's tools"] = field(default_factory=list)
     allow: Annotated[list[str], "Tools that may change things unconfirmed"] = field(default_factory=list)
     notes: Annotated[str | None, "A folder of text and Markdown files to search"] = None
-    cache_mb: Annotated[int, "The size cap of the three caches together"] = 48
+    cache_mb: Annotated[int, Field(gt=0, le=1 << 20), "The size cap of the three caches together"] = 48
     fleet_url: Annotated[str | None, "Redis or Valkey, for shared caches and a shared level"] = None
-
-    def __post_init__(self) -> None:
-        for name, most in (("deadline_s", 3600), ("max_steps", 1000), ("cache_mb", 1 << 20)):
-            if (value := getattr(self, name)) is not None and not 0 < value <= most:
-                raise InvalidValue(f"{name} must be above 0 and at most {most}")
-        if self.max_replans < 0:
-            raise InvalidValue("max_replans must be 0 or more")
 
 
 class Settings:
@@ -81,18 +95,14 @@ class Settings:
         return self.file.parent / expanded(path)
 
     def _build(self, shape: type[T], values: JsonObject, prefix: str) -> T:
-        schemas = schemas_of(shape)
-        checked = {}
+        hints, known = hints_of(shape), {}
         for written, value in values.items():
-            if (key := normal_key(written)) not in schemas:
-                notices.report(f"{self.file}: {_stray(prefix, key, schemas)}")
-                continue
-            try:
-                checked[key] = validate(schemas[key], value)
-            except InvalidValue as error:
-                raise EdgeAgentError(f"{self.file}: {prefix}{key}: {error}. Correct or remove it.") from None
+            if (key := normal_key(written)) in hints:
+                known[key] = loosened(json_schema(hints[key]), value)
+            else:
+                notices.report(f"{self.file}: {_stray(prefix, key, hints)}")
         try:
-            return shape(**checked)
+            return checked(shape, known)
         except InvalidValue as error:
             raise EdgeAgentError(f"{self.file}: {prefix}{error}. Correct or remove it.") from None
 
@@ -103,8 +113,8 @@ def _stray(prefix: str, key: str, known: Collection[str]) -> str:
     return unknown("setting", prefix + key, [prefix + name for name in known])
 
 
-def schemas_of(shape: type) -> dict[str, JsonObject]:
-    return {name: json_schema(hint) for name, hint in get_type_hints(shape, include_extras=True).items()}
+def hints_of(shape: type) -> dict[str, Any]:
+    return get_type_hints(shape, include_extras=True)
 
 
 def normal_key(key: str) -> str:

@@ -4,13 +4,11 @@ import hashlib
 import json
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from edge_agent.base.settings import Settings
 from edge_agent.cache.disk import DiskStore
-
-if TYPE_CHECKING:
-    from edge_agent.cache.shared import SharedStore
+from edge_agent.cache.shared import SharedStore, shared_stores
 
 MAX_VALUE_BYTES = 128 << 10
 _SHARE_OF_CAP = {"result": 0.5, "step": 0.25, "tool": 0.25}
@@ -38,7 +36,7 @@ class CacheStats:
 class Cache:
     """Entries never expire here, because the box's clock may jump: callers store a time and judge it."""
 
-    def __init__(self, disk: DiskStore, shared: "SharedStore | None" = None) -> None:
+    def __init__(self, disk: DiskStore, shared: SharedStore | None = None) -> None:
         self._disk, self._shared = disk, shared
         self._hits = self._misses = 0
 
@@ -82,11 +80,8 @@ class Caches:
     """The three caches. Each opens at its first use."""
 
     def __init__(self, settings: Settings) -> None:
-        shared: dict[str, SharedStore] = {}
-        if url := settings.general.fleet_url:
-            from edge_agent.cache.shared import shared_stores
-
-            shared = shared_stores(url, _KEPT_IN_REDIS)
+        url = settings.general.fleet_url
+        shared = shared_stores(url, _KEPT_IN_REDIS) if url else {}
         cap_bytes = settings.general.cache_mb << 20
         self._all = {
             name: Cache(DiskStore(settings.paths.cache / name, int(cap_bytes * share)), shared.get(name))

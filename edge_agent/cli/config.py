@@ -10,16 +10,17 @@ import tomlkit
 from edge_agent.base import notices
 from edge_agent.base.files import holding, parse_json, private_folder, read_text, read_toml, write_atomically
 from edge_agent.base.paths import Paths, expanded, is_model_file
-from edge_agent.base.schema import InvalidValue, validate
+from edge_agent.base.schema import json_schema, validate
 from edge_agent.base.settings import (
     FILE_NAME,
     FORMAT_VERSION,
     General,
     Settings,
+    hints_of,
     normal_key,
-    schemas_of,
     unknown,
 )
+from edge_agent.base.validation import InvalidValue, checked
 from edge_agent.core.assembly import configurable, tables
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import clean
@@ -114,7 +115,7 @@ def _folder(paths: Paths) -> Path:
 def _shapes(settings: Settings) -> dict[str, type]:
     """Each key, with the dataclass that declares it. This runs the owner's packs, so call it once."""
     shapes = {"": General} | {f"{name}.": shape for name, shape in tables(configurable(settings)).items()}
-    return {prefix + key: shape for prefix, shape in shapes.items() for key in schemas_of(shape)}
+    return {prefix + key: shape for prefix, shape in shapes.items() for key in hints_of(shape)}
 
 
 def _look_up(shapes: dict[str, type], key: str) -> type:
@@ -124,7 +125,7 @@ def _look_up(shapes: dict[str, type], key: str) -> type:
 
 
 def _schema(key: str, shape: type) -> JsonObject:
-    return schemas_of(shape)[key.rpartition(".")[2]]
+    return json_schema(hints_of(shape)[key.rpartition(".")[2]])
 
 
 def _value(settings: Settings, key: str, shape: type) -> Any:
@@ -144,9 +145,9 @@ def _parsed(key: str, shape: type, words: list[str]) -> Any:
         value = [item.strip() for word in words for item in word.split(",") if item.strip()]
     try:
         value = validate(schema, value)
-        shape(**{name: value})
+        checked(shape, {name: value})
     except InvalidValue as error:
-        fault = str(error).removeprefix(f"{name} ")
+        fault = str(error).removeprefix(f"{name}: ").removeprefix(f"{name} ")
         raise EdgeAgentError(f"{key}: {fault}. Nothing was changed.") from None
     if key == "packs":
         return [_absolute(item) for item in value]

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from edge_agent.base.schema import InvalidValue
 from edge_agent.base.timeouts import Overdue, within
+from edge_agent.base.validation import InvalidValue
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import as_words, shorten
 from edge_agent.tools.tool import Context, Tool

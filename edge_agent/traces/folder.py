@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -101,8 +102,6 @@ class TraceFolder:
             os.close(folder)
 
     def _marker(self, user: str) -> Path:
-        from hashlib import sha256
-
         return self.path / f".forgot-{sha256(user.encode(errors='replace')).hexdigest()[:16]}"
 
     def _forgot_at(self, user: str) -> float:
@@ -119,7 +118,7 @@ class TraceFolder:
                 f"{self.path} has traces of format {version}, and this release reads up to "
                 f"{FORMAT_VERSION}. They are left out; upgrade edge-agent to read them."
             )
-        return record if version == FORMAT_VERSION and is_sound(record) else None
+        return record if version == FORMAT_VERSION and is_sound(line) else None
 
     def _unusable(self, error: OSError) -> EdgeAgentError:
         return EdgeAgentError(f"Cannot use {self.path}: {error.strerror}. Check its owner, and try again.")

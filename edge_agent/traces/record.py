@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, Protocol
+from typing import Annotated, Any, Protocol
+
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from edge_agent.language.text import shorten
 from edge_agent.types import LEVELS, Answer, JsonObject, Step
@@ -15,20 +17,51 @@ PHASES = {phase: f"{phase.lower()}_ms" for phase in ("PLANNING", "ACTING", "OBSE
 _MAX_TEXT_CHARS, _MAX_STEPS = 500, 32
 _MIN_SECRET_CHARS = 4
 _HIDDEN = "[hidden]"
-_SECRET_NAME = r"(?i)(?:password|passphrase|secret|token|authorization|api.?key|[_-]key|(?<![a-z])pin)$"
+_SECRET_NAME = re.compile(
+    r"(?i)(?:password|passphrase|secret|token|authorization|api.?key|[_-]key|(?<![a-z])pin)$"
+)
 _URL_PASSWORD = r"://[^/:@\s]*:([^/@\s]+)@"
-_NUMBER = int | float
-_FIELDS: dict[str, Any] = {
-    **dict.fromkeys(("@timestamp", "trace_id", "user", "question", "answer", "status", "by"), str),
-    **{"level": int, "cached": bool, "elapsed_ms": _NUMBER, "step_count": int, "step_limit": bool},
-    **{"notes": list, "steps": list},
-}
-_STEP_FIELDS: dict[str, Any] = {
-    **dict.fromkeys(("thought", "args", "observation"), str),
-    **{"tool": str | None, "error": str | None, "cached": bool, "elapsed_ms": _NUMBER},
-}
 
 encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str, skipkeys=True).encode
+
+
+def _with_zone(moment: str) -> str:
+    if datetime.fromisoformat(moment).tzinfo is None:
+        raise ValueError("no time zone")
+    return moment
+
+
+class _StoredStep(BaseModel, strict=True, defer_build=True):
+    thought: str
+    tool: str | None
+    args: str
+    observation: str
+    error: str | None
+    cached: bool
+    elapsed_ms: float
+
+
+class _StoredTrace(BaseModel, strict=True, defer_build=True):
+    """The fields that readers rely on."""
+
+    timestamp: Annotated[str, AfterValidator(_with_zone)] = Field(alias="@timestamp")
+    trace_id: str
+    user: str
+    question: str
+    answer: str
+    status: str
+    by: str
+    level: int = Field(ge=min(LEVELS), le=max(LEVELS))
+    cached: bool
+    elapsed_ms: float
+    planning_ms: float = 0
+    acting_ms: float = 0
+    observing_ms: float = 0
+    reasoning_ms: float = 0
+    step_count: int
+    step_limit: bool
+    notes: list[str]
+    steps: list[_StoredStep]
 
 
 class Traced(Protocol):
@@ -86,18 +119,15 @@ def record_of(request: Traced, answer: Answer, ended: float, secrets: Sequence[s
     }
 
 
-_is_secret_name: dict[object, bool] = {}
-
-
 def secrets_in(value: object, depth: int = 5) -> Iterator[str]:
     """Values under names such as `password` or `api_key`, and the passwords in URLs."""
     if isinstance(value, dict):
         for name, item in value.items():
-            if (is_secret := _is_secret_name.get(name)) is None:
-                if len(_is_secret_name) > 1024:
-                    _is_secret_name.clear()
-                is_secret = _is_secret_name[name] = bool(re.search(_SECRET_NAME, str(name)[-20:]))
-            if is_secret and isinstance(item, str | int) and not isinstance(item, bool):
+            if (
+                isinstance(item, str | int)
+                and not isinstance(item, bool)
+                and _SECRET_NAME.search(str(name)[-20:])
+            ):
                 if len(str(item)) >= _MIN_SECRET_CHARS:
                     yield str(item)
             elif depth and isinstance(item, (dict, list, str)):
@@ -109,22 +139,13 @@ def secrets_in(value: object, depth: int = 5) -> Iterator[str]:
         yield from re.findall(_URL_PASSWORD, value[: 4 * _MAX_TEXT_CHARS])
 
 
-def is_sound(record: JsonObject) -> bool:
+def is_sound(line: bytes) -> bool:
     """Whether a line from the disk can be relied on: a failing card can leave valid JSON that is not."""
     try:
-        return (
-            _has(record, _FIELDS)
-            and record["level"] in LEVELS
-            and moment_of(record).tzinfo is not None
-            and all(isinstance(record.get(field, 0), _NUMBER) for field in PHASES.values())
-            and all(isinstance(step, dict) and _has(step, _STEP_FIELDS) for step in record["steps"])
-        )
-    except ValueError:
+        _StoredTrace.model_validate_json(line)
+    except ValidationError:
         return False
-
-
-def _has(record: JsonObject, fields: dict[str, Any]) -> bool:
-    return all(isinstance(record.get(name, ...), kind) for name, kind in fields.items())
+    return True
 
 
 def moment_of(record: JsonObject) -> datetime:

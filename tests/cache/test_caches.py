@@ -78,10 +78,11 @@ def test_a_miss_creates_nothing(caches, home):
     assert not home.exists()
 
 
-def test_a_hit_writes_nothing_and_needs_no_diskcache(file):
-    before = file.stat().st_mtime_ns, file.read_bytes()
-    assert in_python("print(caches.result.get('k'), 'diskcache' in sys.modules)") == "v False\n"
-    assert (file.stat().st_mtime_ns, file.read_bytes()) == before
+def test_once_it_is_open_a_hit_writes_nothing(caches, file):
+    assert caches.result.get("k") == "v"
+    before = [part.read_bytes() for part in (file, file.with_name("cache.db-wal"))]
+    assert caches.result.get("k") == "v"
+    assert [part.read_bytes() for part in (file, file.with_name("cache.db-wal"))] == before
 
 
 def test_files_are_private(caches, home):
@@ -122,10 +123,18 @@ def test_a_changed_figure_is_a_miss(caches, file):
 
 
 def test_a_locked_cache_drops_the_write_and_still_reads(caches, file):
+    assert caches.result.get("k") == "v"
     with closing(sqlite3.connect(file)) as other:
         other.execute("BEGIN IMMEDIATE")
         caches.result.set("new", 1)
         assert (caches.result.get("k"), caches.result.get("new")) == ("v", None)
+    assert "locked" in notices.drain()[0]
+
+
+def test_a_cache_that_is_locked_before_it_opens_is_a_miss(caches, file):
+    with closing(sqlite3.connect(file)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert caches.result.get("k") is None
     assert "locked" in notices.drain()[0]
 
 

@@ -1,17 +1,19 @@
 """The fleet's level: one Redis key that every box watches."""
 
-import json
 import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+from pydantic import BaseModel, Field, ValidationError
 
 from edge_agent.base import notices
 from edge_agent.base.fleet import KEY_PREFIX, Away, redis_link
 from edge_agent.base.paths import how_to_install
 from edge_agent.errors import EdgeAgentError
+from edge_agent.types import LEVELS
 
 if TYPE_CHECKING:
     from redis import Redis
@@ -20,6 +22,16 @@ FORMAT_VERSION = 1
 KEY = f"{KEY_PREFIX}level"
 # Polling, unlike publish and subscribe, cannot miss a switch made while the box was cut off.
 _POLL_S = 0.3
+
+Level = Annotated[int, Field(strict=True, ge=min(LEVELS), le=max(LEVELS))] | None
+"""None is auto."""
+
+
+class _Published(BaseModel):
+    version: int = Field(le=FORMAT_VERSION)
+    id: str
+    level: Level
+    at_s: float
 
 
 @dataclass(frozen=True)
@@ -54,9 +66,8 @@ class FleetSwitch:
     def publish(self, level: int | None) -> None:
         if self._link is None:
             raise EdgeAgentError(f"A fleet needs the Redis client. {how_to_install('fleet')}")
-        fields = {"version": FORMAT_VERSION, "id": os.urandom(8).hex(), "level": level}
         try:
-            self._link.run(lambda redis: redis.set(KEY, json.dumps(fields | {"at_s": _server_time_s(redis)})))
+            self._link.run(lambda redis: _store(redis, level))
         except Away as away:
             raise EdgeAgentError(f"{away}. Try again, or leave out --fleet to set this box alone.") from None
         self.poll()
@@ -76,14 +87,18 @@ def _server_time_s(redis: "Redis") -> float:
     return seconds + microseconds / 1e6
 
 
+def _store(redis: "Redis", level: int | None) -> None:
+    now_s = _server_time_s(redis)
+    published = _Published(version=FORMAT_VERSION, id=os.urandom(8).hex(), level=level, at_s=now_s)
+    redis.set(KEY, published.model_dump_json())
+
+
 def _fetch(redis: "Redis") -> FleetSetting | None:
     if (raw := cast(Any, redis.get(KEY))) is None:
         return None
-    with suppress(ValueError, TypeError, KeyError):
-        fields = json.loads(raw)
-        if fields["version"] <= FORMAT_VERSION:
-            age_s = max(0.0, _server_time_s(redis) - fields["at_s"])
-            return FleetSetting(str(fields["id"]), fields["level"], age_s)
+    with suppress(ValidationError):
+        found = _Published.model_validate_json(raw)
+        return FleetSetting(found.id, found.level, max(0.0, _server_time_s(redis) - found.at_s))
     notices.report(
         "The fleet's level is damaged or in a newer format. Upgrade, or set it again with --fleet."
     )

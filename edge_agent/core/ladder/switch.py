@@ -7,23 +7,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from edge_agent.base import notices
-from edge_agent.base.files import decode, json_object, read_bytes, set_aside, stamp_of, write_atomically
-from edge_agent.base.settings import Settings, check_version
+from edge_agent.base.files import set_aside, stamp_of, write_atomically
+from edge_agent.base.fleet import locked
+from edge_agent.base.settings import Settings
+from edge_agent.base.stored import read_stored
+from edge_agent.base.validation import InvalidValue
+from edge_agent.core.ladder.fleet_switch import FleetSetting, FleetSwitch, Level
 from edge_agent.errors import EdgeAgentError
 from edge_agent.types import LEVELS
-
-if TYPE_CHECKING:
-    from edge_agent.core.ladder.fleet_switch import FleetSetting, FleetSwitch
 
 FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
 class _Choice:
-    level: int | None = None
+    level: Level = None
     by: str | None = None
     """Either "this box" or "the fleet"; None if nobody has chosen."""
     fleet_id: str | None = None
@@ -39,18 +39,15 @@ class LevelSwitch:
         self._lock = threading.RLock()
         self._stamp: tuple[int, ...] | None = None
         self._choice = _Choice()
-        self._fleet: FleetSwitch | None = None
-        if url := settings.general.fleet_url:
-            from edge_agent.core.ladder import fleet_switch
-
-            self._fleet = fleet_switch.FleetSwitch(url, self._weigh)
+        url = settings.general.fleet_url
+        self._fleet = FleetSwitch(url, self._weigh) if url else None
 
     def get(self) -> int | None:
         """The highest rung to try; None is auto."""
         return self._current().level
 
     def set(self, level: int | None, *, fleet: bool = False) -> None:
-        if not _is_level(level):
+        if level is not None and (type(level) is not int or level not in LEVELS):
             raise EdgeAgentError(f"There is no level {level!r}. Choose 0, 1, 2, 3 or auto.")
         if fleet:
             if self._fleet is None:
@@ -80,9 +77,9 @@ class LevelSwitch:
             notices.report(str(error))
             return self._choice
 
-    def _weigh(self, setting: "FleetSetting") -> None:
+    def _weigh(self, setting: FleetSetting) -> None:
         """Adopt a fleet setting unless this box's is newer. Ages are compared, never clock readings."""
-        if setting.id == self._choice.fleet_id or not _is_level(setting.level):
+        if setting.id == self._choice.fleet_id:
             return
         boot_id, uptime_s = _moment()
         chosen = _Choice(setting.level, "the fleet", setting.id, boot_id, uptime_s - setting.age_s)
@@ -99,8 +96,6 @@ class LevelSwitch:
     @contextmanager
     def _changing(self) -> Iterator[_Choice]:
         """Hold off other threads and processes between reading the choice and replacing it."""
-        from edge_agent.base.fleet import locked
-
         with locked(self._file.with_suffix(".lock")):
             yield self._load()
 
@@ -119,26 +114,13 @@ class LevelSwitch:
             return self._choice
 
     def _read(self) -> _Choice:
-        raw = read_bytes(self._file)
-        try:
-            fields = json_object(decode(raw, "level"), "level")
-        except EdgeAgentError:
-            fields = {}
-        if isinstance(version := fields.pop("version", None), int):
-            check_version(version, FORMAT_VERSION, self._file)
-            with suppress(TypeError):
-                choice = _Choice(**fields)
-                if _is_level(choice.level) and isinstance(choice.uptime_s, int | float):
-                    return choice
+        with suppress(InvalidValue):
+            return read_stored(self._file, _Choice, FORMAT_VERSION)
         kept = self._file
         with suppress(OSError):
             kept = set_aside(self._file)
         notices.report(f"The stored level was damaged and is kept as {kept}. The level is auto again.")
         return _Choice()
-
-
-def _is_level(value: object) -> bool:
-    return value is None or (type(value) is int and value in LEVELS)
 
 
 def _moment() -> tuple[str | None, float]:

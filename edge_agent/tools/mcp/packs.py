@@ -19,9 +19,10 @@ from edge_agent.base.files import parse_json, read_text, write_atomically
 from edge_agent.base.paths import how_to_install
 from edge_agent.base.schema import simplify
 from edge_agent.base.settings import Settings, normal_key, unknown
+from edge_agent.base.validation import InvalidValue, checked
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import clean, shorten
-from edge_agent.tools.mcp.session import Listed, Server, Session, Unreachable
+from edge_agent.tools.mcp.session import Listed, McpServer, McpSession, Unreachable
 from edge_agent.tools.pack import Pack
 from edge_agent.tools.tool import Tool
 from edge_agent.types import Failed, JsonObject
@@ -45,23 +46,23 @@ def mcp_packs(settings: Settings, taken: Collection[str] = ()) -> list[Pack]:
     return [link.pack(names) for link in links]  # They have been starting side by side.
 
 
-def _server(settings: Settings, name: str, table: object) -> Server:
+def _server(settings: Settings, name: str, table: object) -> McpServer:
     if not isinstance(table, dict):
         raise EdgeAgentError(f"{settings.file}: put {name} under a heading for its server, like [mcp.files].")
     key = normal_key(f"mcp.{name}")
-    return Settings(settings.paths, {key: table}, settings.file).table(key, Server)
+    return Settings(settings.paths, {key: table}, settings.file).table(key, McpServer)
 
 
 class _Link:
     """One server over time: a session that has died or hangs is replaced at the next call."""
 
-    def __init__(self, name: str, server: Server, settings: Settings) -> None:
+    def __init__(self, name: str, server: McpServer, settings: Settings) -> None:
         self._name, self._server, self._folder = name, server, settings.file.parent
         stamp = zlib.crc32(repr((name, server.command, server.args, server.url)).encode())
         self._last_listing = settings.paths.cache / "mcp" / f"v1-{stamp:08x}.json"
         self._lock = threading.Lock()
         self._failures, self._retry_at = 0, 0.0
-        self._session = Session(server, self._folder)
+        self._session = McpSession(server, self._folder)
 
     def pack(self, names: set[str]) -> Pack:
         listing = self._listing()
@@ -138,7 +139,7 @@ class _Link:
                 wait_s = min(_FIRST_BACK_OFF_S * 2 ** min(self._failures, 10), _MAX_BACK_OFF_S)
                 self._failures, self._retry_at = self._failures + 1, time.monotonic() + wait_s
                 self._session.stop()
-                self._session = Session(self._server, self._folder)
+                self._session = McpSession(self._server, self._folder)
             else:
                 self._failures = 0
                 return listing
@@ -160,6 +161,6 @@ def _callable(name: str) -> str:
 
 def _recalled(path: Path) -> list[Listed]:
     try:
-        return [Listed(*entry) for entry in parse_json(read_text(path), str(path))]
-    except (EdgeAgentError, TypeError):
+        return checked(list[Listed], parse_json(read_text(path), str(path)))
+    except (EdgeAgentError, InvalidValue):
         return []

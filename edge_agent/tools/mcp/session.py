@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar
 
 from edge_agent.base.files import MAX_TEXT_BYTES, parse_json
-from edge_agent.base.schema import InvalidValue
+from edge_agent.base.settings import Seconds, WebAddress
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import clean, shorten
 from edge_agent.types import Failed, JsonObject
@@ -38,27 +38,22 @@ _DIE_WITH_PARENT = (
 
 
 @dataclass(frozen=True)
-class Server:
+class McpServer:
     """A table `[mcp.NAME]` of the settings."""
 
     command: Annotated[list[str], "The program that speaks over stdio"] = field(default_factory=list)
     args: Annotated[list[str], "More words for the command"] = field(default_factory=list)
     env: Annotated[dict[str, str], "Variables for the command"] = field(default_factory=dict)
-    url: Annotated[str | None, "The address of a streamable HTTP server"] = None
+    url: Annotated[WebAddress | None, "The address of a streamable HTTP server"] = None
     headers: Annotated[dict[str, str], "Sent to the url"] = field(default_factory=dict)
     tools: Annotated[list[str], "Load only these"] = field(default_factory=list)
     read_only: Annotated[list[str], "Tools that change nothing"] = field(default_factory=list)
-    timeout_s: Annotated[float, "Time allowed for a call"] = 5.0
-    start_timeout_s: Annotated[float, "Time allowed to connect"] = 15.0
+    timeout_s: Annotated[Seconds, "Time allowed for a call"] = 5.0
+    start_timeout_s: Annotated[Seconds, "Time allowed to connect"] = 15.0
 
     def __post_init__(self) -> None:
         if any(map(str.strip, self.command)) == bool(self.url):
-            raise InvalidValue("command: give either a command or a url")
-        if self.url and not self.url.startswith(("http://", "https://")):
-            raise InvalidValue("url must start with http:// or https://")
-        for name in ("timeout_s", "start_timeout_s"):
-            if not 0 < getattr(self, name) <= 3600:
-                raise InvalidValue(f"{name} must be above 0 and at most 3600")
+            raise ValueError("command: give either a command or a url")
 
 
 class Listed(NamedTuple):
@@ -72,8 +67,8 @@ class Unreachable(Exception):
     """The message goes on from "The MCP server NAME"."""
 
 
-class Session:
-    def __init__(self, server: Server, folder: Path) -> None:
+class McpSession:
+    def __init__(self, server: McpServer, folder: Path) -> None:
         """Start connecting. A command runs in `folder`."""
         self._server, self._folder = server, folder
         self._first_listing: Future[list[Listed] | str] = Future()
