@@ -3,8 +3,9 @@
 pydantic is imported at the first check, because the model's process imports this module and makes none.
 """
 
+from collections.abc import Hashable
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -31,7 +32,7 @@ def checked(shape: type[T], value: Any) -> T:
     from pydantic import ValidationError
 
     try:
-        result: T = _adapter(shape).validate_python([value])[0]
+        result: T = _adapter(cast(Hashable, shape)).validate_python([value])[0]
     except ValidationError as error:
         raise InvalidValue("; ".join(map(_worded, error.errors()[:_MAX_FAULTS]))) from None
     return result

@@ -100,6 +100,8 @@ class DiskStore:
             return None
 
     def _recover(self, access: str, error: Exception) -> None:
+        if isinstance(error.__context__, sqlite3.Error):
+            error = error.__context__  # On a full disk diskcache's rollback fails too, and hides the cause.
         if isinstance(error, _NONSENSE) or getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
             self._disconnect()
             with suppress(OSError):
