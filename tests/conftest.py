@@ -18,8 +18,8 @@ def home(tmp_path, monkeypatch):
     """Every test gets a scratch home and no weather service."""
     monkeypatch.setenv("EDGE_AGENT_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("EDGE_AGENT_OFFLINE", "1")
-    notices.drain()
-    return tmp_path / "home"
+    with notices.collect():
+        yield tmp_path / "home"
 
 
 @pytest.fixture

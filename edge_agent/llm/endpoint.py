@@ -2,15 +2,14 @@
 
 import base64
 import contextlib
-import queue
 import ssl
-import threading
 import time
 from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, unquote, urlsplit, urlunsplit
 
 from edge_agent.base.files import parse_json
+from edge_agent.base.timeouts import Overdue, within
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import clean, shorten
 from edge_agent.llm.model import ModelUnavailable
@@ -80,14 +79,12 @@ class Endpoint:
         """httpx times each read, not the call, and never a name look-up: hence a thread to walk away from."""
         import httpx
 
-        outcome: queue.SimpleQueue[tuple[int, bytes] | Exception] = queue.SimpleQueue()
         verify = _tls() if self._url.startswith("https") else False
         patience_s = max(deadline - time.monotonic(), 0.0) + 1
         client = httpx.Client(verify=verify, timeout=patience_s, trust_env=not self._is_local)
-        threading.Thread(target=lambda: outcome.put(self._fetch(client, body)), daemon=True).start()
         try:
-            result = outcome.get(timeout=max(deadline - time.monotonic(), 0.0))
-        except queue.Empty:
+            result = within(deadline - time.monotonic(), lambda: self._fetch(client, body), "endpoint")
+        except Overdue:
             raise self._failed("did not answer in time. Check it, or raise deadline_s.") from None
         finally:
             with contextlib.suppress(OSError):
