@@ -3,7 +3,9 @@
 import asyncio
 from functools import cache
 from pathlib import Path
+from typing import Annotated, Literal
 
+from pydantic import BaseModel, BeforeValidator, StrictBool
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request as HttpRequest
@@ -13,29 +15,51 @@ from starlette.types import ASGIApp
 
 from edge_agent import __version__
 from edge_agent.api import completions, page
+from edge_agent.api.connections import WholeBodies
 from edge_agent.api.conversations import Conversations
 from edge_agent.api.guard import Guard
-from edge_agent.api.web import body_of, daemon_of, refusal, reply
+from edge_agent.api.web import body_as, daemon_of, read_body, refusal, reply
 from edge_agent.base.files import read_text
+from edge_agent.base.validation import checked
 from edge_agent.core.request import Request, fields_of
 from edge_agent.daemon.daemon import Daemon
 from edge_agent.errors import EdgeAgentError
-from edge_agent.types import LEVELS, JsonObject
+from edge_agent.types import LEVELS, JsonObject, Mode
 
 _OPENAPI = Path(__file__).with_name("openapi.yaml")
 
 
-async def ask(http: HttpRequest) -> Response:
-    body = await body_of(http)
-    if not isinstance(no_cache := body.get("no_cache"), bool | None):
-        raise EdgeAgentError('"no_cache" must be true or false.')
-    request = Request(
-        **fields_of(body),
-        level=None if body.get("level") is None else _level_in(body),
-        mode=body.get("mode") or "auto",
-        use_cache=not no_cache,
+def _level_named(written: object) -> int | None:
+    choices = {"auto": None} | {str(level): level for level in LEVELS}
+    if (name := str(written).strip().lower()) not in choices:
+        raise ValueError('must be 0, 1, 2, 3 or "auto"')
+    return choices[name]
+
+
+_Level = Annotated[int | None, BeforeValidator(_level_named)]
+
+
+class _LevelBody(BaseModel):
+    level: _Level
+
+
+class _AskBody(BaseModel):
+    """Beside the fields that a batch line has too."""
+
+    level: _Level | None = None
+    mode: Mode | Literal[""] | None = None
+    no_cache: StrictBool | None = None
+
+
+def _request_in(fields: JsonObject) -> Request:
+    body = checked(_AskBody, fields)
+    return Request(
+        **fields_of(fields), level=body.level, mode=body.mode or "auto", use_cache=not body.no_cache
     )
-    return reply((await daemon_of(http).answer(request)).to_json())
+
+
+async def ask(http: HttpRequest) -> Response:
+    return reply((await daemon_of(http).answer(await read_body(http, _request_in))).to_json())
 
 
 async def healthz(http: HttpRequest) -> Response:
@@ -46,31 +70,15 @@ async def healthz(http: HttpRequest) -> Response:
 async def level(http: HttpRequest) -> Response:
     daemon = daemon_of(http)
     if http.method == "PUT":
-        chosen = _level_in(await body_of(http))
+        chosen = (await body_as(http, _LevelBody)).level
         await asyncio.to_thread(daemon.core.switch.set, chosen)
     return reply(daemon.level())
 
 
 async def metrics(http: HttpRequest) -> Response:
     daemon = daemon_of(http)
-    health = daemon.health()
-    load, board = health["load"], health["board"]
-    readings = {
-        "model_refusals_total": daemon.gate.refusals,
-        "model_starts_total": daemon.keeper.starts,
-        "ready": health["ready"],
-        "effective_level": health["effective"],
-        "in_flight": load["in_flight"],
-        "model_queue": load["model_queue"],
-        "model_wait_seconds": load["model_wait_s"],
-        "model_usual_seconds": health["model"]["usual_s"],
-        "deadline_seconds": health["deadline_s"],
-        "memory_free_bytes": board["free_mb"] and board["free_mb"] << 20,
-        "cpu_celsius": board["temp_c"],
-        "throttled": board["throttled"],
-        "under_voltage": board["under_voltage"],
-    }
-    return Response(daemon.metrics.render(readings), media_type="text/plain; version=0.0.4")
+    text = daemon.metrics.render(daemon.health(), daemon.queue.refusals, daemon.background.starts)
+    return Response(text, media_type="text/plain; version=0.0.4")
 
 
 async def openapi(http: HttpRequest) -> Response:
@@ -103,7 +111,7 @@ def create_app(daemon: Daemon, exposed: bool = False) -> ASGIApp:
     handlers = dict.fromkeys((EdgeAgentError, HTTPException, Exception), _explain)
     app = Starlette(routes=ROUTES, exception_handlers=handlers)
     app.state.daemon, app.state.conversations = daemon, Conversations()
-    return Guard(app, lambda: daemon.options, exposed)
+    return Guard(WholeBodies(app), lambda: daemon.options, exposed)
 
 
 async def _explain(http: HttpRequest, error: Exception) -> Response:
@@ -115,10 +123,3 @@ async def _explain(http: HttpRequest, error: Exception) -> Response:
     if isinstance(error, EdgeAgentError):
         return refusal(400, str(error))
     return refusal(500, "The daemon failed; its log has the cause. Please report this.")
-
-
-def _level_in(body: JsonObject) -> int | None:
-    choices = {"auto": None} | {str(n): n for n in LEVELS}
-    if (written := str(body.get("level")).strip().lower()) not in choices:
-        raise EdgeAgentError('"level" must be 0, 1, 2, 3 or "auto".')
-    return choices[written]

@@ -2,19 +2,22 @@
 
 import hmac
 import ipaddress
+import re
 import socket
 import time
 from collections.abc import Callable
 from functools import lru_cache
 
+from starlette.datastructures import Headers
+from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from edge_agent.api.web import refusal
 from edge_agent.base.server_settings import ServerSettings
 
-_PRIVATE = ("/v1/", "/metrics")
-"""The page and the OpenAPI document hold no data, and a browser cannot send a token for them."""
+PUBLIC = re.compile(r"/|/page/[^/]+|/healthz|/openapi\.json")
+"""All else needs the token. These hold no data, and a browser or a watchdog sends none for them."""
 _MAX_CLIENTS = 1024
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
 
@@ -40,55 +43,47 @@ class Guard:
         name = socket.gethostname().lower()
         self._own_names = (name, f"{name}.local", f"{name}.lan", "host.docker.internal")
         self._allowances: dict[str, tuple[float, float]] = {}
+        self._with_cors = lru_cache(maxsize=1)(self._cors_for)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         options = self._options()
-        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
-        origin = headers.get("origin", "")
-        is_invited = bool(origin) and origin.lower() in (one.lower().rstrip("/") for one in options.origins)
-        added = (
-            _HEADERS
-            + [(b"access-control-allow-origin", origin.encode("latin-1")), (b"vary", b"Origin")] * is_invited
-        )
-        scope["trusted"] = self._has_token(headers, options)
+        origins = tuple(origin.lower().rstrip("/") for origin in options.origins)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *added]
+                message["headers"] = [*message["headers"], *_HEADERS]
             await send(message)
 
-        handler = self._objection(scope, headers, options, is_invited) or self._app
+        handler = self._objection_to_site(Headers(scope=scope), options, origins) or self._with_cors(origins)
         await handler(scope, receive, send_with_headers)
 
-    def _objection(
-        self, scope: Scope, headers: dict[str, str], options: ServerSettings, is_invited: bool
+    def _cors_for(self, origins: tuple[str, ...]) -> ASGIApp:
+        return CORSMiddleware(self._admit, origins, allow_methods=["*"], allow_headers=["*"])
+
+    async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
+        options = self._options()
+        scope["trusted"] = self._has_token(Headers(scope=scope), options)
+        await (self._objection_to_client(scope, options) or self._app)(scope, receive, send)
+
+    def _objection_to_site(
+        self, headers: Headers, options: ServerSettings, origins: tuple[str, ...]
     ) -> Response | None:
+        """CORS only hides the reply from a stranger's page; the request itself must not run either."""
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         if not self._is_our_name(host, options):
             return refusal(403, "This Host is not known here. If it names this box, add it to server.hosts.")
-        if (
-            origin is not None
-            and not is_invited
-            and origin.lower() not in (f"http://{host}", f"https://{host}")
-        ):
+        if origin is not None and origin.lower() not in (*origins, f"http://{host}", f"https://{host}"):
             return refusal(
                 403, "Pages of this Origin may not call the agent. If it is yours, add it to server.origins."
             )
-        client = (scope.get("client") or ("",))[0]
-        if (
-            options.rate_per_minute
-            and not is_loopback(client)
-            and not self._admits(client, options.rate_per_minute)
-        ):
-            pause = {"Retry-After": str(60 // options.rate_per_minute + 1)}
+        return None
+
+    def _objection_to_client(self, scope: Scope, options: ServerSettings) -> Response | None:
+        client, rate = (scope.get("client") or ("",))[0], options.rate_per_minute
+        if rate and not is_loopback(client) and not self._is_within_rate(client, rate):
+            pause = {"Retry-After": str(60 // rate + 1)}
             return refusal(429, "Too many requests. Slow down, or raise server.rate_per_minute.", pause)
-        if is_invited and scope["method"] == "OPTIONS":
-            allowed = {
-                "Access-Control-Allow-Methods": "GET, POST, PUT",
-                "Access-Control-Allow-Headers": headers.get("access-control-request-headers", ""),
-            }
-            return Response(status_code=204, headers=allowed)
-        if not scope["trusted"] and scope["path"].startswith(_PRIVATE):
+        if not scope["trusted"] and not PUBLIC.fullmatch(scope["path"]):
             advice = "Send the server.token setting as `Authorization: Bearer TOKEN`, or as the API key."
             return refusal(401, advice, {"WWW-Authenticate": "Bearer"})
         return None
@@ -100,7 +95,7 @@ class Guard:
             return True
         return self._exposed and (name in self._own_names or _address(name[:64]) is not None)
 
-    def _has_token(self, headers: dict[str, str], options: ServerSettings) -> bool:
+    def _has_token(self, headers: Headers, options: ServerSettings) -> bool:
         if not options.token:
             return not self._exposed  # Removing the token from a running daemon must not open it up.
         scheme, _, token = headers.get("authorization", "").partition(" ")
@@ -108,7 +103,7 @@ class Guard:
             token.strip().encode(), options.token.encode()
         )
 
-    def _admits(self, client: str, per_minute: int) -> bool:
+    def _is_within_rate(self, client: str, per_minute: int) -> bool:
         now = time.monotonic()
         left, at = self._allowances.pop(client, (per_minute, now))
         left = min(left + (now - at) * per_minute / 60, per_minute)

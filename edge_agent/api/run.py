@@ -11,15 +11,18 @@ from contextvars import Context
 import uvicorn
 
 from edge_agent.api.app import create_app
+from edge_agent.api.connections import IDLE_S, MAX_CONNECTIONS, Connections
 from edge_agent.api.guard import is_loopback
 from edge_agent.base import notices
 from edge_agent.base.server_settings import ServerSettings
 from edge_agent.base.settings import Settings
 from edge_agent.daemon.daemon import Daemon
-from edge_agent.daemon.local import LocalServer, claim_home
+from edge_agent.daemon.socket_server import SocketServer, claim_home
 from edge_agent.errors import EdgeAgentError
 
 _GRACE_S = 15
+_RECEIVE_BYTES = 64 << 10
+"""For each connection, in the kernel and in one read. The default grows to megabytes."""
 
 
 def serve(settings: Settings, host: str | None = None, port: int | None = None) -> None:
@@ -38,10 +41,10 @@ def serve(settings: Settings, host: str | None = None, port: int | None = None) 
         daemon.start()
         address = f"[{host}]" if ":" in host else host
         print(f"Serving on http://{address}:{listener.getsockname()[1]}. Ctrl-C stops it.", file=sys.stderr)
-        for notice in notices.drain():
+        for notice in (*notices.drain(), *daemon.live.problems):
             notices.tell_owner(notice)
         # In a fresh context nobody is collecting, so notices reach the log as they arise.
-        Context().run(asyncio.run, _serve_both(server, listener, LocalServer(daemon), private))
+        Context().run(asyncio.run, _serve_both(server, listener, SocketServer(daemon), private))
 
 
 def address_of(settings: Settings, host: str | None, port: int | None) -> tuple[str, int]:
@@ -59,7 +62,7 @@ def address_of(settings: Settings, host: str | None, port: int | None) -> tuple[
 
 
 async def _serve_both(
-    server: uvicorn.Server, listener: socket.socket, local: LocalServer, private: socket.socket | None
+    server: uvicorn.Server, listener: socket.socket, local: SocketServer, private: socket.socket | None
 ) -> None:
     if private:
         await local.start(private)
@@ -68,8 +71,11 @@ async def _serve_both(
 
 
 def http_server(daemon: Daemon, exposed: bool = False) -> uvicorn.Server:
+    connections = Connections()
     config = uvicorn.Config(
-        create_app(daemon, exposed),
+        connections.timing(create_app(daemon, exposed)),
+        http=connections.protocol(),
+        backlog=MAX_CONNECTIONS // 2,  # Also how many are accepted before any is read.
         interface="asgi3",
         ws="none",
         lifespan="off",
@@ -77,7 +83,7 @@ def http_server(daemon: Daemon, exposed: bool = False) -> uvicorn.Server:
         access_log=False,
         proxy_headers=False,
         server_header=False,
-        timeout_keep_alive=30,
+        timeout_keep_alive=int(IDLE_S),
         timeout_graceful_shutdown=_GRACE_S,
     )
     return uvicorn.Server(config)
@@ -95,4 +101,5 @@ def listen(host: str, port: int) -> socket.socket:
         ) from None
     # Inherited by connections. Without it a reply's body waits 40 ms for the acknowledgement of its head.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BYTES)
     return listener

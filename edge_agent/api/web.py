@@ -1,20 +1,24 @@
 """Reading requests and writing replies, the same way on every route."""
 
 import asyncio
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, TypeVar
 
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 
-from edge_agent.base.files import decode, encoded, json_object
+from edge_agent.base.files import encoded, json_object
+from edge_agent.base.validation import InvalidValue, checked
 from edge_agent.daemon.daemon import Daemon
+from edge_agent.errors import EdgeAgentError
 from edge_agent.types import JsonObject
 
-MAX_BODY_BYTES = 1 << 20
-_BODY_PATIENCE_S = 20.0
+T = TypeVar("T")
+
+_parsers = ThreadPoolExecutor(2, "parse")
+"""Few, because JSON can take many times its size once parsed."""
 
 
 def daemon_of(http: HttpRequest) -> Daemon:
@@ -22,20 +26,22 @@ def daemon_of(http: HttpRequest) -> Daemon:
     return daemon
 
 
+async def body_as(http: HttpRequest, shape: type[T]) -> T:
+    """The JSON body as a pydantic model or a dataclass."""
+    return await read_body(http, partial(checked, shape))
+
+
 async def body_of(http: HttpRequest) -> JsonObject:
-    too_large = HTTPException(413, f"The body is over the limit of {MAX_BODY_BYTES >> 10} KiB. Shorten it.")
-    if int(http.headers.get("content-length", 0)) > 8 * MAX_BODY_BYTES:
-        raise too_large
-    raw = bytearray()
+    return await read_body(http, dict)
+
+
+async def read_body(http: HttpRequest, read: Callable[[JsonObject], T]) -> T:
+    """What `read` makes of the JSON body, worked out away from the event loop."""
+    raw = await http.body()
     try:
-        async with asyncio.timeout(_BODY_PATIENCE_S):
-            async for chunk in http.stream():
-                raw += chunk
-                if len(raw) > MAX_BODY_BYTES:
-                    raise too_large
-    except (TimeoutError, ClientDisconnect):
-        raise HTTPException(408, "The body did not arrive in time. Send it again.") from None
-    return json_object(decode(bytes(raw), "The body"), "The body")
+        return await asyncio.wrap_future(_parsers.submit(lambda: read(json_object(raw, "The body"))))
+    except InvalidValue as error:
+        raise EdgeAgentError(f"{error}. /openapi.json describes the body.") from None
 
 
 def reply(value: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

@@ -25,6 +25,7 @@ from edge_agent.core.assembly import configurable, tables
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import clean
 from edge_agent.llm.catalogue import entry
+from edge_agent.traces.record import ADDRESS_SETTINGS
 from edge_agent.types import JsonObject
 
 
@@ -188,7 +189,7 @@ def _check_home(settings: Settings, text: str) -> str:
 
 
 def _shown(key: str, value: Any) -> str:
-    is_secret = key.endswith(("_key", "token")) or (
+    is_secret = key.endswith(("_key", "token", *ADDRESS_SETTINGS)) or (
         isinstance(value, str) and "://" in value and bool({"@", "?"} & set(value))
     )
     if value is None:

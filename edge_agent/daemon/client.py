@@ -144,7 +144,7 @@ class Client:
     def answer(self, request: Request) -> Answer:
         """Whoever runs a command is the owner, so the notes also say what is wrong with the set-up."""
         answer = self._answer(request)
-        problems = self._daemon.greeting.pop("problems", ()) if self._daemon and not self._borrows else ()
+        problems = self._daemon.greeting.pop("broken", ()) if self._daemon and not self._borrows else ()
         return replace(answer, notes=tuple(dict.fromkeys((*answer.notes, *problems, *notices.drain()))))
 
     def _answer(self, request: Request) -> Answer:

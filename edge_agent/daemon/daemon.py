@@ -16,9 +16,9 @@ from edge_agent.core.ladder.descent import RULES, STATIC
 from edge_agent.core.ladder.governor import Governor, Load, memory_mb
 from edge_agent.core.request import Request
 from edge_agent.core.turn import Core
-from edge_agent.daemon.background import Keeper
-from edge_agent.daemon.gate import MAX_QUEUE, Gate, Recent
+from edge_agent.daemon.background import Background
 from edge_agent.daemon.metrics import Metrics
+from edge_agent.daemon.model_queue import MAX_QUEUE, ModelQueue, Recent
 from edge_agent.daemon.reload import LiveCore
 from edge_agent.llm.model import Model, Prompt
 from edge_agent.llm.process import LocalModel
@@ -32,7 +32,7 @@ _MIN_PATIENCE_S = 0.5
 _SHORT_OF_MEMORY = "Memory is short, so the model is unloaded."
 _SHED = "The daemon was too busy to reach this question in time, so it got a stock answer."
 
-Turn = tuple[Answer, JsonObject]
+_Outcome = tuple[Answer, JsonObject]
 """An answer, and the dialogue state that it leaves."""
 
 
@@ -43,11 +43,12 @@ class Daemon:
         model: Model | None = None,
         read_signals: Callable[[], signals.Signals] = signals.read,
     ) -> None:
-        self.gate, self.governor, self.metrics = Gate(), Governor(), Metrics()
-        self.live = LiveCore(settings, self.gate, model)
-        self.keeper = Keeper(self.live, self.gate)
-        self._pool = ThreadPoolExecutor(THREADS, "answer")
-        self._flights: dict[Hashable, asyncio.Future[Turn]] = {}
+        self.queue, self.governor, self.metrics = ModelQueue(), Governor(), Metrics()
+        self.live = LiveCore(settings, self.queue, model)
+        self.background = Background(self.live, self.queue)
+        self.keeper = self.background
+        self._pool, self._shedder = ThreadPoolExecutor(THREADS, "answer"), ThreadPoolExecutor(1, "shed")
+        self._flights: dict[Hashable, asyncio.Future[_Outcome]] = {}
         self._in_flight = self._peak = 0
         self._thread_waits = Recent()
         self._read_signals, self._signals, self._signals_at = read_signals, read_signals(), time.monotonic()
@@ -55,13 +56,14 @@ class Daemon:
 
     def start(self) -> None:
         self._govern()
-        self.keeper.start()
-        self.keeper.every(_TICK_S, self._govern)
+        self.background.start()
+        self.background.every(_TICK_S, self._govern)
 
     def close(self) -> None:
-        self.keeper.stop()
-        self.gate.shut("The daemon is stopping.")
+        self.background.stop()
+        self.queue.shut("The daemon is stopping.")
         self._pool.shutdown(cancel_futures=True)
+        self._shedder.shutdown(cancel_futures=True)
         self.live.model.close()
         self.core.close()
 
@@ -75,10 +77,9 @@ class Daemon:
 
     @property
     def deadline_s(self) -> float:
-        settings = self.core.settings
-        return settings.general.deadline_s or board.deadline_for(
-            self.gate.usual_s or board.question_s(settings)
-        )
+        settings, queue = self.core.settings, self.queue
+        usual_s = max(queue.main.usual_s or board.question_s(settings) or 0.0, queue.decoding.usual_s or 0.0)
+        return settings.general.deadline_s or board.deadline_for(usual_s)
 
     async def complete(self, model: Model, prompt: Prompt, deadline: float) -> str:
         """Lend the model to a question that runs in another process."""
@@ -87,7 +88,9 @@ class Daemon:
     async def answer(self, request: Request, model: Model | None = None) -> Answer:
         return (await self.converse(request, None, model))[0]
 
-    async def converse(self, request: Request, state: JsonObject | None, model: Model | None = None) -> Turn:
+    async def converse(
+        self, request: Request, state: JsonObject | None, model: Model | None = None
+    ) -> _Outcome:
         arrived = time.monotonic()
         request = replace(request, deadline=request.deadline or arrived + self.deadline_s)
         key = None if model else _twin_key(request, state)
@@ -108,7 +111,7 @@ class Daemon:
         top, reason = self.governor.level, self.governor.reason
         if chosen is not None:
             top, reason = chosen, f"It was {self.core.switch.describe()}."
-        if top < RULES and (fault := self.gate.closed_because or self.gate.fault):
+        if top < RULES and (fault := self.queue.closed_because or self.queue.fault):
             top, reason = RULES, fault
         return {
             "level": "auto" if chosen is None else chosen,
@@ -118,9 +121,9 @@ class Daemon:
         }
 
     def health(self) -> JsonObject:
-        gate, load = self.gate, self._load()
+        queue, load = self.queue, self._load()
         return {
-            "ready": self.keeper.ready.is_set(),
+            "ready": self.background.ready.is_set(),
             "version": __version__,
             "pid": os.getpid(),
             "uptime_s": round(time.monotonic() - self._began, 1),
@@ -129,15 +132,15 @@ class Daemon:
             "deadline_s": round(load.deadline_s, 3),
             "model": {
                 "state": self._model_state(),
-                "pid": self.keeper.pid,
-                "usual_s": gate.usual_s and round(gate.usual_s, 4),
+                "pid": self.background.pid,
+                "usual_s": queue.main.usual_s and round(queue.main.usual_s, 4),
             },
             "load": {
                 "in_flight": self._in_flight,
-                "model_queue": gate.length,
+                "model_queue": queue.length,
                 "model_wait_s": round(load.model_wait_s, 3),
                 "model_latency_s": round(load.model_latency_s, 3) or None,
-                "answers": self.metrics.answers.total(),
+                "answers": self.metrics.answered,
             },
             "board": asdict(self._signals),
         }
@@ -146,21 +149,21 @@ class Daemon:
         model = self.live.model
         if isinstance(model, LocalModel) and not model.path.is_file():
             return "missing"
-        if self.gate.closed_because:
+        if self.queue.closed_because:
             return "unloaded"
-        return "failed" if self.gate.fault else "loaded" if self.keeper.ready.is_set() else "loading"
+        return "failed" if self.queue.fault else "loaded" if self.background.ready.is_set() else "loading"
 
     async def _run(
         self, request: Request, state: JsonObject | None, model: Model | None, arrived: float
-    ) -> Turn:
-        def work() -> Turn:
+    ) -> _Outcome:
+        def work() -> _Outcome:
             self._thread_waits.add(time.monotonic() - arrived)
             core = self.live.current()
             core = replace(core, model=model) if model else core
             with notices.collect():
                 return core.converse(replace(request, auto_level=self.governor.level), state)
 
-        turn = None
+        turn: _Outcome | None = None
         if self._in_flight <= MAX_IN_FLIGHT:
             job = self._pool.submit(work)
             running = asyncio.wrap_future(job)
@@ -170,20 +173,24 @@ class Daemon:
             await asyncio.wait([running])
             alarm.cancel()
             turn = None if job.cancelled() else running.result()
-        answer, state = turn or self._shed(request, state)
+        if turn is None:
+            turn = await asyncio.wrap_future(self._shedder.submit(self._shed, request, state))
+        answer, state = turn
         answer = replace(answer, elapsed_ms=_ms_since(arrived))
         steps = () if answer.cached else answer.steps
         known = self.core.toolbox.tools
-        self.metrics.count(answer, [(s.tool, not s.error) for s in steps if s.tool and s.tool in known])
+        self.metrics.count(answer, (step for step in steps if step.tool in known))
         return answer, state
 
-    def _shed(self, request: Request, state: JsonObject | None) -> Turn:
-        """On the event loop, hence with no session to write."""
-        self.metrics.shed += 1
+    def _shed(self, request: Request, state: JsonObject | None) -> _Outcome:
+        """With no session to write or wait for, so that one thread keeps up."""
+        self.metrics.shed.inc()
         answer = self.core.answer(replace(request, level=STATIC, session=None, use_cache=False))
         return replace(answer, notes=(*answer.notes, _SHED)), state or {}
 
-    async def _share(self, flight: asyncio.Future[Turn], request: Request, arrived: float) -> Turn | None:
+    async def _share(
+        self, flight: asyncio.Future[_Outcome], request: Request, arrived: float
+    ) -> _Outcome | None:
         """The twin's answer, or None if this request is owed a change or a session's turn of its own.
 
         It waits even then, so that a "yes" sent twice finds its confirmation spent.
@@ -199,18 +206,18 @@ class Daemon:
             first, trace_id=os.urandom(6).hex(), elapsed_ms=_ms_since(arrived), phases_ms={}, notes=notes
         )
         self.core.traces.record(request, replace(answer, steps=()))  # The steps ran once, and count once.
-        self.metrics.shared += 1
-        self.metrics.count(answer, [])
+        self.metrics.shared.inc()
+        self.metrics.count(answer)
         return answer, state
 
     def _load(self) -> Load:
         # A slow call ends long after the one before it, so the last must be recent and its fellows need not.
-        is_in_use = self.gate.latency.median(max(_WINDOW_S, 3 * (self.gate.usual_s or 0.0))) > 0
+        is_in_use = self.queue.main.latency.median(max(_WINDOW_S, 3 * (self.queue.main.usual_s or 0.0))) > 0
         return Load(
             self.deadline_s,
-            self.gate.usual_s,
-            self.gate.wait_s(_WINDOW_S),
-            self.gate.latency.median(2 * self.deadline_s, at_least=2) if is_in_use else 0.0,
+            self.queue.main.usual_s,
+            self.queue.wait_s(_WINDOW_S),
+            self.queue.main.latency.median(2 * self.deadline_s, at_least=2) if is_in_use else 0.0,
             self._thread_waits.median(_WINDOW_S),
             self._peak,
             memory_mb(self.live.model),
@@ -223,9 +230,9 @@ class Daemon:
         load, self._peak = self._load(), self._in_flight
         self.governor.update(load, self._signals, now)
         if self.governor.is_short_of_memory:
-            self.gate.shut(_SHORT_OF_MEMORY)
-        elif self.gate.closed_because == _SHORT_OF_MEMORY:
-            self.gate.closed_because = None
+            self.queue.shut(_SHORT_OF_MEMORY)
+        elif self.queue.closed_because == _SHORT_OF_MEMORY:
+            self.queue.closed_because = None
 
 
 def _twin_key(request: Request, state: JsonObject | None) -> Hashable:

@@ -1,38 +1,64 @@
 """Finding the owner's packs, rules and FAQ. One that is broken is reported, and the rest load."""
 
-import contextlib
-import os
 import sys
+import threading
+import traceback
 import types
-from collections.abc import Callable, Iterator, Sequence
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from edge_agent.base import notices
-from edge_agent.base.files import read_text, read_toml
-from edge_agent.base.settings import Settings, check_version, normal_key, unknown
+from edge_agent.base.files import read_text
+from edge_agent.base.settings import Settings, unknown
 from edge_agent.errors import EdgeAgentError
+from edge_agent.tools.entry_files import read_faq, read_rules
 from edge_agent.tools.pack import Faq, Pack, Rule
 from edge_agent.tools.patterns import argument_names
+from edge_agent.tools.shelf import current_shelf
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.toolbox import Toolbox
-from edge_agent.types import JsonObject
 
 ENTRY_POINT_GROUP = "edge_agent.packs"
-FORMAT_VERSION = 1
 T = TypeVar("T")
 
 
 def owner_packs(settings: Settings, files: Sequence[Path] = ()) -> list[Pack]:
-    config = settings.file.parent
-    sources = [path for path in _sources(settings, files) if not _is_skill(path)]
-    loaders: list[Callable[[], Pack]] = [partial(load_pack, path) for path in sources]
-    loaders += _entry_points()
-    loaders += [
-        partial(load, config / name) for name, load in _DATA_FILES.items() if (config / name).exists()
+    shelf = current_shelf()
+    packs: list[Pack | None] = [*file_packs(_sources(settings, files))]
+    packs += [
+        shelf.pack(f"The installed pack {point.value}", partial(_load_entry_point, point))
+        for point in entry_points(group=ENTRY_POINT_GROUP)
     ]
-    return _surviving(loaders)
+    for path, load in (
+        (settings.resolve("rules.toml"), load_rules),
+        (settings.resolve("faq.toml"), load_faq),
+    ):
+        if path.exists():
+            packs.append(shelf.pack(str(path), partial(load, path), path))
+    return [pack for pack in packs if pack]
+
+
+def file_packs(files: Sequence[Path]) -> list[Pack]:
+    shelf = current_shelf()
+    packs = (
+        shelf.pack(str(path), partial(load_pack, path), path, is_limited=not _needs_this_thread(path))
+        for path in dict.fromkeys(file.resolve() for file in files)
+        if not _is_skill(path)
+    )
+    return [pack for pack in packs if pack]
+
+
+def _needs_this_thread(path: Path) -> bool:
+    """Only the main thread may set a signal's handler or have an event loop unasked."""
+    with suppress(EdgeAgentError):
+        is_main = threading.current_thread() is threading.main_thread()
+        return is_main and any(call in read_text(path) for call in ("signal(", "get_event_loop("))
+    return False
 
 
 def with_skills(toolbox: Toolbox, settings: Settings, files: Sequence[Path] = ()) -> Toolbox:
@@ -84,27 +110,22 @@ def _surviving(loaders: Sequence[Callable[[], Pack]]) -> list[Pack]:
 def load_pack(path: Path) -> Pack:
     """Run a Python file and take its `Pack`, or else its tools, rules and FAQ entries."""
     source = read_text(path)
-    module = types.ModuleType(f"edge_agent_pack_{path.stem}")
+    # Named for its text too, so that a broken edit does not take the last good version's place.
+    module = types.ModuleType(f"edge_agent_pack_{path.stem}_{zlib.crc32(source.encode()):08x}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # Dataclasses and type hints look their module up.
     sys.path.append(str(path.parent))
     try:
-        # Standard output belongs to the answers.
-        with contextlib.redirect_stdout(sys.stderr):
-            exec(compile(source, str(path), "exec"), vars(module))
+        exec(compile(source, str(path), "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        raise EdgeAgentError(
-            f"{path}, line {_line_of(error, path)}: {type(error).__name__}: {getattr(error, 'msg', error)}. "
-            "This pack is left out until that is mended."
-        ) from error
+        cause = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
+        raise EdgeAgentError(f"{path}, line {_line_of(error, path)}: {cause}. Mend that line.") from error
     finally:
         sys.path.remove(str(path.parent))
     return _pack_in(module, path.stem, str(path))
 
 
 def _line_of(error: BaseException, path: Path) -> int:
-    import traceback
-
     lines = [
         frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
     ]
@@ -137,79 +158,18 @@ def _checked(pack: Pack, source: str) -> Pack:
     return pack
 
 
-def _entry_points() -> Iterator[Callable[[], Pack]]:
-    # importlib.metadata costs a fifth of a whole `ask`, so look for the group's name first.
-    if any(f"[{ENTRY_POINT_GROUP}]".encode() in listing for listing in _entry_point_listings()):
-        from importlib.metadata import entry_points
-
-        for point in entry_points(group=ENTRY_POINT_GROUP):
-            yield partial(_load_entry_point, point.load, point.name, point.value)
-
-
-def _entry_point_listings() -> Iterator[bytes]:
-    for folder in filter(os.path.isdir, sys.path):
-        for name in os.listdir(folder):  # noqa: PTH208 (pathlib is several times slower)
-            if name.endswith((".dist-info", ".egg-info")):
-                with contextlib.suppress(OSError), open(f"{folder}/{name}/entry_points.txt", "rb") as listing:  # noqa: PTH123
-                    yield listing.read()
-
-
-def _load_entry_point(load: Callable[[], object], name: str, source: str) -> Pack:
+def _load_entry_point(point: EntryPoint) -> Pack:
     try:
-        found = load()
-    except Exception as error:
-        raise EdgeAgentError(
-            f"The installed pack {source} is left out: {error!r}. Mend or uninstall it."
-        ) from error
-    return _pack_in(found, name, source)
+        found = point.load()
+    except (Exception, SystemExit) as error:
+        remedy = "Mend or uninstall it."
+        raise EdgeAgentError(f"The installed pack {point.value} failed: {error!r}. {remedy}") from error
+    return _pack_in(found, point.name, point.value)
 
 
 def load_rules(path: Path) -> Pack:
-    entries = _entries(path, "rule", required=("tool", "patterns"), optional=("args",))
-    rules = [
-        Rule(str(e["tool"]), _texts(e["patterns"]), e["args"] if isinstance(e.get("args"), dict) else {})
-        for e in entries
-    ]
-    return _checked(Pack("rules", rules=rules), str(path))
+    return _checked(Pack("rules", rules=read_rules(path)), str(path))
 
 
 def load_faq(path: Path) -> Pack:
-    entries = _entries(path, "faq", required=("questions", "answer"))
-    return Pack("faq", faq=[Faq(_texts(entry["questions"]), _wording(entry["answer"])) for entry in entries])
-
-
-def _entries(
-    path: Path, kind: str, required: Sequence[str], optional: Sequence[str] = ()
-) -> Iterator[JsonObject]:
-    document = _lowered(read_toml(path))
-    check_version(document.pop("version", FORMAT_VERSION), FORMAT_VERSION, path)
-    entries = document.pop(kind, [])
-    if document or not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise EdgeAgentError(
-            f"{path}: start each entry with [[{kind}]], and put nothing outside the entries."
-        )
-    for number, entry in enumerate(map(_lowered, entries), 1):
-        if strange := entry.keys() - {*required, *optional}:
-            raise EdgeAgentError(
-                f"{path}, entry {number}: {unknown('field', min(strange), [*required, *optional])}"
-            )
-        if missing := [name for name in required if not entry.get(name)]:
-            raise EdgeAgentError(f"{path}, entry {number}: add `{missing[0]}`.")
-        yield entry
-
-
-def _lowered(table: JsonObject) -> JsonObject:
-    return {normal_key(key): value for key, value in table.items()}
-
-
-def _texts(value: Any) -> list[str]:
-    return [str(item) for item in (value if isinstance(value, list) else [value])]
-
-
-def _wording(value: Any) -> str | dict[str, str]:
-    return (
-        {key: str(text) for key, text in _lowered(value).items()} if isinstance(value, dict) else str(value)
-    )
-
-
-_DATA_FILES = {"rules.toml": load_rules, "faq.toml": load_faq}
+    return Pack("faq", faq=read_faq(path))

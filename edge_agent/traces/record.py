@@ -20,6 +20,8 @@ _HIDDEN = "[hidden]"
 _SECRET_NAME = re.compile(
     r"(?i)(?:password|passphrase|secret|token|authorization|api.?key|[_-]key|(?<![a-z])pin)$"
 )
+ADDRESS_SETTINGS = ("notify", "notify_others")
+"""A push service's address is its key, so the whole of it is secret."""
 _URL_PASSWORD = r"://[^/:@\s]*:([^/@\s]+)@"
 
 encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str, skipkeys=True).encode
@@ -130,6 +132,8 @@ def secrets_in(value: object, depth: int = 5) -> Iterator[str]:
             ):
                 if len(str(item)) >= _MIN_SECRET_CHARS:
                     yield str(item)
+            elif name in ADDRESS_SETTINGS and isinstance(item, str | list | dict):
+                yield from _addresses_in(item)
             elif depth and isinstance(item, (dict, list, str)):
                 yield from secrets_in(item, depth - 1)
     elif isinstance(value, list):
@@ -137,6 +141,14 @@ def secrets_in(value: object, depth: int = 5) -> Iterator[str]:
             yield from secrets_in(item, depth - 1)
     elif isinstance(value, str) and "://" in value:
         yield from re.findall(_URL_PASSWORD, value[: 4 * _MAX_TEXT_CHARS])
+
+
+def _addresses_in(value: object) -> Iterator[str]:
+    if isinstance(value, str) and "://" in value:
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _addresses_in(item)
 
 
 def is_sound(line: bytes) -> bool:

@@ -38,6 +38,7 @@ class Puppet:
     """A model that agrees with the rules unless given lines, and answers only while `running` is set."""
 
     identity = "puppet"
+    reads = False
 
     def __init__(self):
         self.running = threading.Event()
@@ -117,7 +118,7 @@ def serve(aarhus, model):
             stack.callback(thread.join)
             stack.callback(setattr, server, "should_exit", True)
             stack.callback(model.running.set)
-            assert daemon.keeper.ready.wait(60)
+            assert daemon.background.ready.wait(60)
             model.prompts.clear()
             return stack.enter_context(Http(base_url=url, timeout=90, trust_env=False, verify=False))
 

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from edge_agent.api.app import ROUTES, create_app
 from edge_agent.base.settings import Settings
@@ -11,7 +12,7 @@ from edge_agent.cli import main
 from edge_agent.core.ladder import governor
 from edge_agent.core.ladder.signals import Signals
 from edge_agent.daemon import daemon
-from edge_agent.daemon.gate import MAX_QUEUE
+from edge_agent.daemon.model_queue import MAX_QUEUE
 from edge_agent.traces import TraceLog
 
 RAIN = "Will it rain tomorrow?"
@@ -21,10 +22,16 @@ def test_an_answer_comes_from_the_model_and_then_from_the_cache(http):
     first, second = http.ask(RAIN), http.ask(RAIN)
     assert (first["by"], first["verdict"], first["weather"][0]["precip_chance_pct"]) == ("model", True, 88)
     assert (first["cached"], second["cached"]) == (False, True)
-    metrics = http.get("/metrics").text
-    assert 'edge_agent_answers_total{level="0",by="model",status="answered",cached="true"} 1\n' in metrics
-    assert 'edge_agent_tool_calls_total{tool="weather",outcome="ok"} 1\n' in metrics
-    assert 'edge_agent_answer_seconds_bucket{le="+Inf"} 2\n' in metrics
+    families = text_string_to_metric_families(http.get("/metrics").text)
+    samples = [(one.name.removeprefix("edge_agent_"), *one[1:3]) for f in families for one in f.samples]
+    assert (
+        "answers_total",
+        {"level": "0", "by": "model", "status": "answered", "cached": "true"},
+        1,
+    ) in samples
+    assert ("tool_calls_total", {"tool": "weather", "outcome": "ok"}, 1) in samples
+    assert ("answer_seconds_bucket", {"le": "+Inf"}, 2) in samples
+    assert ("ready", {}, 1) in samples and ("model_refusals_total", {}, 0) in samples
 
 
 def test_the_level_is_set_over_http_or_by_the_command(http):
@@ -36,26 +43,6 @@ def test_the_level_is_set_over_http_or_by_the_command(http):
     assert [http.put("/v1/level", json=body).status_code for body in ({}, {"level": 4}, {"level": True})] == [
         400
     ] * 3
-
-
-def test_changed_settings_apply_at_once_and_broken_ones_never(http, home):
-    main(["config", "set", "home", "Bergen"])
-    assert http.ask(RAIN)["weather"][0]["place"]["name"] == "Bergen"
-    main(["config", "set", "cache_mb", "8"])
-    assert http.ask(RAIN)["weather"][0]["place"]["name"] == "Bergen"
-    for broken in ("home = ", "cache_mb = 8\n[weather]\ntimeout_s = 99", "cache_mb = 8\n[server]\nport = -1"):
-        (home / "settings.toml").write_text(broken)
-        answer = http.ask(RAIN)
-        assert answer["weather"][0]["place"]["name"] == "Bergen"
-        assert "keeps its last settings" in answer["notes"][0]
-
-
-def test_an_edited_skill_is_read_again(http, home):
-    (home / "skills").mkdir()
-    (skill := home / "skills" / "outing.md").write_text("---\nversion: 98\n---\n")
-    assert "format 98" in http.ask(RAIN)["notes"][0]
-    skill.write_text("---\nversion: 999\n---\n")
-    assert "format 999" in http.ask(RAIN)["notes"][0]
 
 
 def test_a_zone_may_be_typed_into_a_url_with_its_plus(http):
@@ -92,11 +79,18 @@ def test_other_sites_and_names_are_refused_unless_listed(configure, serve):
     assert {status(host="shed.example:80"), status(host="[::1]:80"), status(origin=str(http.base_url))} == {
         200
     }
-    preflight = http.options("/v1/ask", headers={"origin": "https://panel.example"})
-    assert (preflight.status_code, preflight.headers["access-control-allow-origin"]) == (
-        204,
-        "https://panel.example",
-    )
+    asking = {"access-control-request-method": "POST", "access-control-request-headers": "authorization"}
+    for method, headers in (("OPTIONS", asking), ("GET", {})):
+        reply = http.request(method, "/v1/level", headers={"origin": "https://panel.example", **headers})
+        assert reply.is_success and reply.headers["access-control-allow-origin"] == "https://panel.example"
+
+
+def test_with_a_token_only_the_listed_routes_are_public(configure, serve):
+    configure('[server]\ntoken = "sesame"')
+    http = serve()
+    paths = {re.sub(r"{.*}", "app.js", route.path) for route in ROUTES} | {"/new", "//v1/level", "/page/a/b"}
+    public = {path for path in paths if http.get(f"{http.base_url}{path}").status_code != 401}
+    assert public == {"/", "/page/app.js", "/healthz", "/openapi.json"}
 
 
 def test_beyond_loopback_a_token_is_needed_and_the_rate_limited(configure, model, capsys):

@@ -8,7 +8,7 @@ from edge_agent.base.settings import Settings
 from edge_agent.core.ladder import signals
 from edge_agent.core.ladder.governor import CALM_S, Governor, Load
 from edge_agent.core.ladder.signals import Signals
-from edge_agent.daemon.gate import Gate
+from edge_agent.daemon.model_queue import ModelQueue
 from edge_agent.llm.model import ModelUnavailable, Prompt
 
 IDLE = Load(deadline_s=8, usual_s=0.3, model_mb=180)
@@ -66,24 +66,43 @@ def test_an_idle_slow_board_keeps_its_model_and_gets_a_longer_deadline(serve, mo
 
 
 def test_a_deadline_that_the_model_cannot_meet_never_reaches_it(model):
-    gate = Gate()
+    queue = ModelQueue()
     for _ in range(3):
-        gate.latency.add(100)
+        queue.main.latency.add(100)
     with pytest.raises(ModelUnavailable, match="too slow"):
-        gate.complete(model, Prompt("Hello", ()), time.monotonic() + 50)
+        queue.complete(model, Prompt("Hello", ()), time.monotonic() + 50)
     assert not model.prompts
 
 
 def test_a_caller_leaves_the_queue_behind_a_stuck_call(model, eventually):
-    gate = Gate()
+    queue = ModelQueue()
     model.running.clear()
     with ThreadPoolExecutor(1) as pool:
-        pool.submit(gate.complete, model, Prompt("First", ()), time.monotonic() + 60)
+        pool.submit(queue.complete, model, Prompt("First", ()), time.monotonic() + 60)
         eventually(lambda: model.prompts)
         with pytest.raises(ModelUnavailable, match="queue"):
-            gate.complete(model, Prompt("Second", ()), time.monotonic() + 0.5)
+            queue.complete(model, Prompt("Second", ()), time.monotonic() + 0.5)
         model.running.set()
-    assert (len(model.prompts), gate.length) == (1, 0)
+    assert (len(model.prompts), queue.length) == (1, 0)
+
+
+def test_a_long_call_to_the_decoder_is_no_strain_and_turns_no_reading_away(model, eventually):
+    queue, model.reads = ModelQueue(), True
+    reading, far = Prompt("Hello", (), whole=True), time.monotonic() + 600
+    for _ in range(3):
+        queue.complete(model, reading, far)
+        queue.decoding.add(100)
+    model.running.clear()
+    with ThreadPoolExecutor(5) as pool:
+        pool.submit(queue.complete, model, Prompt("Hello", ()), far)
+        eventually(lambda: queue.length == 1)
+        readings = [pool.submit(queue.complete, model, reading, time.monotonic() + 150) for _ in range(4)]
+        eventually(lambda: queue.length == 5)
+        with pytest.raises(ModelUnavailable, match="queue"):
+            queue.complete(model, Prompt("Hello", ()), time.monotonic() + 150)
+        assert queue.wait_s(600) < 50
+        model.running.set()
+    assert all(one.result() for one in readings) and queue.main.usual_s < 50 < queue.decoding.usual_s
 
 
 def test_signals_are_read_from_a_pis_files_and_unknown_without_them(tmp_path):

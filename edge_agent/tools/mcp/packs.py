@@ -24,6 +24,7 @@ from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import clean, shorten
 from edge_agent.tools.mcp.session import Listed, McpServer, McpSession, Unreachable
 from edge_agent.tools.pack import Pack
+from edge_agent.tools.shelf import current_shelf
 from edge_agent.tools.tool import Tool
 from edge_agent.types import Failed, JsonObject
 
@@ -36,14 +37,22 @@ def mcp_packs(settings: Settings, taken: Collection[str] = ()) -> list[Pack]:
     if find_spec("mcp") is None:
         notices.report(f"[mcp] needs the MCP SDK. {how_to_install('mcp')}")
         return []
-    links, servers = [], settings.values["mcp"]
+    shelf, servers, names = current_shelf(), settings.values["mcp"], set(taken)
+    found: dict[str, Pack | _Link] = {}
     for name, table in servers.items() if isinstance(servers, dict) else [("mcp", servers)]:
         try:
-            links.append(_Link(name, _server(settings, name, table), settings))
+            server = _server(settings, name, table)
         except EdgeAgentError as error:
             notices.report(str(error))
-    names = set(taken)
-    return [link.pack(names) for link in links]  # They have been starting side by side.
+            continue
+        running = shelf.recall(key := f"mcp {name} {server}")
+        if running and running.tools and names.isdisjoint(tool.name for tool in running.tools):
+            found[key] = running
+            names.update(tool.name for tool in running.tools)
+        else:
+            found[key] = _Link(name, server, settings)
+    # The new ones have been starting side by side.
+    return [shelf.keep(key, one if isinstance(one, Pack) else one.pack(names)) for key, one in found.items()]
 
 
 def _server(settings: Settings, name: str, table: object) -> McpServer:

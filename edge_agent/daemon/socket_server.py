@@ -18,7 +18,7 @@ from edge_agent.base.paths import Paths, offline
 from edge_agent.core.request import Request, parse_time
 from edge_agent.daemon.client import REQUEST_FIELDS, SOCKET_NAME, socket_address
 from edge_agent.daemon.daemon import Daemon
-from edge_agent.daemon.gate import Gated
+from edge_agent.daemon.model_queue import QueuedModel
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.choice import open_model
 from edge_agent.llm.model import Model, ModelUnavailable, Prompt
@@ -64,7 +64,7 @@ def _listening(paths: Paths) -> Iterator[socket.socket]:
                 path.unlink()
 
 
-class LocalServer:
+class SocketServer:
     def __init__(self, daemon: Daemon) -> None:
         self._daemon = daemon
         self._server: asyncio.Server | None = None
@@ -131,13 +131,13 @@ class _Visit:
 
     def end(self) -> None:
         if self._guest:
-            self._daemon.keeper.guests -= isinstance(self._guest, LocalModel)
+            self._daemon.background.guests -= isinstance(self._guest, LocalModel)
             self._guest.close()
 
     @property
     def _model(self) -> Model:
         if isinstance(self._guest, LocalModel):
-            return Gated(self._daemon.gate, self._guest, measured=False)
+            return QueuedModel(self._daemon.queue, self._guest, measured=False)
         return self._guest or self._daemon.core.model
 
     async def _hello(self, message: JsonObject) -> JsonObject:
@@ -149,11 +149,12 @@ class _Visit:
             model = await asyncio.to_thread(open_model, core.settings, name)
             if model.identity != core.model.identity:
                 self._guest = model
-                daemon.keeper.guests += isinstance(model, LocalModel)
+                daemon.background.guests += isinstance(model, LocalModel)
         return daemon.health() | {
             "identity": self._model.identity,
             "reads": self._model.reads,
             "offline": offline(),
-            "problems": daemon.live.problems,
+            "broken": daemon.live.problems,
+            "problems": [*daemon.live.problems, *daemon.background.faults],
             "unconfirmed": bool(core.settings.general.allow),
         }
