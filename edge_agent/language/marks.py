@@ -28,7 +28,7 @@ class Moment:
     at: datetime
     day: date | None = None
     clock: time | None = None
-    """None for "tomorrow" and "tonight"."""
+    """None for "tomorrow" and "tonight". Of a bare "at 7", the likelier reading; `at` has the next."""
     is_ambiguous: bool = False
     """Nothing says whether the clock time is before or after noon."""
     sun: Literal["sunrise", "sunset"] | None = None

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from functools import cache
 
+from edge_agent.language.data import LANGUAGES, all_words, words
 from edge_agent.types import Language
 
 MAX_QUESTION_CHARS = 2000
@@ -11,13 +13,6 @@ HAN = "\u3400-\u9fff"
 _MARKUP = re.compile(r"(?i)<\s*(/?\s*(?:think|action|answer|observation)\s*|\|[^<>|]{1,40}\|)>")
 _TERM = re.compile(r"[a-z]+|\d+|[^\x00-\x7f\W]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_SUFFIX = re.compile(r"(?<=\w{3})(?:ations?|ating|ated|ates?|ions?|ing|ies|ed|es|(?<!s)s|ly|y|e)$")
-_STOP_WORDS = frozenset(
-    """a about all also am an and any are as at be been but by can could did do does for from get give given
-    had has have he her his how i if in into is it its just know let like me much my need of on or our out
-    please s she should show so some t tell than that the their them then there these they this to up us use
-    using want was we were what whats when where which who why will with would you your""".split()  # noqa: SIM905
-)
 
 
 def clean(text: str) -> str:
@@ -39,11 +34,31 @@ def is_han(char: str) -> bool:
 
 
 def language_of(text: str) -> Language:
-    """Chinese, unless the characters are only a name inside an English sentence."""
-    characters = sum(map(is_han, text))
-    words = re.findall(r"[a-z]+", text.lower())
-    is_english_frame = any(word in _STOP_WORDS for word in words) and 2 * len(words) >= characters
-    return "zh" if characters and not is_english_frame else "en"
+    """The language with most of the text. Its script alone is not enough for one that lists stop words."""
+    lower = text.lower()
+
+    def share(language: Language) -> tuple[int, int]:
+        tables, stops = words(language, "text"), _stop_words(language)
+        written = re.findall(tables["script"], lower)
+        framing = sum(word in stops for word in written)
+        return len(written) * tables["weight"] if framing or not stops else 0, framing
+
+    return max(LANGUAGES, key=share)
+
+
+def is_stop_word(word: str) -> bool:
+    return any(word in _stop_words(language) for language in LANGUAGES)
+
+
+@cache
+def _stop_words(language: Language) -> frozenset[str]:
+    return frozenset(words(language, "text").get("stop_words", "").split())
+
+
+@cache
+def _suffix() -> re.Pattern[str]:
+    endings = "|".join(tables["suffixes"] for tables in all_words("text") if "suffixes" in tables)
+    return re.compile(rf"(?<=\w{{3}})(?:{endings})$")
 
 
 def terms(text: str) -> list[str]:
@@ -52,8 +67,8 @@ def terms(text: str) -> list[str]:
     for word in _TERM.findall(_CAMEL_HUMP.sub(" ", text).lower()):
         if is_han(word[0]):
             found += [word[i : i + 2] for i in range(max(1, len(word) - 1))]
-        elif word not in _STOP_WORDS:
-            found.append(_SUFFIX.sub("", word))
+        elif not is_stop_word(word):
+            found.append(_suffix().sub("", word))
     return found
 
 

@@ -25,30 +25,36 @@ def add_date_rules(g: Grammar) -> None:
 
 
 def _numbers(g: Grammar) -> None:
-    g.add("NUMBER", int, "DIGITS", "ONES|TEEN|TENS")
-    g.add("NUMBER", lambda tens, ones: tens + ones, "TENS ONES")
-    g.add("NUMBER", lambda n, rest=0: 100 * n + rest if rest < 100 else None, "ONES hundred and? NUMBER?")
-    g.add("NUMBER", lambda n, rest=0: 1000 * n + rest if rest < 1000 else None, "ONES thousand and? NUMBER?")
-    g.add("ORDINAL", int, "NTH", "DIGITS st|nd|rd|th", "第 NUMBER 个?")
-    g.add("ORDINAL", lambda tens, ones: tens + ones if ones < 10 else None, "TENS NTH")
-    g.add("COUNT", same, "NUMBER 个?", "SEVERAL")
-    g.add("COUNT", lambda whole, part: float(f"{whole}.{part}"), "DIGITS . DIGITS 个?")
-    g.add("COUNT", lambda n: n + 0.5, "NUMBER and a half", "NUMBER 个 半")
-    g.add("COUNT", lambda: 0.5, "half a|an?", "半 个?")
+    g.add("COUNT", same, "NUMBER|AMOUNT 个?", "SEVERAL", "AMOUNT of? a|an")
+    g.add("COUNT", lambda n: n + 0.5, "NUMBER 个 半")
     g.add("COUNT", lambda low, high: high if low < high else None, "NUMBER or|TO NUMBER 个?")
 
 
 def _lengths(g: Grammar) -> None:
-    g.add("LENGTH", lambda count, unit: UNITS[unit] * count, "COUNT -|more? UNIT")
+    g.add("LENGTH", lambda count, unit: UNITS[unit] * count, "COUNT -|more|多? UNIT")
     g.add("LENGTH", lambda unit: UNITS[unit], "a|an UNIT")
     g.add("LENGTH", lambda count: UNITS["month"] * count, "NUMBER|SEVERAL 个 月")
     g.add("LENGTH", lambda count=0: UNITS["month"] * (count + 0.5), "半 个? 月", "NUMBER 个 半 月")
-    g.add("LENGTH", lambda: UNITS["minute"] * 15, "a? quarter of an hour", "一 刻 钟")
+    g.add("LENGTH", lambda: UNITS["minute"] * 15, "a? quarter of an hour", "quarter hour")
+    g.add("LENGTH", lambda count: UNITS["minute"] * 15 * count, "NUMBER 刻 钟")
+    g.add("LENGTH", lambda count: UNITS["hour"] * count, "NUMBER|AMOUNT 个 钟")
+    g.add("LENGTH", lambda count: UNITS["hour"] * (count + 0.5), "NUMBER 个 半 钟")
+    g.add("LENGTH", lambda count: UNITS["minute"] * (count + 0.5), "NUMBER 分 半 钟?")
+    g.add("LENGTH", lambda n, seconds: Length(seconds=60 * n + seconds), "NUMBER 分 零? NUMBER 秒")
+    g.add("LENGTH", _and_minutes, "COUNT UNIT SPELT", "COUNT UNIT NUMBER m|分")
+    g.add("LENGTH", lambda unit, minutes: _and_minutes(1, unit, minutes), "a|an UNIT SPELT")
+    g.add("LENGTH", lambda unit, part: UNITS[unit] * (1 + part) if part < 1 else None, "a|an UNIT and AMOUNT")
+    g.add("LENGTH", lambda unit, rest: _sum(UNITS[unit], rest), "a|an UNIT and? LENGTH")
     g.add("LENGTH", lambda n, unit: UNITS[unit] * (n + 0.5), "NUMBER UNIT and a half", "NUMBER UNIT 半")
     g.add("LENGTH", lambda unit: UNITS[unit] * 1.5, "a|an UNIT and a half")
     g.add("LENGTH", lambda n, unit, rest: _sum(UNITS[unit] * n, rest), "COUNT UNIT and|,|零? LENGTH")
     # 15日 alone is a date, so 日 counts days only next to a word that asks for a length.
-    g.add("HAN_DAYS", lambda count: UNITS["day"] * count, "COUNT 日")
+    g.add("DAY_COUNT", lambda count: UNITS["day"] * count, "COUNT 日")
+
+
+def _and_minutes(count: float, unit: str, minutes: int) -> Length | None:
+    """One hour thirty."""
+    return Length(seconds=3600 * count + 60 * minutes) if unit == "hour" and 5 <= minutes < 60 else None
 
 
 def _sum(larger: Length, smaller: Length) -> Length | None:
@@ -59,10 +65,14 @@ def _sum(larger: Length, smaller: Length) -> Length | None:
 def _days(g: Grammar) -> None:
     g.add("DAY", days.from_today, "NEAR_DAY")
     g.add("DAY", same, "DOW|DOM|DATE", "DAY THAT_DAY")
-    g.add("DOW", days.weekday, "WEEKDAY", "on SHY_WEEKDAY")
-    g.add("DOW", lambda n: days.weekday(n - 1) if 1 <= n <= 7 else None, "HAN_WEEK NUMBER")
-    g.add("DOW", lambda: days.weekday(6), "HAN_WEEK 日|天")
-    g.add("SHY_DOW", days.weekday, "SHY_WEEKDAY")
+    g.add("DAY", days.from_anchor, "FROM_THAT_DAY")
+    g.add("DAY", lambda: days.from_anchor(1, otherwise=2), "the? day after")
+    g.add("DAY", lambda dow: days.beside_anchor(1, dow), "the DOW after")
+    g.add("DAY", lambda dow: days.beside_anchor(-1, dow), "the DOW before")
+    g.add("DOW", days.Weekday, "WEEKDAY", "on SHY_WEEKDAY")
+    g.add("DOW", lambda n: days.Weekday(n - 1) if 1 <= n <= 7 else None, "HAN_WEEK NUMBER")
+    g.add("DOW", lambda: days.Weekday(6), "HAN_WEEK 日|天")
+    g.add("SHY_DOW", days.Weekday, "SHY_WEEKDAY")
     g.add("DAY", same, "this|COMING DOW|SHY_DOW")
     g.add("DAY", days.in_week, "SHIFT DOW|SHY_DOW")
     g.add("DAY", lambda dow: days.shifted(-1, dow), "JUST_GONE DOW")
@@ -80,13 +90,14 @@ def _days(g: Grammar) -> None:
     g.add("DAY", flipped(days.moved), "DAY 的? 后 LENGTH")
     g.add("DAY", lambda day: days.moved(UNITS["day"], day), "the? day after DAY")
     g.add("DAY", lambda day: days.moved(UNITS["day"] * -1, day), "the? day before DAY")
-    g.add("DAY", lambda dow: days.moved(UNITS["week"], dow), "a week on DOW")
+    g.add("DAY", lambda dow: days.moved(UNITS["week"], dow), "a week on DOW", "WEEKDAY_AHEAD week")
+    g.add("WEEKDAY_AHEAD", days.Weekday, "WEEKDAY")
     g.add("DAY", lambda n: days.moved(n, days.from_today(0)), "AHEAD")
     g.add("DAY", _weekday_ahead, "DOW AHEAD")
     g.add("DAY", flipped(_weekday_ahead), "AHEAD on|的 DOW")
     g.add("AHEAD", same, "in|过 ROUGHLY? LENGTH time?", "再 过 LENGTH", "after LENGTH")
-    g.add("AHEAD", same, "in? LENGTH HENCE", "LENGTH|HAN_DAYS AFTERWARDS")
-    g.add("AHEAD", lambda length: length * -1, "LENGTH ago|earlier|back", "LENGTH BEFOREHAND")
+    g.add("AHEAD", same, "in? LENGTH HENCE", "LENGTH|DAY_COUNT AFTERWARDS")
+    g.add("AHEAD", lambda length: length * -1, "LENGTH ago|earlier|back|before", "LENGTH BEFOREHAND")
 
 
 def _weekday_ahead(weekday: days.Days, length: Length) -> days.Days | None:
@@ -106,7 +117,13 @@ def _dates(g: Grammar) -> None:
     g.add("DATE", days.numeric_date, "DIGITS / DIGITS", "on DIGITS -|. DIGITS")
     g.add("DATE", days.day_of_year, "NUMBER .|- NUMBER 号|日")
     g.add("DATE", same, "SOLAR DATE")
-    g.add("FULL_DATE", days.numeric_date, *(f"DIGITS {mark} DIGITS {mark} DIGITS" for mark in "/-."))
+    g.add(
+        "FULL_DATE",
+        days.numeric_date,
+        "DIGITS / DIGITS / DIGITS",
+        "DIGITS - DIGITS - DIGITS",
+        "DIGITS . DIGITS . DIGITS",
+    )
     g.add("FULL_DATE", flipped(days.within), "DATE ,|-? YEAR_NUMBER")
     g.add("FULL_DATE", days.within, "YEAR|YEAR_NUMBER DATE")
     g.add("FULL_DATE", days.in_short_year, "NUMBER 年 DATE")
@@ -123,7 +140,7 @@ def _dates(g: Grammar) -> None:
     g.add("DATE", lambda day: holidays.lunar_date(1, day), "大? 年 初 NUMBER")
     g.add("DATE", holidays.lunar_day_of_month, "LUNAR 初? NUMBER 号|日?", "初 NUMBER")
     g.add("SEASONAL", holidays.lunar_month, "LUNAR_MONTH")
-    g.add("PLACE_IN_LINE", same, "the? ORDINAL|FINAL")
+    g.add("PLACE_IN_LINE", same, "the? ORDINAL|FINAL 个?")
     g.add("DAY", days.nth, "PLACE_IN_LINE DOW|WEEKEND OF MONTH")
     g.add("DAY", lambda month, n, dow: days.nth(n, dow, month), "MONTH 的? PLACE_IN_LINE DOW|WEEKEND")
     g.add("DAY", lambda n, outer: days.nth_stretch(n, 1, outer), "PLACE_IN_LINE day OF MONTH|YEAR")
@@ -152,8 +169,15 @@ def _longer(g: Grammar) -> None:
     g.add("STRETCH", lambda day: days.around(days.weekend_of, day), "DATE weekend", "the? weekend of DAY")
     g.add("WEEK", days.week, "SHIFT week|HAN_WEEK", "SHIFT 一 周")
     g.add("WEEK", lambda: days.week(2), "the? week after next")
-    for word, step in (("after", 1), ("before", -1)):
-        g.add("WEEK", partial(_week_beside, step), f"the week {word} DATE|FULL_DATE")
+    g.add("WEEK", partial(_week_beside, 1), "the week after DATE|FULL_DATE")
+    g.add("WEEK", partial(_week_beside, -1), "the week before DATE|FULL_DATE")
+    g.add(
+        "WEEK",
+        lambda: days.around(days.week_of, days.from_anchor(7, otherwise=14)),
+        "the week after",
+        "再 下 一? 周",
+    )
+    g.add("WEEK", lambda: days.around(days.week_of, days.from_anchor(-7)), "the week before")
     g.add("WEEK", lambda: days.week(-2), "the? week before last")
     g.add(
         "WEEK", lambda day: days.around(days.week_of, day), "the? week of DAY", "DATE week", "DAY 那 一? 周"
@@ -171,7 +195,9 @@ def _longer(g: Grammar) -> None:
     g.add("ONE_MONTH", days.within, "YEAR OF? SEASONAL")
     g.add("MONTH", flipped(days.within), "SEASONAL OF|,? YEAR|YEAR_NUMBER")
     g.add("YEAR_NUMBER", days.numbered_year, "NUMBER")
-    g.add("YEAR_NUMBER", lambda c, n: days.numbered_year(100 * c + n) if n < 100 else None, "TENS NUMBER")
+    g.add(
+        "YEAR_NUMBER", lambda c, n: days.numbered_year(100 * c + n) if 10 <= n < 100 else None, "SPELT SPELT"
+    )
     g.add("YEAR", same, "in|during YEAR_NUMBER", "LUNAR? YEAR_NUMBER 年")
     g.add("YEAR", days.year, "SHIFT year", "NEAR_YEAR")
     g.add("THE_PERIOD", lambda: days.week(0), "the? week")
@@ -185,9 +211,19 @@ def _longer(g: Grammar) -> None:
         lambda n, outer: days.half(n - 1, outer) if n in (1, 2) else None,
         "the? NTH half of MONTH|YEAR",
     )
-    g.add("STRETCH", lambda which: days.half(which, days.year(0)), "HAN_HALF 年")
+    g.add("YEAR_HALF", lambda which: days.half(which, days.year(0)), "HAN_HALF 年")
+    g.add("STRETCH", same, "YEAR_HALF")
+    g.add("STRETCH", lambda which: days.third(which, days.month(0)), "TEN_DAYS")
     g.add("STRETCH", lambda which: days.half(which, days.month(0)), "HAN_HALF 个? 月")
     g.add("STRETCH", flipped(days.half), "YEAR HAN_HALF 年", "MONTH HAN_HALF 个? 月")
     g.add("DAYS", same, "DAY")
     g.add("DAYS", days.remaining, "WEEK|MONTH|YEAR|STRETCH", "the? REST the? WEEK|MONTH|YEAR|THE_PERIOD")
-    g.add("DAYS", same, "all|整 DAYS", "DAYS 的? ALL_DAY|PERIOD_WORD", "DAYS 这? 两 天", "ALL_DAY on? DAYS")
+    g.add(
+        "DAYS",
+        same,
+        "all|整 DAYS",
+        "DAYS 的? ALL_DAY|PERIOD_WORD",
+        "DAYS 这? 两 天",
+        "DAYS 前 后",
+        "ALL_DAY on? DAYS",
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from edge_agent.language.times.period import DAY, at
+from edge_agent.language.times.period import DAY, HOUR, SunTimes, at, later
 
 MONTH_FIRST = frozenset("US PH FM MH PW GU PR AS VI MP CN TW JP KR KP MN HU LT".split())  # noqa: SIM905
 SOUTHERN = frozenset(
@@ -19,6 +19,9 @@ class Context(NamedTuple):
     since: datetime  # where "Friday" or "5pm" is looked for: now, or the start of an enclosing period
     country: str
     past: bool
+    sun: SunTimes | None = None
+    anchor: date | None = None  # what "that day" is
+    clock_length: timedelta = HOUR  # how long a clock time lasts
 
     @property
     def today(self) -> date:
@@ -46,6 +49,14 @@ class Length:
 
     def __mul__(self, count: float) -> "Length":
         return Length(self.months * count, self.days * count, self.seconds * count)
+
+    @property
+    def duration(self) -> timedelta:
+        return timedelta(days=self.days + 30 * self.months + 5 * (self.months // 12), seconds=self.seconds)
+
+    def from_moment(self, moment: datetime) -> datetime:
+        same_time = datetime.combine(self.after(moment.date()), moment.timetz())
+        return later(same_time, timedelta(seconds=self.seconds))
 
     def after(self, day: date) -> date:
         first, last = month_span(day.year, day.month + int(self.months))
@@ -87,8 +98,28 @@ def from_today(offset: int) -> Days:
     return lambda c: one(c.today + offset * DAY)
 
 
-def weekday(index: int) -> Days:
-    return lambda c: nearest(c, lambda n: one(monday_of(c.since.date()) + (7 * n + index) * DAY), (0, 1))
+def from_anchor(offset: int, otherwise: int | None = None) -> Days:
+    """That day, or the next; with no day spoken of, counted from today."""
+    alone = offset if otherwise is None else otherwise
+    return lambda c: one(c.anchor + offset * DAY if c.anchor else c.today + alone * DAY)
+
+
+def beside_anchor(step: int, days: Days) -> Days:
+    """The Monday after, the weekend before."""
+
+    def find(c: Context) -> Span:
+        day = from_anchor(step)(c)[0]
+        return days(c.onward_from(day) if step > 0 else c.back_from(day))
+
+    return find
+
+
+@dataclass(frozen=True)
+class Weekday:
+    index: int
+
+    def __call__(self, c: Context) -> Span:
+        return nearest(c, lambda n: one(monday_of(c.since.date()) + (7 * n + self.index) * DAY), (0, 1))
 
 
 def weekdays(first: int, last: int) -> Days:
@@ -108,12 +139,17 @@ def unless_nearly_over(days: Days) -> Days:
     return find
 
 
-def day_of_month(day: int) -> Days | None:
-    def find(c: Context) -> Span:
-        month = c.since.year, c.since.month
-        return nearest(c, lambda n: one(month_span(month[0], month[1] + n)[0].replace(day=day)), range(3))
+@dataclass(frozen=True)
+class DayOfMonth:
+    day: int
 
-    return find if 1 <= day <= 31 else None
+    def __call__(self, c: Context) -> Span:
+        year, month = c.since.year, c.since.month
+        return nearest(c, lambda n: one(month_span(year, month + n)[0].replace(day=self.day)), range(3))
+
+
+def day_of_month(day: int) -> Days | None:
+    return DayOfMonth(day) if 1 <= day <= 31 else None
 
 
 def day_of_year(month: int, day: int) -> Days:

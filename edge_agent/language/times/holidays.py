@@ -1,4 +1,9 @@
-"""Holidays, lunar dates and solar terms, from the rules written in words.toml."""
+"""Holidays, lunar dates and solar terms, from the rules in each language's times.toml.
+
+A rule is a month/day; the first such weekday on or after one; days from Easter; a lunar month and day; a
+solar term, or a run of days after one; or so many days from the nth 庚 day after one. Otherwise a last
+number adds days.
+"""
 
 from datetime import date
 from functools import lru_cache

@@ -1,10 +1,16 @@
 """Times of day, before they are given a date."""
 
-from typing import NamedTuple
+from datetime import tzinfo
+from typing import NamedTuple, cast
 
-from edge_agent.language.times.period import Kind
+from edge_agent.language.times.period import Kind, SunEvent
 
 SHORT_RANGE_HOURS = 4
+
+
+class Sun(NamedTuple):
+    event: SunEvent
+    offset: float = 0  # in hours
 
 
 class Hours(NamedTuple):
@@ -12,11 +18,27 @@ class Hours(NamedTuple):
     # A clock time starts and ends at the same instant.
     readings: tuple[tuple[float, float], ...]
     kind: Kind = "hour"
+    # Where the sun's times are known, they take the place of the start or the end.
+    sun: tuple[Sun | None, Sun | None] = (None, None)
+    zone: tzinfo | None = None
+    is_named: bool = False  # "the evening", as opposed to "6 to 12"
+
+    @property
+    def is_instant(self) -> bool:
+        return bool(self.readings) and all(start == end for start, end in self.readings)
+
+    @property
+    def is_sun(self) -> bool:
+        """Whether it is sunrise or sunset itself, or so long from one."""
+        return self.sun[0] is not None and self.sun[0] == self.sun[1]
 
 
 def part(bounds: str) -> Hours:
-    start, end = map(float, bounds.split("-"))
-    return Hours(((start, end),), "part")
+    """Its hours, and any events that they stand for: "6-12", "18-30 - sunrise", "4-7 sunrise sunrise"."""
+    span, *events = bounds.split()
+    start, end = map(float, span.split("-"))
+    first, last = (None if event == "-" else Sun(cast(SunEvent, event)) for event in events or "--")
+    return Hours(((start, end),), "part", (first, last), is_named=True)
 
 
 def instants(*hours: float) -> Hours:
@@ -61,6 +83,14 @@ def nudged(minutes: float, hours: Hours) -> Hours | None:
     return instants(*(start + minutes / 60 for start, _ in hours.readings)) if abs(minutes) < 60 else None
 
 
+def shifted(by: float, hours: Hours) -> Hours | None:
+    """An hour before noon, half an hour after sunset."""
+    if not (hours.is_instant or hours.is_sun) or not 0 < abs(by) < 24:
+        return None
+    first, last = (sun and sun._replace(offset=sun.offset + by) for sun in hours.sun)
+    return hours._replace(readings=tuple((a + by, b + by) for a, b in hours.readings), sun=(first, last))
+
+
 def narrowed(around: Hours, hours: Hours) -> Hours:
     """Pick the reading that suits a part of the day: "2 at night" is 02:00 the next morning."""
     begins, ends = around.readings[0]
@@ -68,16 +98,25 @@ def narrowed(around: Hours, hours: Hours) -> Hours:
     for shift in (0, 24, -24):
         for start, end in hours.readings:
             if earliest <= start + shift < earliest + 12:
-                return Hours(((start + shift, end + shift),), hours.kind)
+                return hours._replace(readings=((start + shift, end + shift),))
     shift = 24 if ends > 24 else 0
-    return Hours(tuple((a + shift, b + shift) if a < 12 else (a, b) for a, b in hours.readings), hours.kind)
+    return hours._replace(
+        readings=tuple((a + shift, b + shift) if a < 12 else (a, b) for a, b in hours.readings)
+    )
 
 
 def edge(which: int, whole: Hours) -> Hours:
     """The early (0), middle (1) or late (2) half of a part of the day."""
     start, end = whole.readings[0]
     quarter = (end - start) / 4
-    return Hours(((round(start + which * quarter), round(start + (which + 2) * quarter)),), "part")
+    return within(whole, round(start + which * quarter), round(start + (which + 2) * quarter))
+
+
+def within(whole: Hours, start: float, end: float) -> Hours:
+    """Some of a part of the day. An end of the whole that it shares still follows the sun."""
+    first, last = whole.readings[0]
+    sun = (whole.sun[0] if start == first else None, whole.sun[1] if end == last else None)
+    return Hours(((start, end),), "part", sun, is_named=True)
 
 
 def between(first: Hours, last: Hours) -> Hours:
@@ -86,17 +125,24 @@ def between(first: Hours, last: Hours) -> Hours:
         ends = [end + shift for _, end in last.readings for shift in (0, 24) if end + shift > start]
         if ends:
             pairs.append((start, min(ends)))
-    return _ranges(sorted(pairs, key=lambda pair: pair[1] - pair[0]))
+    pairs.sort(key=lambda pair: pair[1] - pair[0])
+    is_settled = len(last.readings) == 1  # from 6 to 8pm
+    return _ranges(pairs[:1] if is_settled else pairs)._replace(
+        sun=(first.sun[0], last.sun[1]), zone=first.zone or last.zone
+    )
 
 
 def before(hours: Hours) -> Hours:
-    return _ranges([(0, start or 24) for start, _ in hours.readings])
+    spans = [(0.0, (start + end) // 2 if hours.is_sun else start or 24) for start, end in hours.readings]
+    return _ranges(spans)._replace(sun=(None, hours.sun[0]), zone=hours.zone)
 
 
 def after(hours: Hours) -> Hours:
     """Until midnight, or until morning if it is already late."""
     starts = [end if end < 24 else start for start, end in hours.readings]
-    return _ranges([(start, 24 if start < 22 else 30) for start in starts])
+    spans = _ranges([(start, 24 if start < 22 else 30) for start in starts])
+    dawn = Sun("sunrise") if starts and min(starts) >= 22 else None
+    return spans._replace(sun=(hours.sun[1] if hours.is_sun else None, dawn), zone=hours.zone)
 
 
 def _ranges(pairs: list[tuple[float, float]]) -> Hours:

@@ -1,10 +1,11 @@
 """Whole expressions. Each is a function from the context of the question to a period."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from edge_agent.language.times.days import Context, Days, Length
-from edge_agent.language.times.hours import SHORT_RANGE_HOURS, Hours, instants
+from edge_agent.language.times.hours import SHORT_RANGE_HOURS, Hours, Sun, instants, part
 from edge_agent.language.times.period import (
     DAY,
     HOUR,
@@ -18,6 +19,8 @@ from edge_agent.language.times.period import (
 )
 
 NIGHT_ENDS_HOUR = 5  # until then, "tonight" is the night that we are in
+MAX_SEPARATE_DAYS = 16
+_NIGHT = part("18-30 - sunrise")
 
 Meaning = Callable[[Context], Period]  # raises ValueError where there is no such time
 
@@ -26,55 +29,81 @@ def present() -> Meaning:
     return lambda c: now_period(c.now)
 
 
-def whole(days: Days) -> Meaning:
-    return lambda c: days_period(*days(c), c.now)
+@dataclass(frozen=True)
+class Whole:
+    days: Days
+
+    def __call__(self, c: Context) -> Period:
+        return days_period(*self.days(c), c.now)
 
 
-def on_days(days: Days, hours: Hours) -> Meaning:
-    def find(c: Context) -> Period:
-        first, last = days(c)
-        options = _placed(first, hours, c)
+@dataclass(frozen=True)
+class AtHours:
+    """With no days, the next time that the clock shows this, or the last in the past tense."""
+
+    days: Days | None
+    hours: Hours
+    may_be_under_way: bool = False  # "tonight", said in the small hours
+
+    def __call__(self, c: Context) -> Period:
+        if self.days is None:
+            return self._undated(c)
+        if self.may_be_under_way and (night := _this_night(self.hours, c)):
+            return night
+        first, last = self.days(c)
+        options = _placed(first, self.hours, c)
+        # Today at 12:00 is never tomorrow's first minute.
+        options = [option for option in options if option.start.date() == options[0].start.date()]
         period = next((p for p in options if (p.start <= c.now if c.past else p.end > c.now)), options[0])
-        return period if first == last else _stretch(period.start, _placed(last, hours, c)[0].end, c)
+        return period if first == last else _stretch(period.start, _placed(last, self.hours, c)[0].end, c)
 
-    return find
+    def _undated(self, c: Context) -> Period:
+        if c.anchor and c.anchor != c.today and c.since == c.now:
+            return _placed(c.anchor, self.hours, c)[0]
+        day = c.since.date()
+        if c.past:
+            options = (p for back in range(3) for p in _placed(day - back * DAY, self.hours, c))
+            return next(p for p in options if p.start <= c.since)
+        options = (p for ahead in range(3) for p in _placed(day + ahead * DAY, self.hours, c))
+        return (c.since == c.now and _this_night(self.hours, c)) or next(
+            p for p in options if p.end > c.since
+        )
+
+    def each_day(self, c: Context) -> list[Meaning]:
+        """Seven to nine from Tuesday to Thursday is three periods."""
+        if self.days is None:
+            return [self]
+        first, last = self.days(c)
+        if not 0 < (last - first).days < MAX_SEPARATE_DAYS:
+            return [self]
+        each = [AtHours(_fixed(first + n * DAY), self.hours) for n in range((last - first).days + 1)]
+        return [one for one in each if c.past or one(c).end > c.now] or [self]
+
+
+def _fixed(day: date) -> Days:
+    return lambda _: (day, day)
 
 
 def undated(hours: Hours) -> Meaning:
-    """The next time that the clock shows this, or the last in the past tense."""
-
-    def find(c: Context) -> Period:
-        day = c.since.date()
-        if c.past:
-            options = (p for back in range(3) for p in _placed(day - back * DAY, hours, c))
-            return next(p for p in options if p.start <= c.since)
-        options = (p for ahead in range(3) for p in _placed(day + ahead * DAY, hours, c))
-        return (c.since == c.now and _this_night(hours, c)) or next(p for p in options if p.end > c.since)
-
-    return find
+    return AtHours(None, hours)
 
 
 def relative_part(offset: int, hours: Hours) -> Meaning:
-    """This morning, tonight, 明早."""
-
-    def find(c: Context) -> Period:
-        day = c.today + offset * DAY
-        return (offset == 0 and _this_night(hours, c)) or on_days(lambda _: (day, day), hours)(c)
-
-    return find
+    """This morning, tonight."""
+    return AtHours(lambda c: (c.today + offset * DAY,) * 2, hours, may_be_under_way=offset == 0)
 
 
-def away(length: Length) -> Meaning:
+@dataclass(frozen=True)
+class Away:
     """In three hours, or (with a negative length) two days ago."""
 
-    def find(c: Context) -> Period:
-        day = length.after(c.today)
-        if not length.seconds:
-            return days_period(day, day, c.now)
-        start = _moved(c.now, length).replace(second=0, microsecond=0)
-        return Period(start, later(start, HOUR), "hour", next_midnight(c.now))
+    length: Length
 
-    return find
+    def __call__(self, c: Context) -> Period:
+        if not self.length.seconds:
+            return days_period(day := self.length.after(c.today), day, c.now)
+        start = self.length.from_moment(c.now).replace(second=0, microsecond=0)
+        return Period(start, later(start, HOUR), "hour", next_midnight(c.now))
 
 
 def coming(length: Length) -> Meaning:
@@ -87,7 +116,7 @@ def coming(length: Length) -> Meaning:
 def gone(length: Length) -> Meaning:
     def find(c: Context) -> Period:
         if length.seconds:
-            return _stretch(_hour_of(_moved(c.now, length * -1)), now_period(c.now).end, c)
+            return _stretch(_hour_of((length * -1).from_moment(c.now)), now_period(c.now).end, c)
         return days_period((length * -1).after(c.today), c.today - DAY, c.now)
 
     return find
@@ -100,7 +129,7 @@ def from_now(length: Length) -> Meaning:
         if length.seconds:
             if c.past:
                 return gone(length)(c)
-            end = _moved(c.now.replace(second=0, microsecond=0), length) - timedelta(microseconds=1)
+            end = length.from_moment(c.now.replace(second=0, microsecond=0)) - timedelta(microseconds=1)
             return _stretch(_hour_of(c.now), now_period(end).end, c)
         if c.past:
             return days_period((length * -1).after(c.today) + DAY, c.today, c.now)
@@ -110,12 +139,17 @@ def from_now(length: Length) -> Meaning:
 
 
 def same_time(days: Days) -> Meaning:
-    return lambda c: on_days(days, instants(c.now.hour))(c)
+    return lambda c: AtHours(days, instants(c.now.hour))(c)
 
 
 def rest_of_today() -> Meaning:
     """Late in the evening, "later" runs on into the night."""
-    return lambda c: _stretch(_hour_of(c.now), at(c.today, 24 if c.now.hour < 22 else 30, c.now.tzinfo), c)
+
+    def find(c: Context) -> Period:
+        end = at(c.today, 24, c.now.tzinfo) if c.now.hour < 22 else _placed(c.today, _NIGHT, c)[0].end
+        return _stretch(_hour_of(c.now), end, c)
+
+    return find
 
 
 def earlier_today() -> Meaning:
@@ -136,22 +170,33 @@ def spanning(first: Meaning, last: Meaning) -> Meaning:
     def find(c: Context) -> Period:
         start = first(c).start
         closing = last(c._replace(since=start, past=False))
-        return _stretch(start, closing.start if _is_clock(closing) else closing.end, c)
+        return _stretch(start, closing.start if is_clock(closing) else closing.end, c)
 
     return find
 
 
 def lasting(first: Meaning, length: Length) -> Meaning:
-    return lambda c: _stretch((start := first(c).start), _moved(start, length), c)
+    return lambda c: _stretch((start := first(c).start), length.from_moment(start), c)
 
 
-def until(last: Meaning) -> Meaning:
-    def find(c: Context) -> Period:
-        closing = last(c._replace(past=False))
+@dataclass(frozen=True)
+class Until:
+    last: Meaning
+
+    def __call__(self, c: Context) -> Period:
+        closing = self.last(c._replace(past=False))
         start = at(c.today, 0, c.now.tzinfo) if closing.kind in ("day", "days") else _hour_of(c.now)
-        return _stretch(start, closing.start if _is_clock(closing) else closing.end, c)
+        return _stretch(start, closing.start if is_clock(closing) else closing.end, c)
 
-    return find
+
+def by(last: Meaning) -> Meaning:
+    """The same stretch as "until", but an order is not to last through it."""
+    return lambda c: Until(last)(c)
+
+
+def onwards(first: Meaning) -> Meaning:
+    """From Wednesday on has no end, so it is taken as a week."""
+    return lambda c: _stretch(start := first(c).start, at(start.date() + 7 * DAY, 0, c.now.tzinfo), c)
 
 
 def before(meaning: Meaning) -> Meaning:
@@ -196,11 +241,23 @@ def _placed(day: date, hours: Hours, c: Context) -> list[Period]:
         raise ValueError("no such time of day")
     periods = []
     for begins, ends in hours.readings:
-        start, end = at(day, begins, c.now.tzinfo), at(day, ends, c.now.tzinfo)
-        periods.append(
-            Period(start, end if end > start else later(start, HOUR), hours.kind, next_midnight(c.now))
+        start, end = (
+            at(day, hour, hours.zone or c.now.tzinfo).astimezone(c.now.tzinfo) for hour in (begins, ends)
         )
+        opening = _sun_hour(day + int(begins // 24) * DAY, hours.sun[0], c)
+        closing = _sun_hour(day + int(ends // 24) * DAY, hours.sun[1], c)
+        # The hour in which the sun rises is often the night's coldest, so it belongs to the night.
+        if (opening or start) < (sun_end := later(closing, HOUR) if closing else end):
+            start, end = opening or start, sun_end
+        is_night = ends >= 24 and hours.sun[1] == Sun("sunrise")
+        end = end if end > start else later(start, c.clock_length)
+        periods.append(Period(start, end, hours.kind, next_midnight(c.now), is_night))
     return periods
+
+
+def _sun_hour(day: date, sun: Sun | None, c: Context) -> datetime | None:
+    moment = c.sun(day, sun.event) if sun and c.sun else None
+    return _hour_of(later(moment, sun.offset * HOUR).astimezone(c.now.tzinfo)) if sun and moment else None
 
 
 def _stretch(start: datetime, end: datetime, c: Context) -> Period:
@@ -211,14 +268,9 @@ def _stretch(start: datetime, end: datetime, c: Context) -> Period:
     return Period(start, end, kind, next_midnight(c.now))
 
 
-def _moved(moment: datetime, length: Length) -> datetime:
-    same_time = datetime.combine(length.after(moment.date()), moment.timetz())
-    return later(same_time, timedelta(seconds=length.seconds))
-
-
 def _hour_of(moment: datetime) -> datetime:
     return now_period(moment).start
 
 
-def _is_clock(period: Period) -> bool:
-    return period.kind == "hour" and period.end.timestamp() - period.start.timestamp() == 3600
+def is_clock(period: Period) -> bool:
+    return period.kind == "hour" and period.end.timestamp() - period.start.timestamp() in (60, 3600)

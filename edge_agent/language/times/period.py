@@ -1,9 +1,13 @@
 """The stretch of time that a question is about."""
 
+from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Literal, NamedTuple
 
 Kind = Literal["now", "hour", "part", "day", "days"]
+SunEvent = Literal["sunrise", "sunset"]
+SunTimes = Callable[[date, SunEvent], datetime | None]
+"""None where the sun does not rise or set that day."""
 
 HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)
@@ -14,6 +18,7 @@ class Period(NamedTuple):
     end: datetime  # exclusive
     kind: Kind  # hour: a clock time or a short range; part: part of a day; days: several
     valid_until: datetime  # from then on, the same words could mean another period
+    ends_at_sunrise: bool = False
 
 
 def now_period(now: datetime) -> Period:

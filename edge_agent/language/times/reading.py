@@ -1,22 +1,21 @@
-"""From text to periods: finding the expressions in a question, and resolving them."""
+"""From the words of a time to its period."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
 from edge_agent.language.times.chart import Node, Row
 from edge_agent.language.times.days import Context, monday_of
-from edge_agent.language.times.grammar import grammar
-from edge_agent.language.times.lexicon import Atom, atoms_of, respell, words_at
-from edge_agent.language.times.meanings import Meaning
-from edge_agent.language.times.period import Period, later, next_midnight
+from edge_agent.language.times.finding import Parsed, longest_first
+from edge_agent.language.times.meanings import AtHours, Meaning, Whole
+from edge_agent.language.times.period import Period, SunTimes, later, next_midnight
 
 MAX_TEXT_CHARS = 200
 
 
-class Reading(NamedTuple):
+class _Piece(NamedTuple):
     words: str
     node: Node | None  # None: not understood
 
@@ -24,35 +23,21 @@ class Reading(NamedTuple):
         return self.node is not None and self.node.has(*kinds)
 
 
-def find_times(question: str) -> list[tuple[int, int]]:
-    """The character spans of the time expressions in a question, in order."""
-    atoms = atoms_of(question)
-    chart = _parse(atoms, loose=False)
-    vetoes = [tuple(row.get("VETO", {}).values()) for row in chart]
-    spans = []
-    position = 0
-    while position < len(atoms):
-        if "TIME" not in chart[position] and "RANGE" not in chart[position]:
-            position += 1
-            continue
-        allowed = (
-            node for node in _longest_first(chart[position], "TIME", "RANGE") if not _is_vetoed(node, vetoes)
-        )
-        if node := next(allowed, None):
-            last = node.end - (2 if atoms[node.end - 1].text == "time" and node.has("PART") else 1)
-            spans.append((atoms[node.start].start, atoms[last].end))
-        position = node.end if node else position + 1
-    return spans
-
-
 def resolve(
-    texts: Sequence[str], now: datetime, *, country: str = "", past: bool = False
+    texts: Sequence[str],
+    now: datetime,
+    *,
+    country: str = "",
+    past: bool = False,
+    sun: SunTimes | None = None,
+    anchor: date | None = None,
 ) -> list[tuple[str, Period | None]]:
     """One entry for each time that `texts` name: its words, and its period or None if not understood.
 
     `now` is in the zone of the place asked about. With `past`, bare weekdays and dates look back.
+    With `sun`, nights end at sunrise and "dark" is sunset. `anchor` is the day that was last spoken of.
     """
-    readings: list[Reading] = []
+    readings: list[_Piece] = []
     for text in filter(None, map(str.strip, texts)):
         first, *others = _read(text)
         if readings and (merged := _merge(readings[-1], first)):
@@ -60,44 +45,32 @@ def resolve(
         else:
             readings.append(first)
         readings += others
-    context = Context(now, now, country.upper(), past)
+    context = Context(now, now, country.upper(), past, sun, anchor)
     return [
-        (reading.words, _evaluate(_with_neighbours(readings, index), context) if reading.node else None)
+        (reading.words, period)
         for index, reading in enumerate(readings)
+        for period in (_periods(_with_neighbours(readings, index), context) if reading.node else [None])
     ]
 
 
-def _parse(atoms: Sequence[Atom], *, loose: bool) -> list[Row]:
-    return grammar(loose=loose).parse([words_at(atoms, start) for start in range(len(atoms))])
-
-
-def _longest_first(row: Row, *kinds: str) -> list[Node]:
-    return sorted((node for kind in kinds for node in row.get(kind, {}).values()), key=lambda n: -n.end)
-
-
-def _is_vetoed(node: Node, vetoes: Sequence[tuple[Node, ...]]) -> bool:
-    nearby = (veto for row in vetoes[max(0, node.start - 8) : node.end] for veto in row)
-    return any(
-        veto.end > node.start
-        and (
-            veto.start < node.start or veto.end > node.end or (veto.start, veto.end) == (node.start, node.end)
-        )
-        for veto in nearby
-    )
+def _periods(meaning: Meaning, context: Context) -> list[Period | None]:
+    if isinstance(meaning, AtHours) and _try(meaning, context):
+        return [_evaluate(one, context) for one in meaning.each_day(context)]
+    return [_evaluate(meaning, context)]
 
 
 @lru_cache(128)  # People use the same few time words again and again.
-def _read(text: str) -> Sequence[Reading]:
+def _read(text: str) -> Sequence[_Piece]:
     """The times in one text. A word that is neither time nor filler spoils its clause."""
     if len(text) > MAX_TEXT_CHARS:
-        return [Reading(text, None)]
-    atoms = [respell(atom) for atom in atoms_of(text)]
-    clauses = list(_clauses(_parse(atoms, loose=True)))
+        return [_Piece(text, None)]
+    parsed = Parsed(text, "periods")
+    atoms, clauses = parsed.atoms, list(_clauses(parsed.chart))
     if len(clauses) == 1:
-        return [Reading(text, clauses[0][2])]
+        return [_Piece(text, clauses[0][2])]
     if not any(node for _, _, node in clauses):
-        return [Reading(text, None)]
-    return [Reading(text[atoms[start].start : atoms[end - 1].end], node) for start, end, node in clauses]
+        return [_Piece(text, None)]
+    return [_Piece(text[atoms[start].start : atoms[end - 1].end], node) for start, end, node in clauses]
 
 
 def _clauses(chart: list[Row]) -> Iterator[tuple[int, int, Node | None]]:
@@ -106,7 +79,7 @@ def _clauses(chart: list[Row]) -> Iterator[tuple[int, int, Node | None]]:
     is_spoiled = False
     while position < len(chart):
         node = next(
-            iter(_longest_first(chart[position], "TIME", "RANGE", "LAST_RESORT", "OR", "FILLER")), None
+            iter(longest_first(chart[position], "TIME", "RANGE", "LAST_RESORT", "OR", "FILLER")), None
         )
         if position == len(chart) - 1 or (node and node.kind == "OR"):
             # A stray number beside a time, as in "Friday 13 14", is something that we failed to read.
@@ -122,7 +95,7 @@ def _clauses(chart: list[Row]) -> Iterator[tuple[int, int, Node | None]]:
         position = node.end if node else position + 1
 
 
-def _merge(first: Reading, second: Reading) -> Reading | None:
+def _merge(first: _Piece, second: _Piece) -> _Piece | None:
     """Two pieces of one time, such as "tomorrow" and "5pm", or "from Friday" and "to Sunday"."""
     if first.has("LENGTH") and second.has("LENGTH"):
         return None
@@ -135,7 +108,7 @@ def _merge(first: Reading, second: Reading) -> Reading | None:
     return joined[0] if len(joined) == 1 and joined[0].node and not is_new_word else None
 
 
-def _with_neighbours(readings: Sequence[Reading], index: int) -> Meaning:
+def _with_neighbours(readings: Sequence[_Piece], index: int) -> Meaning:
     """In "tomorrow morning or evening" and 下周一和周二, the second time borrows from the first."""
     reading = readings[index]
     assert reading.node is not None
@@ -145,12 +118,24 @@ def _with_neighbours(readings: Sequence[Reading], index: int) -> Meaning:
             if other.node and (other.has("DAY_PART") or (other.has("DAY") and other.has("HOURS"))):
                 day: Meaning = other.node.value
                 return lambda c: meaning(c.onward_from(day(c).start.date()))
-    if reading.has("DOW") and not reading.has("SHIFT", "this", "COMING", "DATE", "DOM"):
+    if isinstance(meaning, Whole) and reading.has("DAY") and (timed := _shared_hours(readings, index)):
+        meaning = AtHours(meaning.days, timed.hours)
+    if reading.has("DOW") and not reading.has("SHIFT", "COMING", "DATE", "DOM"):
         for other in reversed(readings[:index]):
             if other.node and other.has("SHIFT") and other.has("DOW"):
                 week: Meaning = other.node.value
                 return lambda c: meaning(c.onward_from(monday_of(week(c).start.date())))
     return meaning
+
+
+def _shared_hours(readings: Sequence[_Piece], index: int) -> AtHours | None:
+    """In "Tuesday and Thursday at six", the clock time is that of both."""
+    for other in (readings[-1], readings[0]):
+        if other.node and isinstance(other.node.value, AtHours) and other.has("DAY"):
+            is_first = other is readings[0]
+            if other.has("TIMED") or (not is_first and other.has("DOW") and readings[index].has("DOW")):
+                return other.node.value
+    return None
 
 
 def _evaluate(meaning: Meaning, context: Context) -> Period | None:
