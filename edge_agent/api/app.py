@@ -3,7 +3,7 @@
 import asyncio
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, StrictBool
 from starlette.applications import Starlette
@@ -47,15 +47,13 @@ class _AskBody(BaseModel):
     """Beside the fields that a batch line has too."""
 
     level: _Level | None = None
-    mode: Mode | Literal[""] | None = None
+    mode: Annotated[Mode, BeforeValidator(lambda mode: mode or "auto")] = "auto"
     no_cache: StrictBool | None = None
 
 
 def _request_in(fields: JsonObject) -> Request:
     body = checked(_AskBody, fields)
-    return Request(
-        **fields_of(fields), level=body.level, mode=body.mode or "auto", use_cache=not body.no_cache
-    )
+    return Request(**fields_of(fields), level=body.level, mode=body.mode, use_cache=not body.no_cache)
 
 
 async def ask(http: HttpRequest) -> Response:

@@ -57,7 +57,11 @@ def _needs_this_thread(path: Path) -> bool:
     """Only the main thread may set a signal's handler or have an event loop unasked."""
     with suppress(EdgeAgentError):
         is_main = threading.current_thread() is threading.main_thread()
-        return is_main and any(call in read_text(path) for call in ("signal(", "get_event_loop("))
+        return (
+            is_main
+            and path.is_file()
+            and any(call in read_text(path) for call in ("signal(", "get_event_loop("))
+        )
     return False
 
 
