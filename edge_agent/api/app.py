@@ -14,7 +14,7 @@ from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp
 
 from edge_agent import __version__
-from edge_agent.api import completions, page
+from edge_agent.api import completions, page, schedule
 from edge_agent.api.connections import WholeBodies
 from edge_agent.api.conversations import Conversations
 from edge_agent.api.guard import Guard
@@ -101,6 +101,7 @@ ROUTES: list[BaseRoute] = [
     Route("/healthz", healthz),
     Route("/metrics", metrics),
     Route("/openapi.json", openapi),
+    *schedule.ROUTES,
     *page.ROUTES,
 ]
 

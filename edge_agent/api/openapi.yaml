@@ -33,6 +33,35 @@ paths:
           application/json:
             schema: {type: object, required: [level], properties: {level: &choice {enum: [0, 1, 2, 3, auto]}}}
       responses: *level
+  /v1/schedule:
+    get:
+      summary: A user's timers, reminders, schedules and watches, soonest first
+      parameters: [&user {name: user, in: query, description: "Default: owner", schema: {type: string}}]
+      responses:
+        "200":
+          description: The jobs
+          content:
+            application/json:
+              schema: {type: object, properties: {scheduled: {type: array, items: {$ref: "#/components/schemas/Job"}}}}
+        default: *refusal
+  /v1/schedule/{id}:
+    delete:
+      summary: Cancel a job. The "off" of "for a while" is done now instead
+      parameters: [{name: id, in: path, required: true, schema: {type: string}}, *user]
+      responses:
+        "200":
+          description: What became of it
+          content: {application/json: {schema: {type: object, properties: {text: {type: string}}}}}
+        default: *refusal
+  /v1/inbox:
+    get:
+      summary: The messages that a user's jobs have left, oldest first
+      parameters: [*user, {name: after, in: query, description: Only those after this id, schema: {type: integer}}]
+      responses:
+        "200":
+          description: "`messages`, each with `id`, `at` and `text`"
+          content: {application/json: {schema: {type: object}}}
+        default: *refusal
   /v1/stats:
     get:
       summary: Figures over the last 1,000 traces, as `edge-agent stats --json`, with the step cache's hit rate
@@ -140,6 +169,7 @@ components:
               error: *text
               cached: {type: boolean}
               elapsed_ms: {type: number}
+        scheduled: {type: array, description: The jobs that this request set, items: {$ref: "#/components/schemas/Job"}}
         weather:
           type: array
           description: One entry for each place and period asked about
@@ -158,6 +188,14 @@ components:
               temp_max_c: *figure
               precip_mm: *figure
               precip_chance_pct: *figure
+    Job:
+      type: object
+      required: [id, kind, text, next]
+      properties:
+        id: {type: string}
+        kind: {enum: [timer, reminder, change, ending, briefing, watch]}
+        text: {type: string}
+        next: {type: string, format: date-time}
     Level:
       type: object
       required: [level, effective, name, reason]

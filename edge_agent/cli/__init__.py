@@ -20,6 +20,8 @@ from edge_agent.errors import EdgeAgentError
 COMMANDS = {
     "ask": ("ask", "Answer a question, or a file of questions"),
     "chat": ("ask", "Talk, with follow-ups"),
+    "schedule": ("schedule", "List, cancel and run timers, reminders, schedules and watches"),
+    "inbox": ("inbox", "Show the messages that jobs have left"),
     "level": ("level", "Show or set the highest rung of the ladder"),
     "config": ("config", "Show and change settings"),
     "weather": ("weather", "Keep, sync, import and draw forecasts"),

@@ -60,6 +60,8 @@ def ask(options: argparse.Namespace) -> None:
 
 
 def chat(options: argparse.Namespace) -> None:
+    from edge_agent.cli.inbox import showing_messages
+
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401 (gives `input` its line editing and history)
 
@@ -67,7 +69,8 @@ def chat(options: argparse.Namespace) -> None:
         sys.stdin.reconfigure(errors="replace")  # Some terminals erase only part of a Chinese character.
     request = replace(_request(options, ""), session=options.session or f"chat-{os.urandom(4).hex()}")
     print(f"Session {request.session}. Ctrl-D or `exit` ends it.", file=sys.stderr)
-    with _answerer(options) as answer_to, contextlib.suppress(EOFError):
+    messages = showing_messages(Settings.load(), request.user)
+    with _answerer(options) as answer_to, messages, contextlib.suppress(EOFError):
         while (text := input("> " if sys.stdin.isatty() else "").strip()).lower() not in ("exit", "quit"):
             if text:
                 _show(answer_to(replace(request, text=text)), options.trace)

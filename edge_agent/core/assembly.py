@@ -11,14 +11,21 @@ from edge_agent.base.trace_settings import TraceSettings
 from edge_agent.builtin import builtin_pack
 from edge_agent.memory import Memory, MemorySettings
 from edge_agent.memory.pack import memory_pack
-from edge_agent.tools.loading import owner_packs, with_skills
+from edge_agent.schedule.options import ScheduleSettings
+from edge_agent.schedule.pack import schedule_pack
+from edge_agent.tools.loading import file_packs, owner_packs, with_skills
 from edge_agent.tools.pack import Pack
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.weather.pack import PACK as WEATHER
 
 Extra = Tool | Pack | Path | str
-CORE_TABLES: dict[str, type] = {"memory": MemorySettings, "server": ServerSettings, "traces": TraceSettings}
+CORE_TABLES: dict[str, type] = {
+    "memory": MemorySettings,
+    "server": ServerSettings,
+    "traces": TraceSettings,
+    "schedule": ScheduleSettings,
+}
 UNCONFIRMED = ("remember",)
 """Built-in tools that change something, yet need no confirmation."""
 
@@ -28,13 +35,22 @@ def assemble(settings: Settings, memory: Memory, extras: Sequence[Extra] = ()) -
     if tools := [extra for extra in extras if isinstance(extra, Tool)]:
         given.append(Pack("tools", tools))
     files = [Path(extra) for extra in extras if isinstance(extra, Path | str)]
-    standing = [_paced(pack, settings) for pack in (WEATHER, builtin_pack(settings), memory_pack(memory))]
-    toolbox = Toolbox(standing, given + owner_packs(settings, files))
+    configured = {settings.resolve(path).resolve() for path in settings.general.packs}
+    given += file_packs([file for file in files if file.resolve() not in configured])
+    kept = owner_packs(settings)
+    lent = _names_in(given) - _names_in(kept)
+    ours = (WEATHER, builtin_pack(settings), memory_pack(memory), schedule_pack(lambda: toolbox, lent))
+    toolbox: Toolbox = Toolbox([_paced(pack, settings) for pack in ours], given + kept)
     if settings.values.get("mcp"):
         from edge_agent.tools.mcp.packs import mcp_packs
 
         toolbox = Toolbox(toolbox.standing, [*toolbox.owned, *mcp_packs(settings, taken=toolbox.tools)])
-    return with_skills(toolbox, settings, files)
+    toolbox = with_skills(toolbox, settings, files)
+    return toolbox
+
+
+def _names_in(packs: Sequence[Pack]) -> set[str]:
+    return {tool.name for pack in packs for tool in pack.tools}
 
 
 def _paced(pack: Pack, settings: Settings) -> Pack:

@@ -16,6 +16,7 @@ from edge_agent.daemon.reload import RELOAD_THREAD, LiveCore
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.model import ModelUnavailable
 from edge_agent.llm.process import LocalModel
+from edge_agent.schedule.timekeeper import Timekeeper
 
 _LOAD_PATIENCE_S = 120.0
 _REFRESH_S = 300.0
@@ -44,6 +45,7 @@ class Background:
         self._refreshed: tuple[object, float] = (None, 0.0)
         self._stuck: dict[str, Future[object]] = {}
         self._log = _LogTail()
+        self._timekeeper = Timekeeper()
 
     def start(self) -> None:
         notices.log.addHandler(self._log)
@@ -51,9 +53,12 @@ class Background:
         self.every(_LOOK_FOR_BUILD_S, self._live.adopt_new_build)
         self.every(1.0, self._live.current)
         self.every(1.0, self._refresh)
+        self.every(0.5, self._run_jobs)
+        self.every(1.0, self._send_messages)
 
     def stop(self) -> None:
         self._stopped.set()
+        self._timekeeper.close()
         notices.log.removeHandler(self._log)
 
     def every(self, pause_s: float, chore: Callable[[], object]) -> None:
@@ -74,6 +79,12 @@ class Background:
     def pid(self) -> int | None:
         model = self._queue.loaded
         return model.pid if isinstance(model, LocalModel) else None
+
+    def _run_jobs(self) -> None:
+        self._timekeeper.tick(self._live.core)
+
+    def _send_messages(self) -> None:
+        self._timekeeper.forward(self._live.core.settings)
 
     def _tend_model(self) -> None:
         try:

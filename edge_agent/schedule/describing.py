@@ -1,0 +1,80 @@
+"""What a job will do and when, in its user's words."""
+
+from datetime import datetime, timedelta
+
+from edge_agent.language.wording import word_duration, word_list, word_recurrence
+from edge_agent.schedule.drafting import DAY_AHEAD, HOUR_AHEAD
+from edge_agent.schedule.job import Job, Watch
+from edge_agent.schedule.sentences import moment_of, say
+
+
+def plan_of(job: Job, now: datetime) -> str:
+    """To follow "I'll" or "Shall I"."""
+    first = moment_of(job, job.due, now)
+    if job.watch:
+        when = _watch_phrase(job, job.watch) + (say("from", job.language, at=first) if job.due > now else "")
+    elif job.repeat:
+        when = say(
+            "repeating", job.language, every=word_recurrence(job.repeat.recurrence, job.language), at=first
+        )
+    else:
+        when = first
+    name = f"plan_{job.kind}" if job.action else f"plan_bare_{job.kind}"
+    length = word_duration(job.due - job.seen_at, job.language)
+    plan = say(name, job.language, action=job.action, when=when, length=length)
+    return plan + _conditions(job) + _afterwards(job) + _last(job, now)
+
+
+def text_of(job: Job) -> str:
+    """Its line in a list. It names no day, for "tomorrow" would not stay true."""
+    if job.text:
+        return job.text
+    name = f"text_{job.kind}" if job.action else f"text_bare_{job.kind}"
+    text = say(
+        name, job.language, action=job.action, length=word_duration(job.due - job.seen_at, job.language)
+    )
+    if job.watch:
+        text = say("text_when", job.language, text=text, when=_watch_phrase(job, job.watch))
+    elif job.repeat:
+        text = say(
+            "text_when", job.language, text=text, when=word_recurrence(job.repeat.recurrence, job.language)
+        )
+    return text + _conditions(job) + _afterwards(job)
+
+
+def status_of(job: Job, now: datetime) -> str:
+    """Its line, with the time that is left."""
+    if job.watch:
+        return job.text + _last(job, now)
+    name = "status_overdue" if job.due <= now else "status_next" if job.repeat else "status"
+    left = job.due - now
+    if left.total_seconds() >= 3600:
+        left = timedelta(minutes=round(left.total_seconds() / 60))
+    length = word_duration(left, job.language)
+    return say(name, job.language, text=job.text, at=moment_of(job, job.due, now), left=length)
+
+
+def _watch_phrase(job: Job, watch: Watch) -> str:
+    when = watch.condition.read.args.get("when")
+    phrase = say("once" if watch.is_once else "whenever", job.language, words=watch.condition.words)
+    horizon = "day_ahead" if when == DAY_AHEAD else "hour_ahead" if when == HOUR_AHEAD else None
+    return phrase + (say(horizon, job.language) if horizon else "")
+
+
+def _conditions(job: Job) -> str:
+    """The core's wording of a call has them already."""
+    conditions = job.intent.conditions if job.kind in ("timer", "reminder") else ()
+    said = [say("if" if one.wanted else "unless", job.language, words=one.words) for one in conditions]
+    return say("conditions", job.language, said=word_list(said, job.language)) if said else ""
+
+
+def _afterwards(job: Job) -> str:
+    if not (undo := job.undo):
+        return ""
+    if undo.clock:
+        return say("undo_at", job.language, undo=undo.action, clock=f"{undo.clock:%H:%M}")
+    return say("undo_after", job.language, undo=undo.action, length=word_duration(undo.after, job.language))
+
+
+def _last(job: Job, now: datetime) -> str:
+    return say("until", job.language, at=moment_of(job, job.expires, now)) if job.expires else ""

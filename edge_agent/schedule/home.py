@@ -1,0 +1,24 @@
+"""Whose clock and sun a job follows."""
+
+from edge_agent.schedule.job import ZoneName
+from edge_agent.tools.tool import Context
+from edge_agent.weather.places import Found, Place
+from edge_agent.weather.station import Station
+
+
+def home_of(context: Context) -> Place | None:
+    station = Station.of(context.settings)
+    found = station.locate(said) if (said := context.profile.get("home")) else None
+    return found.place if isinstance(found, Found) else station.home()
+
+
+def zone_of(context: Context) -> ZoneName:
+    """Without a home, the zone of the request's own time."""
+    if home := home_of(context):
+        return home.timezone
+    offset = context.now.utcoffset()
+    return (
+        None
+        if offset is None or offset == context.now.astimezone().utcoffset()
+        else int(offset.total_seconds())
+    )
