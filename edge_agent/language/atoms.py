@@ -10,7 +10,7 @@ from edge_agent.language.data import all_words, phrases
 T = TypeVar("T")
 
 LETTERS = "a-z\u00df-\u00f6\u00f8-\u024f"
-_ATOM = re.compile(rf"[0-9]+|[{LETTERS}]+(?:'[a-z]{{1,2}}\b)?|\S")
+_ATOM = re.compile(rf"[0-9]+|[{LETTERS}]+(?:'(?!s\b)[a-z]{{1,2}}\b)?|'s\b|\S")
 
 
 class Atom(NamedTuple):

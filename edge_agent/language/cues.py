@@ -10,17 +10,18 @@ from edge_agent.language.units import dimension
 Found = tuple[int, int, str]  # counted in atoms
 
 _STOPS = frozenset(".!?;。")
+_SCALES = ("temperature", "share", "loudness")
 _PAUSES = _STOPS | frozenset(",、:-…")
 
 
-def find_cues(text: str, quantities: Sequence[Mark] = ()) -> list[Mark]:
+def find_cues(text: str) -> list[Mark]:
     atoms = atoms_of(text)
     found: list[Found] = []
     for sentence in _sentences(atoms):
         cues = list(_worded(sentence, is_first=sentence[0] is atoms[0]))
         cues += _question_mark(sentence, cues)
+        cues = _with_silent_conditions(cues)
         found += [(sentence[a].start, sentence[b - 1].end, cue) for a, b, cue in cues if cue != "none"]
-    found += _steps(atoms, quantities)
     return [Mark(start, end, cast(Cue, cue)) for start, end, cue in dict.fromkeys(found)]
 
 
@@ -58,31 +59,12 @@ def _worded(atoms: Sequence[Atom], *, is_first: bool) -> Iterator[Found]:
 def _by_position(atoms: Sequence[Atom], start: int, is_first: bool) -> Iterator[tuple[int, str]]:
     """The words that are a cue only in some places."""
     is_after_pause = start == 0 or atoms[start - 1].text in _PAUSES
-    has_words_before = start > 0 or not is_first
-    if (
-        _after("repeating", atoms, start + 1) == start + 2
-        and atom_at(atoms, start + 2).text == atoms[start].text
-    ):
-        is_negating = _after("repeating", atoms, start) > start
-        is_listed = word_table("cues", "cues").longest(atoms, start)[0] >= start + 3
-        if not is_negating and not is_listed and atoms[start].text.isalpha():
-            yield start + 3, "question"
-    if (end := _after("repeating", atoms, start)) > start and not is_after_pause:
-        is_repeated = start > 1 and [a.text for a in atoms[start - 2 : start]] == [
-            a.text for a in atoms[end : end + 2]
-        ]
-        if is_repeated or atom_at(atoms, end).text in ("", "?"):
-            yield end, "question"
-    if has_words_before and (end := _after("after_words", atoms, start)) > start:
-        yield end, "correction"
-    if (end := _after("bare_no", atoms, start)) > start:
-        is_alone = atom_at(atoms, end).text in _PAUSES
-        yield (
-            end,
-            "correction"
-            if has_words_before and (is_alone or (is_after_pause and atoms[start].is_word))
-            else "negation",
-        )
+    yield from ((end, "question") for end in _either_or(atoms, start, is_after_pause))
+    yield from _taking_back(atoms, start, start > 0 or not is_first, is_after_pause)
+    if is_after_pause and (end := _after("waiting", atoms, start)) > start:
+        yield end, "condition"
+    if not is_after_pause and (end := _after("consequence", atoms, start)) > start:
+        yield end, "consequence"
     opens_clause = is_after_pause or _before("clause_openers", atoms, start) < start
     if opens_clause and (end := _after("asking", atoms, start)) > start:
         polite_end = _after("polite", atoms, start)
@@ -91,6 +73,43 @@ def _by_position(atoms: Sequence[Atom], start: int, is_first: bool) -> Iterator[
         is_noun = word_class("quantities", "determiners").ending(atoms, start)[1]
         if not is_noun and atom_at(atoms, end).text.isalpha():
             yield end, "reported"
+
+
+def _either_or(atoms: Sequence[Atom], start: int, is_after_pause: bool) -> Iterator[int]:
+    """The ends of 热不热, 需要不需要 and 关了没, which ask and do not negate."""
+    texts = [atom_at(atoms, index).text for index in range(start - 2, start + 3)]
+    if _after("repeating", atoms, start) > start:
+        if not is_after_pause and (texts[:2] == texts[3:] or texts[3] in ("", "?")):
+            yield start + 1
+    elif texts[2] == texts[4] and texts[2].isalpha() and _after("repeating", atoms, start + 1) > start + 1:
+        is_listed = word_table("cues", "cues").longest(atoms, start)[0] >= start + 3
+        yield from [] if is_listed else [start + 3]
+
+
+def _taking_back(
+    atoms: Sequence[Atom], start: int, has_words_before: bool, is_after_pause: bool
+) -> Iterator[tuple[int, str]]:
+    """With nothing said yet, "sorry" and "no," correct nothing in this request."""
+    if has_words_before and (end := _after("after_words", atoms, start)) > start:
+        yield end, "correction"
+    if (end := _after("bare_no", atoms, start)) > start:
+        if atom_at(atoms, end).text in _PAUSES:
+            yield end, "correction" if has_words_before else "none"
+        else:
+            yield (
+                end,
+                "correction" if has_words_before and is_after_pause and atoms[start].is_word else "negation",
+            )
+
+
+def _with_silent_conditions(cues: Sequence[Found]) -> list[Found]:
+    """Where only a word of consequence shows a condition, the cue is that condition's last word."""
+    announced = min((start for start, _, cue in cues if cue == "condition"), default=None)
+    return [
+        (start - 1, start, "condition") if cue == "consequence" else (start, end, cue)
+        for start, end, cue in cues
+        if cue != "consequence" or announced is None or start < announced
+    ]
 
 
 def _question_mark(atoms: Sequence[Atom], cues: Sequence[Found]) -> list[Found]:
@@ -104,29 +123,34 @@ def _question_mark(atoms: Sequence[Atom], cues: Sequence[Found]) -> list[Found]:
     return []
 
 
-def _steps(atoms: Sequence[Atom], quantities: Sequence[Mark]) -> Iterator[Found]:
-    """The words that make a quantity a step from the present value, counted in characters."""
+def find_steps(text: str, quantities: Sequence[Mark]) -> Iterator[Mark]:
+    """The words that make a quantity a step from the present value."""
+    atoms = atoms_of(text) if quantities else []
     starts = {atom.start: index for index, atom in enumerate(atoms)}
     ends = {atom.end: index + 1 for index, atom in enumerate(atoms)}
     for mark in quantities:
         quantity, start, end = mark.value, starts.get(mark.start), ends.get(mark.end)
-        if not isinstance(quantity, Quantity) or quantity.is_ordinal or start is None or end is None:
-            continue
-        is_target = _before("target", atoms, start) < start
-        if (first := _before("step_before", atoms, start)) < start:
-            yield atoms[first].start, atoms[start - 1].end, "relative"
-        elif (last := _after("step_after", atoms, end)) > end and _after("target", atoms, last) == last:
-            yield atoms[end].start, atoms[last - 1].end, "relative"
-        elif inner := next(word_class("cues", "step_after").scan(atoms[start:end]), None):
-            yield atoms[start + inner[0]].start, atoms[start + inner[1] - 1].end, "relative"
-        elif quantity.unit and dimension(quantity.unit) != "time" and not is_target:
-            yield from _step_verb(atoms, start)
+        if isinstance(quantity, Quantity) and not quantity.is_ordinal and start is not None and end:
+            is_scale = bool(quantity.unit and dimension(quantity.unit) in _SCALES)
+            if found := _step(atoms, start, end, is_scale):
+                yield Mark(atoms[found[0]].start, atoms[found[1] - 1].end, "relative")
 
 
-def _step_verb(atoms: Sequence[Atom], end: int) -> Iterator[Found]:
+def _step(atoms: Sequence[Atom], start: int, end: int, is_scale: bool) -> tuple[int, int] | None:
+    first, kinds = word_table("cues", "step_before").ending(atoms, start)
+    if "sure" in kinds or ("weak" in kinds and is_scale):
+        return first, start
+    if (last := _after("step_after", atoms, end)) > end and _after("target", atoms, last) == last:
+        return end, last
+    for first, last, _ in word_class("cues", "step_after").scan(atoms[start:end]):
+        return start + first, start + last
+    return _step_verb(atoms, start) if is_scale and not kinds else None
+
+
+def _step_verb(atoms: Sequence[Atom], end: int) -> tuple[int, int] | None:
     for index in range(end - 1, max(-1, end - 8), -1):
         if atoms[index].text in _PAUSES or _after("target", atoms, index) > index:
-            return
-        if _after("step_verbs", atoms, index) > index:
-            yield atoms[index].start, atoms[index].end, "relative"
-            return
+            break
+        if (last := _after("step_verbs", atoms, index)) > index:
+            return index, last
+    return None

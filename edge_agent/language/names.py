@@ -25,7 +25,7 @@ def find_names(text: str, names: Mapping[T, Iterable[str]], kind: str) -> tuple[
         for name in listed:
             named.setdefault(_key(name), []).append((value, name))
     longest = max(map(len, named), default=0)
-    pieces = _pieces(text)
+    pieces = name_pieces(text)
     marks: list[Mark] = []
     start = 0
     while start < len(pieces):
@@ -60,10 +60,10 @@ def _plain(name: str) -> str:
 
 @lru_cache(8192)
 def _key(name: str) -> str:
-    return "".join(piece.text for piece in _pieces(as_words(name)))
+    return "".join(piece.text for piece in name_pieces(as_words(name)))
 
 
-def _pieces(text: str) -> list[Atom]:
+def name_pieces(text: str) -> list[Atom]:
     """Atoms as names are compared. A comma or a full stop stays, so that no name spans it."""
     atoms, pieces = atoms_of(text), []
     start = 0
@@ -72,7 +72,7 @@ def _pieces(text: str) -> list[Atom]:
         if numbers:
             # The brackets keep "bed 1 2" apart from "bed 12".
             pieces.append(Atom(f"<{numbers[-1].value}>", atom.start, atoms[numbers[-1].end - 1].end))
-        elif atom.text not in "-_'":
+        elif atom.text not in ("-", "_", "'", "'s"):
             pieces.append(atom._replace(text=_singular(atom.text)))
         start = numbers[-1].end if numbers else start + 1
     return pieces

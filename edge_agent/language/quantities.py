@@ -168,7 +168,8 @@ def _listed(name: str) -> frozenset[str]:
 def _counts(atoms: Sequence[Atom], start: int, number: Number, reading: Found) -> bool:
     """Whether a number is meant as one, and not as part of an id, an idiom or a word."""
     _, end, quantity = reading
-    if _is_in_id(atoms, reading[0], end) or _is_in("idioms", atoms, start, number.end):
+    is_sure = bool(quantity.unit) or quantity.is_ordinal
+    if _is_in_id(atoms, reading[0], end) or _is_in("idioms", atoms, start, end if is_sure else number.end):
         return False
     if atoms[start].is_digits:
         return True

@@ -39,6 +39,7 @@ def _lengths(g: Grammar) -> None:
     g.add("LENGTH", lambda count: UNITS["minute"] * 15 * count, "NUMBER 刻 钟")
     g.add("LENGTH", lambda count: UNITS["hour"] * count, "NUMBER|AMOUNT 个 钟")
     g.add("LENGTH", lambda count: UNITS["hour"] * (count + 0.5), "NUMBER 个 半 钟")
+    g.add("LENGTH", lambda count: UNITS["day"] * count, "NUMBER 个 晚 上")
     g.add("LENGTH", lambda count: UNITS["minute"] * (count + 0.5), "NUMBER 分 半 钟?")
     g.add("LENGTH", lambda n, seconds: Length(seconds=60 * n + seconds), "NUMBER 分 零? NUMBER 秒")
     g.add("LENGTH", _and_minutes, "COUNT UNIT SPELT", "COUNT UNIT NUMBER m|分")
@@ -64,6 +65,7 @@ def _sum(larger: Length, smaller: Length) -> Length | None:
 
 def _days(g: Grammar) -> None:
     g.add("DAY", days.from_today, "NEAR_DAY")
+    g.add("DAY", holidays.holiday, "HOLIDAY")  # so that Easter Monday is not Easter, said to be a Monday
     g.add("DAY", same, "DOW|DOM|DATE", "DAY THAT_DAY")
     g.add("DAY", days.from_anchor, "FROM_THAT_DAY")
     g.add("DAY", lambda: days.from_anchor(1, otherwise=2), "the? day after")
@@ -167,7 +169,7 @@ def _longer(g: Grammar) -> None:
     g.add("STRETCH", lambda weekend: days.in_week(2, weekend), "the? WEEKEND after next")
     g.add("STRETCH", days.within, "WEEK OF? WEEKEND")
     g.add("STRETCH", lambda day: days.around(days.weekend_of, day), "DATE weekend", "the? weekend of DAY")
-    g.add("WEEK", days.week, "SHIFT week|HAN_WEEK", "SHIFT 一 周")
+    g.add("WEEK", days.week, "SHIFT week|wk|HAN_WEEK", "SHIFT 一 周")
     g.add("WEEK", lambda: days.week(2), "the? week after next")
     g.add("WEEK", partial(_week_beside, 1), "the week after DATE|FULL_DATE")
     g.add("WEEK", partial(_week_beside, -1), "the week before DATE|FULL_DATE")

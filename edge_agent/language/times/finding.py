@@ -1,5 +1,6 @@
 """Finding the time expressions in a text."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -20,20 +21,21 @@ class Parsed:
         self.chart = grammar(purpose).parse([words_at(self.atoms, start) for start in range(len(self.atoms))])
 
     def span(self, node: Node) -> tuple[int, int]:
-        """In characters, less a last word that only shows the others to be a time."""
-        last = node
+        """In characters, less a first or last word that only shows the others to be a time."""
+        first = last = node
         while last.parts:
             last = last.parts[-1]
-        end = last.start if last.kind == "TRAILING" and last.start > node.start else node.end
-        return self.atoms[node.start].start, self.atoms[end - 1].end
+        while first.parts:
+            first = first.parts[0]
+        start = first.end if first.kind == "LEADING" else node.start
+        end = last.start if last.kind == "TRAILING" else node.end
+        return self.atoms[start].start, self.atoms[end - 1].end
 
     def longest(
         self, kinds: Sequence[str], start: int, end: int, vetoed: Sequence[tuple[int, int]] = ()
     ) -> Iterator[Node]:
         """From left to right between two offsets, the longest expressions that end in no `vetoed` span."""
-        position = next(
-            (index for index, atom in enumerate(self.atoms) if atom.start >= start), len(self.atoms)
-        )
+        position = bisect_left(self.atoms, start, key=lambda atom: atom.start)
         while position < len(self.atoms) and self.atoms[position].start < end:
             for node in longest_first(self.chart[position], *kinds):
                 first, last = self.span(node)

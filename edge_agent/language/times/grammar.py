@@ -49,7 +49,7 @@ def _clocks(g: Grammar) -> None:
     g.add("BARE_CLOCK", hours.bare, "SPELT oh|o SPELT")
     g.add("BARE_CLOCK", hours.digital, "DIGITS .? DIGITS")
     g.add("CLOCK", hours.digital, "DIGITS : DIGITS", "DIGITS : DIGITS : DIGITS", "DIGITS h DIGITS")
-    g.add("CLOCK", hours.bare, "SPELT hundred hour")
+    g.add("CLOCK", hours.bare, "oh|o? SPELT hundred hour", "oh|o SPELT hundred")
     g.add("CLOCK", lambda text: hours.compact(text) if len(text) == 4 else None, "at DIGITS hour|hrs")
     g.add("CLOCK", hours.clock, "NUMBER OCLOCK", "NUMBER 点|时 钟|整?", "NUMBER 点|时 零|过? NUMBER 分?")
     g.add("CLOCK", lambda hour: hours.clock(hour, 30), "NUMBER 点 半", "half past? SPELT")
@@ -270,7 +270,9 @@ def _ranges(g: Grammar) -> None:
     g.add("TIME", _nights, "the? UPCOMING COUNT night", "THESE|UPCOMING COUNT 晚|晚上|夜")
 
 
-def _nights(count: float) -> meanings.Meaning:
+def _nights(count: float) -> meanings.Meaning | None:
+    if count < 1:
+        return None
     return AtHours(
         days.through(days.from_today(0), days.from_today(int(count) - 1)), hours.part("18-30 - sunrise")
     )
@@ -281,17 +283,22 @@ def _stretches(g: Grammar) -> None:
     g.add("TIME", meanings.from_now, "LENGTH")
     g.add("TIME", lambda: meanings.from_now(UNITS["hour"] * 2), "SOON")
     g.add("TIME", meanings.rest_of_today, "LATER")
+    g.add("TIME", lambda: Whole(days.from_anchor(0)), "ALL_DAY")
     g.add("TIME", meanings.lasting, "FROM? POINT for|起 LENGTH", "FROM? POINT 开 始 的? LENGTH")
     g.add("TIME", flipped(meanings.lasting), "LENGTH starting|beginning from|on? POINT")
 
 
 def _timings(g: Grammar) -> None:
-    g.add("UNMARKED", lambda: True, "NOW|AT_ONCE")
+    g.add("UNMARKED", lambda: True, "in|by|for|from? NOW on?", "AT_ONCE")
     g.add("DURATION", same, "for? ROUGHLY? LENGTH", "for the UPCOMING LENGTH", "持 续 LENGTH")
     g.add("DURATION", lambda unit: UNITS[unit], "for the next UNIT")
     g.add("TIME", meanings.rest_of_today, "LATER_TODAY")
-    g.add("TIME", same, "at|on|in|come|from|starting|在 POINT")
+    g.add("TIME", same, "come|from|starting|在 POINT")
+    g.add("PART", same, "at PART")
+    g.add("DAY", same, "on DOW|DOM|DATE")
     g.add("TIME", Whole, "for DAY")
+    g.add("CLOCK", same, "for CLOCK")
+    g.add("TIME", lambda last: Until(last) if isinstance(last, AtHours) else None, "LEADING 到 POINT")
 
 
 def _unlisted(g: Grammar) -> None:
@@ -333,7 +340,7 @@ def _request_vetoes(g: Grammar) -> None:
         "VETO",
         lambda *_: True,
         "THING",
-        "the ORDINAL OTHER_WORD",
+        "the NTH OTHER_WORD",
         "the? SEASON|HOLIDAY OTHER_WORD",
         "PART_NAME|SEASON SETTING",
     )
@@ -356,6 +363,16 @@ def _loose(g: Grammar) -> None:
     g.add("DATE", holidays.solar_term, "SHY_TERM")
     g.add("PART", hours.part, "SHY_PART")
     g.add("DAY", lambda: days.from_anchor(0), "THAT_DAY")
+    # Till I get home at seven.
+    g.add("ERRAND", lambda *_: True, "OTHER_WORD|SUBJECT|ERRAND_WORD -? ERRAND?")
+    g.add("LIMIT", lambda _, clock: clock, "ERRAND INSTANT")
+    g.add("TIME", lambda _, clock: Until(meanings.undated(clock)), "UNTIL ERRAND INSTANT")
+    g.add("LAST_RESORT", lambda _, clock: meanings.undated(clock), "for ERRAND INSTANT")
+    g.add(
+        "CLOCK",
+        lambda digits: hours.compact(digits) if digits.endswith(("00", "30")) and digits < "19" else None,
+        "DIGITS",
+    )
     g.add("LAST_RESORT", lambda: Whole(days.from_anchor(0)), "THEN")
     g.add("YEAR", same, "YEAR_NUMBER")
     g.add("LAST_RESORT", meanings.undated, "BARE_CLOCK")

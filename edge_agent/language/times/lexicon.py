@@ -43,7 +43,7 @@ def words_at(atoms: Sequence[Atom], start: int) -> Iterator[Node]:
         last = atoms[end - 1]
         for kind, value in meanings:
             yield Node(kind, value, start, end)
-            if last.end - last.start > len(last.text):
+            if last.end - last.start > len(last.text) > 4:  # "Tues" is no plural.
                 yield Node(f"{kind}_PLURAL", value, start, end)
     numbers = list(_numbers(atoms, start))
     yield from numbers

@@ -23,11 +23,14 @@ class TimeMarker:
     """The times of one text. Offsets are in characters, except in nodes."""
 
     def __init__(self, text: str, *, loose: bool = False) -> None:
+        self._text = text
         self._parsed = Parsed(text, "values" if loose else "requests")
         self._kinds = _LOOSE_KINDS if loose else _KINDS
 
-    def find(self, start: int, end: int, vetoed: Sequence[tuple[int, int]] = ()) -> Iterator[Node]:
-        return self._parsed.longest(self._kinds, start, end, vetoed)
+    def find(
+        self, start: int = 0, end: int | None = None, vetoed: Sequence[tuple[int, int]] = ()
+    ) -> Iterator[Node]:
+        return self._parsed.longest(self._kinds, start, len(self._text) if end is None else end, vetoed)
 
     def span(self, node: Node) -> tuple[int, int]:
         return self._parsed.span(node)
@@ -47,8 +50,12 @@ class TimeMarker:
     def marks(self, node: Node, context: Context) -> list[Mark]:
         """None for "now". Words such as "30 February" are left to their numbers, which then go unused."""
         with suppress(ValueError, OverflowError):
-            return list(self._marks(node, context))
+            return [self._trimmed(one) for one in self._marks(node, context)]
         return []
+
+    def _trimmed(self, mark: Mark) -> Mark:
+        words = self._text[mark.start : mark.end]
+        return Mark(mark.end - len(words.lstrip()), mark.start + len(words.rstrip()), mark.value)
 
     def _marks(self, node: Node, context: Context) -> Iterator[Mark]:
         start, end = self.span(node)

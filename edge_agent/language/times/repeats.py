@@ -63,13 +63,15 @@ def _weekdays(g: Grammar) -> None:
     g.add("DAY_SET", _only, "DOW|SHY_DOW")
     g.add("DAY_SET", lambda: _WORKING_WEEK, "WORKING_WEEK")
     g.add("DAY_SET", lambda: _WEEKEND, "WEEKEND_WORD")
-    g.add("DAY_SET", _through, "FROM? DOW|SHY_DOW TO DOW|SHY_DOW")
-    g.add("DAY_SET", lambda day, n: _through(day, Weekday(n - 1)) if 0 < n < 7 else None, "DOW 到|至 NUMBER")
+    g.add("DAY_RANGE", _through, "FROM? DOW|SHY_DOW TO DOW|SHY_DOW")
+    g.add(
+        "DAY_RANGE", lambda day, n: _through(day, Weekday(n - 1)) if 0 < n < 7 else None, "DOW 到|至 NUMBER"
+    )
     g.add("DAY_SET", lambda day, days: _only(day) | days, "DOW|SHY_DOW ,|/? AND? DAY_SET")
     g.add("NUMBERED_DAYS", lambda n: frozenset([n - 1]) if 0 < n < 7 else None, "HAN_WEEK NUMBER")
     g.add("NUMBERED_DAYS", _and_numbered, "NUMBERED_DAYS AND? NUMBER")
     g.add("NUMBERED_DAYS", lambda days: days | {6}, "NUMBERED_DAYS AND? 日")
-    g.add("DAY_SET", same, "NUMBERED_DAYS")
+    g.add("DAY_SET", same, "NUMBERED_DAYS|DAY_RANGE")
     g.add("HABIT_DAYS", lambda n: frozenset([n]), "WEEKDAY_PLURAL")
     g.add("HABIT_DAYS", lambda: _WORKING_WEEK, "WORKING_WEEK_PLURAL", "工 作 日")
     g.add("HABIT_DAYS", lambda: _WEEKEND, "WEEKEND_WORD_PLURAL")
@@ -121,6 +123,12 @@ def _times_of_day(g: Grammar) -> None:
     )
     g.add("REPEAT", _at, "REPEAT ,? AT? HOURS|BARE_CLOCK", "REPEAT after INSTANT|BARE_CLOCK")
     g.add("REPEAT", flipped(_at), "at? HOURS ,? REPEAT", "after INSTANT|BARE_CLOCK REPEAT")
+    g.add("REPEAT", lambda clock, r: _at(r, clock) if r.times else None, "BARE_CLOCK REPEAT")
+    g.add("REPEAT", lambda part: _at(Repeat("DAILY", 2), part), "EVERY_OTHER PART")
+    # A clock time on three days or more is a habit, though nothing says "every".
+    g.add("MANY_DAYS", lambda days: _weekly(days) if len(days) > 2 else None, "DAY_RANGE|NUMBERED_DAYS")
+    g.add("REPEAT", _at, "MANY_DAYS ,? AT? TIMED")
+    g.add("REPEAT", flipped(_at), "TIMED ,? MANY_DAYS")
     g.add("REPEAT", _also_at, "REPEAT AND INSTANT|BARE_CLOCK")
     g.add("REPEAT", lambda a, b, r: _also_at(_at(r, a), b), "INSTANT AND INSTANT|BARE_CLOCK REPEAT")
 
