@@ -10,25 +10,33 @@ from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.catalogue import Entry
 from edge_agent.llm.convert import convert
+from edge_agent.llm.download import Progress, download
 from edge_agent.llm.reader.convert import convert_reader
 from edge_agent.llm.seal import seal, seal_of, sha256_of
 
-_BASE_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+_WEIGHTS = "model.safetensors"
 
 
 def pull(
     model: Entry,
     paths: Paths,
     source: Path | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
 ) -> Path:
-    """Build `model` from the hub, or from `source`, a folder with the repository's files."""
+    """Build `model` from the hub, or from `source`, a folder with the repository's files.
+
+    `progress` follows the download of the weights, if there is one, and then the build.
+    """
     target = model.built_path(paths)
     if model.file:
-        ready = source / model.file if source else _download(model, model.file)
+        ready = (
+            source / model.file
+            if source
+            else download(model.repository, model.revision, model.file, progress)
+        )
         install(target, lambda partial: shutil.copyfile(ready, partial))
     else:
-        base, build = base_folder(model, source), convert_reader if model.is_reader else convert
+        base, build = base_folder(model, source, progress), convert_reader if model.is_reader else convert
         install(
             target, lambda partial: build(base, model.adapter_path, partial, model.quantization, progress)
         )
@@ -57,29 +65,21 @@ def install(target: Path, write: Callable[[Path], object]) -> None:
         raise EdgeAgentError(f"Cannot build {target}: {error}. {remedy}") from error
 
 
-def base_folder(model: Entry, source: Path | None = None) -> Path:
+def base_folder(model: Entry, source: Path | None = None, progress: Progress | None = None) -> Path:
     """A folder with the base model's files, checked against the catalogue."""
-    folder = source or [_download(model, name) for name in _BASE_FILES][-1].parent
-    if missing := [name for name in _BASE_FILES if not (folder / name).is_file()]:
+    small = ("config.json", "tokenizer.json", *([] if model.is_reader else ["tokenizer_config.json"]))
+    if source is None:
+        for name in small:
+            download(model.repository, model.revision, name)
+    folder = source or download(model.repository, model.revision, _WEIGHTS, progress).parent
+    if missing := [name for name in (*small, _WEIGHTS) if not (folder / name).is_file()]:
         raise EdgeAgentError(f"{folder} lacks {', '.join(missing)}. Copy them from {model.repository}.")
-    weights = folder / "model.safetensors"
+    weights = folder / _WEIGHTS
     if model.sha256 and sha256_of(weights) != model.sha256:
+        if source is None:
+            weights.unlink()
+        remedy = "Copy it again." if source else "It has been dropped: run the same command again."
         raise EdgeAgentError(
-            f"{weights.resolve()} is damaged, or is not revision {model.revision[:8]} of {model.repository}. "
-            "Delete it and fetch it again."
+            f"{weights} is damaged, or is not revision {model.revision[:8]} of {model.repository}. {remedy}"
         )
     return folder
-
-
-def _download(model: Entry, name: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return Path(hf_hub_download(model.repository, name, revision=model.revision))
-    except Exception as error:  # The hub's client raises its own errors and those of its HTTP library.
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise EdgeAgentError(
-            f"Cannot download {name} of {model.repository}: {cause}\n"
-            "Run `edge-agent model pull` again to resume, set HF_ENDPOINT to a mirror, "
-            "or copy the repository's files here and pass --from FOLDER."
-        ) from error
