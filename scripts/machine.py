@@ -10,7 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 RULES_DISK_MB = 400
-MODEL_DISK_MB = 600
+DOWNLOAD_MB = 740
+"""The decoder and the reader. They go to the hub's cache, and `model pull` checks the room there."""
+BUILT_DISK_MB = 250
+"""About 150 MB of built models, and the place index, with a margin."""
 COMPILE_DISK_MB = 1500
 MODEL_MEMORY_MB = 380
 """What a 512 MB board has left once its firmware and kernel have taken their share, less a margin."""
@@ -40,7 +43,7 @@ class Machine:
             cores=len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1,
             memory_mb=min(filter(None, [_megabytes(memory, "MemTotal"), *_cgroup_limits_mb()]), default=None),
             swap_mb=_megabytes(memory, "SwapTotal"),
-            disk_mb=shutil.disk_usage(folder).free >> 20,
+            disk_mb=shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free >> 20,
             compilers=(os.environ.get("CC") or "cc", os.environ.get("CXX") or "c++"),
         )
 

@@ -15,8 +15,8 @@ import sys
 from pathlib import Path
 
 from first_answer import answer_first_question
-from machine import MODEL_DISK_MB, RULES_DISK_MB, Machine
-from steps import ROOT, StepFailed, say, step
+from machine import BUILT_DISK_MB, DOWNLOAD_MB, RULES_DISK_MB, Machine
+from steps import ROOT, SCRATCH, StepFailed, say, step
 
 VENV = ROOT / ".venv"
 PYTHON = VENV / "bin" / "python"
@@ -33,7 +33,7 @@ def set_up(options: argparse.Namespace) -> None:
     if sys.version_info < OLDEST_PYTHON:
         found = sys.version.split()[0]
         raise StepFailed(f"This needs Python 3.11 or later, and {sys.executable} is {found}. Set PYTHON=….")
-    machine = Machine.probe(ROOT)
+    machine = Machine.probe(SCRATCH)
     if not PROGRAM.exists():
         check_first(machine, options)
     make_venv()
@@ -56,6 +56,8 @@ def check_first(machine: Machine, options: argparse.Namespace) -> None:
     compiles = options.native or not (options.wheel or machine.is_arm)
     refuse(machine.lacks_disk(RULES_DISK_MB, "Installing"))
     for lack in machine.lacks_for_model() or (machine.lacks_for_compiling() if compiles else []):
+        say(f"Missing: {lack}")
+    for lack in machine.lacks_disk(RULES_DISK_MB + DOWNLOAD_MB + BUILT_DISK_MB, "A set-up with the model"):
         say(f"Missing: {lack}")
 
 
@@ -106,9 +108,9 @@ def add_model(machine: Machine, wheel: Path | None, native: bool) -> None:
     if wheel:
         install_wheel(wheel)
     elif native:
-        compile_binding(machine, "--no-cache-dir", "--no-binary", "llama-cpp-python")
+        compile_binding("--no-cache-dir", "--no-binary", "llama-cpp-python")
     elif not has_binding():
-        fetch_binding(machine) if machine.is_arm else compile_binding(machine)
+        fetch_binding(machine) if machine.is_arm else compile_binding()
     if not has_binding():
         raise StepFailed(f"The installed llama.cpp is not {binding()}. Use a wheel of that version.")
     install_extras("model")
@@ -117,11 +119,18 @@ def add_model(machine: Machine, wheel: Path | None, native: bool) -> None:
             "The installed llama.cpp does not load here. Use a wheel that was built for this processor "
             "and system, or compile one with `make run NATIVE=1`."
         )
-    if subprocess.run([PROGRAM, "model", "path"], capture_output=True).returncode:
-        refuse(Machine.probe(ROOT).lacks_disk(MODEL_DISK_MB, "Building the model"))
-        say("Downloading the model (270 MB) and building it…")
+    if not has_model():
+        models = Path(os.environ.get("EDGE_AGENT_MODELS") or ROOT / "models").expanduser()
+        refuse(Machine.probe(models).lacks_disk(BUILT_DISK_MB, "Building the model"))
+        say(f"Downloading what is missing of the model's {DOWNLOAD_MB} MB, and building it…")
     if subprocess.call([PROGRAM, "model", "pull"], stdout=subprocess.DEVNULL):
         raise StepFailed("The model is not built, for the reason above.")
+
+
+def has_model() -> bool:
+    """With every part, where `model path` asks only for the first: an upgrade may add one."""
+    listed = subprocess.run([PROGRAM, "model", "list"], capture_output=True, text=True).stdout
+    return ["default", "built"] in (line.split()[:2] for line in listed.splitlines())
 
 
 def has_binding() -> bool:
@@ -153,13 +162,14 @@ def fetch_binding(machine: Machine) -> None:
                 "WHEEL=FILE (see docs/install.md), or compile all the same with `make run NATIVE=1`."
             ) from None
         say(str(failure))
-        compile_binding(machine)
+        compile_binding()
     else:
         if machine.has_dot_product:
             say("`make run NATIVE=1` compiles a faster llama.cpp, with this processor's dot product.")
 
 
-def compile_binding(machine: Machine, *pip_options: str) -> None:
+def compile_binding(*pip_options: str) -> None:
+    machine = Machine.probe(SCRATCH)  # Afresh, since installing has used some of the disk.
     if lacks := machine.lacks_for_compiling():
         refuse([*lacks, "Or pass a wheel that was built elsewhere: make run WHEEL=FILE"])
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(machine.compile_jobs)

@@ -6,12 +6,15 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 LOG = ROOT / "build" / "set-up.log"
+SCRATCH = ROOT / "build" / "tmp"
+"""Where pip unpacks and compiles. Pi OS 13 keeps /tmp in memory, too small for that."""
 
 _PROGRESS = re.compile(r"^\s*(\[\d+/\d+\]|\[ *\d+%\]|Collecting [\w.-]+|Installing collected)", re.M)
 _ERROR = re.compile(r"^.*(?:\berror:|\bKilled|No space left).*$|CMake Error.*\n(?:.*\S.*\n)*", re.M | re.I)
@@ -28,10 +31,10 @@ def say(text: str) -> None:
 
 def step(title: str, command: Sequence[str | Path], variables: Mapping[str, str] | None = None) -> None:
     say(f"{title}…")
-    LOG.parent.mkdir(exist_ok=True)
+    SCRATCH.mkdir(parents=True, exist_ok=True)
     # Our own make's flags would reach any make that a build starts.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
-    with LOG.open("a") as log:
+    with LOG.open("a") as log, tempfile.TemporaryDirectory(dir=SCRATCH) as scratch:
         print(f"\n# {title}", file=log, flush=True)
         offset = log.tell()
         with subprocess.Popen(
@@ -40,7 +43,7 @@ def step(title: str, command: Sequence[str | Path], variables: Mapping[str, str]
             stdout=log,
             stderr=log,
             cwd=ROOT,
-            env={**environment, "PYTHONUNBUFFERED": "1", **(variables or {})},
+            env={**environment, "PYTHONUNBUFFERED": "1", "TMPDIR": scratch, **(variables or {})},
         ) as process:
             _follow(process, offset)
     if process.returncode:

@@ -68,10 +68,13 @@ def test_a_pi_5_build_on_an_older_board_costs_only_the_model(model_path):
     assert "died" in " ".join(answer["notes"])
 
 
-def test_the_model_built_on_arm_is_the_hosts(model_path, tmp_path):
+def test_the_models_built_on_arm_are_the_hosts(model_path, tmp_path):
+    from edge_agent.base.paths import Paths
     from edge_agent.llm.catalogue import entry
     from edge_agent.llm.pull import base_folder
 
-    pull = ("-m", "edge_agent", "model", "pull", "--from", base_folder(entry("default")))
-    run(A53, *pull, EDGE_AGENT_MODELS=tmp_path)
-    assert filecmp.cmp(tmp_path / model_path.name, model_path, shallow=False)
+    for part in entry("default").parts:
+        base_folder(part)
+    run(A53, "-m", "edge_agent", "model", "pull", EDGE_AGENT_MODELS=tmp_path, HF_HUB_OFFLINE=1)
+    for built in (part.built_path(Paths.from_environment()) for part in entry("default").parts):
+        assert filecmp.cmp(tmp_path / built.name, built, shallow=False)

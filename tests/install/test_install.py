@@ -16,6 +16,7 @@ import pytest
 from support import NOW, aarhus_forecast
 
 from edge_agent import __version__
+from edge_agent.llm.catalogue import catalogue
 
 ROOT = Path(__file__).resolve().parents[2]
 PIP = (sys.executable, "-m", "pip")
@@ -66,9 +67,10 @@ def llama_wheel(tmp_path_factory):
     return path
 
 
-def test_the_wheel_carries_the_package_the_adapter_and_the_credits(wheel):
+def test_the_wheel_carries_the_package_the_adapters_and_the_credits(wheel):
     expected = {name for name in project_files() if name.startswith("edge_agent/")}
-    expected |= {"edge_agent/models/catalogue.toml", "edge_agent/models/adapter.safetensors"}
+    shipped = {"catalogue.toml", *(model.adapter for model in catalogue().values() if model.adapter)}
+    expected |= {f"edge_agent/models/{name}" for name in shipped}
     names = set(zipfile.ZipFile(wheel).namelist())
     assert {name for name in names if ".dist-info/" not in name} == expected
     assert {"LICENSE", "CREDITS.md"} <= {name.partition("/licenses/")[2] for name in names}
@@ -114,6 +116,11 @@ def test_make_from_a_fresh_clone(repository, llama_wheel, tmp_path, home):
 
     said = run("make", "run", "Q=北京后天热不热", cwd=clone)
     assert "示例数据" in said and "by the model" in said and "by rules" not in said
+
+    # As after an upgrade from a release that had fewer parts.
+    (last_part,) = (clone / "models").glob(f"{catalogue()['default'].parts[-1].name}-*.gguf")
+    last_part.unlink()
+    assert "building it" in run("make", "run", cwd=clone) and last_part.exists()
 
     odd = """What's the "weather" in Paris? $HOME $(shell touch made) `touch made` #"""
     said = run("make", "run", f"Q={odd}", cwd=clone)
