@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from edge_agent.base import notices
 from edge_agent.base.files import write_atomically
 from edge_agent.base.paths import offline
 from edge_agent.base.settings import Settings
@@ -95,6 +96,8 @@ def sync(station: Station, arguments: argparse.Namespace) -> int:
     places = [_place(station, arguments.place)] if arguments.place else station.followed()
     if not places:
         raise EdgeAgentError("There is no place to sync. Run `edge-agent weather add PLACE`, or set a home.")
+    if terms := station.terms_notice():
+        notices.report(terms)
     failures = 0
     for place, outcome in station.sync(places, insist=True):
         state = "not updated" if outcome.gap else "updated" if outcome.source else "up to date"

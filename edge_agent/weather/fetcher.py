@@ -1,5 +1,6 @@
 """Asking one service politely: its caching headers, its limits, and a pause after every failure."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -66,6 +67,8 @@ class Fetcher:
         response = get(request, max(deadline - time.monotonic(), _SHORTEST_TRY_S))
         if response.status == 304 and since:
             return Fetched(None, response, self._clock())
+        if response.status == 400:
+            raise self._bad_request(response.body)
         if response.status not in (200, 203):
             raise _failure(response.status, response)
         try:
@@ -76,6 +79,18 @@ class Fetcher:
             raise FetchError("provider_error", self._safe(f"its reply cannot be used: {error}")) from None
         except EdgeAgentError:
             raise FetchError("provider_error", "its reply was cut short or garbled") from None
+
+    def _bad_request(self, body: bytes) -> FetchError:
+        """Open-Meteo refuses a key with this status too, and only the body tells which it is."""
+        reason = ""
+        try:
+            _parse(body)
+        except (BadReply, EdgeAgentError) as error:
+            reason = self._safe(f"; {error}") if body.lstrip().startswith(b"{") else ""
+        if re.search(r"(?i)api ?key", reason):
+            advice = "check weather.open_meteo_key"
+            return Refused("provider_error", f"it refused the key (HTTP 400); {advice}", _REFUSED_PAUSE_S)
+        return FetchError("provider_error", f"it answered with HTTP 400{reason}")
 
     def _safe(self, message: str) -> str:
         for secret in self._secrets:
@@ -114,7 +129,7 @@ def _failure(status: int, response: "Response") -> FetchError:
             "provider_error", f"its request limit is reached (HTTP {status})", _wait_s(response)
         )
     if status in (401, 403):
-        advice = "check the key, address and contact in the [weather] settings"
+        advice = "check the key, address and contact in the [weather] settings, and the clock"
         return Refused("provider_error", f"it refused access (HTTP {status}); {advice}", _REFUSED_PAUSE_S)
     return FetchError("provider_error", f"it answered with HTTP {status}")
 

@@ -17,6 +17,9 @@ class WeatherSettings:
     open_meteo_key: Annotated[str | None, "The key of a paid Open-Meteo plan"] = None
     openweathermap_key: Annotated[str | None, "The OpenWeatherMap key"] = None
     qweather_key: Annotated[str | None, "The QWeather API key"] = None
+    qweather_key_file: Annotated[str | None, "Your Ed25519 private key (PEM), for QWeather's JWT"] = None
+    qweather_key_id: Annotated[str | None, "The ID of that QWeather credential"] = None
+    qweather_project: Annotated[str | None, "The ID of your QWeather project"] = None
     qweather_url: Annotated[str | None, "Your account's QWeather host"] = None
     qweather_api: Annotated[Literal["v1", "v7"], "The QWeather interface; v7 ends on 2027-06-01"] = "v1"
     open_meteo_url: Annotated[str | None, "Your own Open-Meteo server"] = None

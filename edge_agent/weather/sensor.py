@@ -74,12 +74,14 @@ def _from_iio(device: Path) -> Values:
         ("pressure_hpa", "in_pressure_input", 10),
     ):
         try:
-            text = (device / file).read_text(errors="replace")
+            if (value := number((device / file).read_text(errors="replace"))) is not None:
+                # Old kernels give humidity in percent. Both forms may have decimals, so only the size tells.
+                is_percent = name == "humidity_pct" and value <= 100
+                values[name] = round(plausible(name, value if is_percent else value * scale), 1)
         except OSError:  # A BMP280 has no humidity, and a skipped measurement fails with EIO.
             continue
-        is_old_kernel = name == "humidity_pct" and "." in text
-        if (value := number(text)) is not None:
-            values[name] = round(plausible(name, value * (1 if is_old_kernel else scale)), 1)
+        except BadReply as error:
+            notices.report(f"The sensor's {file} was not used: {error}.")
     if not values:
         raise EdgeAgentError(f"{device} gave no reading. Check the wiring.")
     return values

@@ -4,12 +4,14 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from edge_agent.base import notices
+from edge_agent.base.clock import looks_wrong
 from edge_agent.base.paths import offline
 from edge_agent.base.settings import Settings
 from edge_agent.errors import EdgeAgentError
@@ -38,6 +40,8 @@ class Station:
         """`clock` times the fetches. Questions bring their own `now`, which may be any time at all."""
         self.settings = settings
         self.options = settings.table("weather", WeatherSettings)
+        if key_file := self.options.qweather_key_file:
+            self.options = replace(self.options, qweather_key_file=str(settings.resolve(key_file)))
         self.places = Places(settings.paths)
         self.store = Store(settings.paths.data)
         self._ledger = Ledger(settings.paths.data)
@@ -81,7 +85,7 @@ class Station:
         gap: Gap | None = "offline"
         if not offline():
             gap = self._fetch_for(place, first, last, present) if may_fetch else "slow"
-        summary = self._stored(place, first, last, present, gap)
+        summary = self._stored(place, first, last, present, "clock" if looks_wrong(now) else gap)
         is_now = first <= present < last <= first + HOUR
         if is_now and self.options.sensor and self._is_home(place) and (reading := self.reading(now)):
             return _measured(summary, reading, ZoneInfo(place.timezone))
@@ -100,11 +104,19 @@ class Station:
         self.reading(now)
         # The random wait keeps boxes that were switched on together from calling together.
         if not offline() and not 0 <= self._clock() - self._synced_at < os.urandom(1)[0]:
+            if not self._synced_at and (terms := self.terms_notice()):
+                notices.tell_owner(terms)
             self._synced_at = self._clock()
             try:
                 list(self.sync(self.followed()))
             except EdgeAgentError as error:
                 notices.report(str(error))
+
+    def terms_notice(self) -> str | None:
+        """What the owner must know about a provider's terms before it is asked."""
+        from edge_agent.weather.providers.met_norway import terms_notice
+
+        return terms_notice(self.options)
 
     def sync(self, places: list[Place], insist: bool = False) -> Iterator[tuple[Place, "Outcome"]]:
         normals_left = _NORMALS_PER_SYNC

@@ -1,12 +1,14 @@
 """Filling the store from the services, in the configured order."""
 
 import contextlib
+import math
 import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from edge_agent.base import notices
@@ -39,6 +41,14 @@ class Outcome:
     faults: tuple[str, ...] = ()
 
 
+class _Choice(NamedTuple):
+    ready: list[tuple[ProviderName, list[Request]]]
+    errors: dict[ProviderName, FetchError]
+    """Why each of the others is not asked."""
+    is_current: bool
+    """The provider after `ready` gave what is held, and says that it still stands."""
+
+
 class Sync:
     def __init__(
         self, options: WeatherSettings, store: Store, ledger: Ledger, clock: Callable[[], float]
@@ -58,14 +68,14 @@ class Sync:
         wanted_s = SHORTEST_INTERVAL_S if insist else self._options.refresh_minutes * 60
         if not stored.newest.archive and 0 <= self._clock() - stored.newest.fetched_at < wanted_s:
             return False
-        at, last = self._ledger.get(f"fetched {place.key}") or (0, {"fresh_for_s": 0})
-        return not 0 <= self._clock() - at < max(wanted_s, last["fresh_for_s"])
+        at, _ = self._ledger.get(f"fetched {place.key}") or (0, None)
+        return not (at and 0 <= self._clock() - at < wanted_s)
 
     def forecast(self, place: Place, timeout_s: float, insist: bool = False, retry: bool = False) -> Outcome:
         """Fetch the forecast if it is due. `insist` makes it due sooner; `retry` ends our own pauses."""
         if not self.is_due(place, insist):
             return Outcome()
-        ready, errors = self._ready(place, retry)
+        ready, errors, is_current = self._ready(place, retry)
         if ready:
             with self._taking_turn(timeout_s, wait=insist or not self._store.forecast(place)) as deadline:
                 if deadline is None:
@@ -83,6 +93,8 @@ class Sync:
                     else:
                         self._air(place, deadline, answered=name)
                         return Outcome(PROVIDERS[name].source, None, _faults(errors))
+        if is_current:
+            return Outcome(faults=_faults(errors))
         gaps = {error.gap for error in errors.values()}
         telling: tuple[Gap, ...] = ("clock", "provider_error", "offline")
         return Outcome(None, next((gap for gap in telling if gap in gaps), "never_fetched"), _faults(errors))
@@ -109,11 +121,17 @@ class Sync:
     def _service(self, name: str) -> str:
         return f"{name} {self._setup}"
 
-    def _ready(
-        self, place: Place, retry: bool
-    ) -> tuple[list[tuple[ProviderName, list[Request]]], dict[ProviderName, FetchError]]:
-        ready, errors = [], {}
+    def _ready(self, place: Place, retry: bool) -> _Choice:
+        ready: list[tuple[ProviderName, list[Request]]] = []
+        errors: dict[ProviderName, FetchError] = {}
         for name in dict.fromkeys(self._options.providers):
+            at, rest_s = self._ledger.get(f"rest {name} {place.key}") or (0, 0)
+            if 0 <= (waited_s := self._clock() - at) < rest_s:
+                if (held := self._store.forecast(place)) and held.newest.source == PROVIDERS[name].source:
+                    return _Choice(ready, errors, is_current=True)
+                minutes = math.ceil((rest_s - waited_s) / 60)
+                errors[name] = FetchError("never_fetched", f"not asked: its terms allow it in {minutes} min")
+                continue
             try:
                 requests = PROVIDERS[name].requests(place, self._options)
             except NotSetUp as lack:
@@ -123,7 +141,7 @@ class Sync:
                 errors[name] = paused
             else:
                 ready.append((name, requests))
-        return ready, errors
+        return _Choice(ready, errors, is_current=False)
 
     @contextlib.contextmanager
     def _taking_turn(self, timeout_s: float, wait: bool) -> Iterator[float | None]:
@@ -145,6 +163,9 @@ class Sync:
         _, last = self._ledger.get(topic) or (0, {})
         is_held = len(requests) == 1 and held and held.newest.source == last.get("source") == source
         fetched = [self._fetcher.fetch(r, deadline, last["modified"] if is_held else None) for r in requests]
+        first = fetched[0]
+        if rest_s := max(first.fresh_for_s, PROVIDERS[name].rest_s(place)):
+            self._ledger.note(f"rest {name} {place.key}", self._clock(), rest_s)
         records = [Record(place, forecast) for one in fetched if (forecast := _forecast_of(one, place))]
         try:
             if records:
@@ -152,11 +173,8 @@ class Sync:
         except EdgeAgentError as error:  # Without a pause, a full disk would mean a fetch for every question.
             notices.report(str(error))
             raise FetchError("provider_error", "its reply could not be stored") from None
-        first = fetched[0]
         modified = first.modified or (last["modified"] if is_held and not records else "")
-        self._ledger.note(
-            topic, self._clock(), {"source": source, "modified": modified, "fresh_for_s": first.fresh_for_s}
-        )
+        self._ledger.note(topic, self._clock(), {"source": source, "modified": modified})
         if first.is_deprecated:
             notices.report(f"{source} marks the interface that this release uses as deprecated. Upgrade.")
 

@@ -42,7 +42,7 @@ def figures(summary):
         (replies.qweather_v7(daily=True), (17, 3.5, None, None)),
         (replies.qweather_v7(daily=True) | {"updateTime": "2031-06-01T13:00-08:00"}, (17, 3.5, None, None)),
         (replies.qweather_v1(), (12, 12, 40, 36)),
-        (replies.qweather_v1(daily=True), (17, 3, 60, None)),
+        (replies.qweather_v1(daily=True), (17, 1.8, 60, None)),
         (open_meteo(rain=[1] * 25, showers=[0.5] * 25, snowfall=[0.35] * 25), (None, 48, None, None)),
     ],
     ids=lambda value: "",
@@ -50,6 +50,31 @@ def figures(summary):
 def test_each_format_gives_its_own_figures(station, reply, expected):
     load(station, reply)
     assert figures(between(station, 0, 24)) == expected
+
+
+def test_open_meteos_sky_belongs_to_the_hour_of_its_rain(station):
+    load(
+        station,
+        open_meteo(precipitation=[0, 0, 4, 0, 0], weather_code=[0, 0, 63, 0, 0], temperature_2m=[9] * 5),
+    )
+    hours = [between(station, hour, hour + 1) for hour in range(3)]
+    assert [(hour.precip_mm, hour.condition) for hour in hours] == [(0, "clear"), (4, "rain"), (0, "clear")]
+
+
+def test_qweathers_night_is_shared_between_its_two_dates(station):
+    def half(mm, chance, code):
+        return {"precipitation": {"amount": mm, "probability": chance}, "condition": {"code": code}}
+
+    reply, dry = replies.qweather_v1(daily=True), half(0, 0, "100")
+    for day, night in zip(reply["days"], (half(12, 0.9, "306"), dry, dry), strict=True):
+        day |= {"daytime": dry, "nighttime": night}
+    load(station, reply)
+    days = [between(station, start, start + 24) for start in (0, 24, 48)]
+    assert [(day.precip_mm, day.precip_chance_pct, day.condition) for day in days] == [
+        (5, 90, "rain"),
+        (7, 90, "rain"),
+        (0, 0, "clear"),
+    ]
 
 
 def test_units_are_read_from_the_reply_or_the_owner(station):

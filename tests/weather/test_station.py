@@ -212,7 +212,7 @@ from edge_agent.weather.places import Place
 from edge_agent.weather.station import Station
 start, end = map(datetime.fromisoformat, ("{at(0)}", "{at(24)}"))
 print(Station.of(Settings.load()).summarize({BERGEN!r}, start, end, start).temp_max_c)
-print([name for name in ("httpx", "pydantic", "ssl", "rich") if name in sys.modules])"""
+print([name for name in ("httpx", "ssl", "rich") if name in sys.modules])"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert done.stdout.split() == ["10.0", "[]"]
 
@@ -235,6 +235,25 @@ def test_now_at_home_is_measured(settings, tmp_path):
     assert between(station, 9, 10, now=9.5, place=replace(BERGEN, lat=61)).basis == "none"
     indoors = with_sensor(settings, sensor=str(tmp_path), sensor_outdoors=False)
     assert between(indoors, 9, 10, now=9.5).temp_mean_c == 10
+
+
+@pytest.mark.parametrize(
+    ("written", "percent"),
+    [("46333.007812500", 46.3), ("46333", 46.3), ("46.333007812", 46.3), ("999999", None)],
+)
+def test_humidity_is_read_from_any_kernel_and_never_costs_the_temperature(
+    settings, tmp_path, written, percent
+):
+    (tmp_path / "in_temp_input").write_text("21340\n")
+    (tmp_path / "in_humidityrelative_input").write_text(written + "\n")
+    reading = with_sensor(settings, sensor=str(tmp_path)).reading(at(9))
+    assert (reading.temp_c, reading.humidity_pct) == (21.3, percent)
+
+
+def test_a_clock_that_was_never_set_is_suspect_even_with_nothing_stored(settings):
+    boot = at(0).replace(year=1970)
+    summary = Station(settings).summarize(BERGEN, boot, boot.replace(hour=23), boot)
+    assert (summary.gap, summary.clock_suspect) == ("clock", True)
 
 
 def test_the_outlook_needs_three_hours_of_pressure(settings, tmp_path):

@@ -15,7 +15,10 @@ from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+import jwt
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, PublicFormat
 from weather import replies
 from weather.asking import Asker
 from weather.replies import BERGEN, at, between, decade, load, met, open_meteo, steady
@@ -31,6 +34,7 @@ from edge_agent.weather.station import Station
 FORECAST, AIR, ARCHIVE = "/v1/forecast", "/v1/air-quality", "/v1/archive"
 MET, OWM = "/weatherapi/locationforecast/2.0/complete", "/data/2.5/forecast"
 KEY = "k3y-of-the-owner"
+JWT = {"qweather_key_file": "private.pem", "qweather_key_id": "CRED1", "qweather_project": "PROJ1"}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -223,6 +227,93 @@ def test_a_rate_limit_is_waited_out_even_by_the_owner(service, limit):
         service.now += step_s
         list(service.station().sync([BERGEN], insist=True))
         assert len(service.requests(FORECAST)) == expected
+
+
+@pytest.mark.parametrize(("country", "times_asked"), [("NO", 6), ("GB", 1)])
+def test_met_norway_is_left_alone_for_as_long_as_its_terms_ask(service, country, times_asked):
+    service.routes = {MET: met(), FORECAST: steady(10)}
+    place = replace(BERGEN, country=country)
+    for _ in range(18):
+        station = service.station("met-norway", "open-meteo", refresh_minutes=10)
+        [(_, outcome)] = station.sync([place], insist=True)
+        assert outcome.gap is None
+        service.now += 601
+    assert (len(service.requests(MET)), service.requests(FORECAST)) == (times_asked, [])
+
+
+def test_met_norways_rest_outlasts_the_forecast_and_holds_up_no_other_service(service):
+    service.routes = {MET: met(), FORECAST: steady(10)}
+    station = service.station("met-norway")
+    assert between(station, 0, 24).source == "MET Norway"
+    station.store.remove([], BERGEN)
+    service.now += 700
+    assert "terms allow it in 19 min" in next(station.sync([BERGEN], insist=True))[1].faults[0]
+    assert between(service.station("met-norway", "open-meteo"), 0, 24).source == "Open-Meteo"
+    assert len(service.requests(MET)) == 1
+
+
+def test_the_owner_is_told_of_met_norways_terms(service, settings, capsys, caplog):
+    service.routes[MET] = met()
+    service.station().store.save("work", BERGEN)
+    table = f'[weather]\nproviders = ["met-norway"]\nmet_norway_url = "{service.url}"\n'
+    for contact, is_told in (("", False), ('contact = "owner@example.org"', True)):
+        settings.file.write_text(table + contact)
+        main(["weather", "sync"])
+        assert ("machine-written" in capsys.readouterr().err) == is_told
+    service.station("met-norway").refresh(at(0))
+    assert "a person to accept them" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("reason", "said", "times_asked"),
+    [
+        ("The supplied API key is invalid.", "check weather.open_meteo_key", 1),
+        ("No such day", "No such day", 3),
+    ],
+)
+def test_open_meteos_400_is_named_and_a_bad_key_is_not_tried_again(service, reason, said, times_asked):
+    service.routes[FORECAST] = answer(400, {"error": True, "reason": reason})
+    for _ in range(3):
+        [(_, outcome)] = service.station(open_meteo_key=KEY).sync([BERGEN])
+        assert said in outcome.faults[0]
+        service.now += 4000
+    assert len(service.asked) == times_asked
+
+
+@pytest.fixture
+def private_key(settings):
+    key = Ed25519PrivateKey.generate()
+    settings.paths.config.mkdir(exist_ok=True)
+    pem = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    (settings.paths.config / "private.pem").write_bytes(pem)
+    (settings.paths.config / "public.pem").write_bytes(
+        key.public_key().public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo)
+    )
+    return key
+
+
+def test_qweather_gets_a_signed_token_in_place_of_the_api_key(service, private_key):
+    service.routes = {"/v7/weather/168h": replies.qweather_v7(), "/v7/weather/15d": replies.qweather_v7(True)}
+    assert between(service.station("qweather", qweather_api="v7", **JWT), 0, 24).temp_max_c == 12
+    [(_, headers)] = service.requests("/v7/weather/15d")
+    token = headers["Authorization"].removeprefix("Bearer ")
+    assert jwt.get_unverified_header(token) == {"alg": "EdDSA", "kid": "CRED1"}
+    assert jwt.decode(token, private_key.public_key(), ["EdDSA"]).keys() == {"sub", "iat", "exp"}
+    assert jwt.decode(token, private_key.public_key(), ["EdDSA"])["sub"] == "PROJ1"
+    assert "X-QW-Api-Key" not in headers
+
+
+@pytest.mark.parametrize(
+    ("slip", "said"),
+    [
+        ({"qweather_key_file": "public.pem"}, "Ed25519 private key"),
+        ({"qweather_key_file": "gone.pem"}, "Check the path"),
+        ({"qweather_project": ""}, "weather.qweather_project"),
+    ],
+)
+def test_a_token_that_cannot_be_made_is_explained_and_nothing_is_sent(service, private_key, slip, said):
+    [(_, outcome)] = service.station("qweather", **JWT | slip).sync([BERGEN])
+    assert said in outcome.faults[0] and service.asked == []
 
 
 def test_keys_stay_out_of_logs_messages_and_files(service, caplog, settings):

@@ -15,11 +15,13 @@ MAX_REPLY_BYTES = 8 << 20
 class Provider(NamedTuple):
     source: str
     requests: Callable[[Place, WeatherSettings], list[Request]]
+    rest_s: Callable[[Place], int] = lambda place: 0
+    """How long its terms ask to wait before the same place is fetched again."""
 
 
 PROVIDERS: dict[ProviderName, Provider] = {
     "open-meteo": Provider(open_meteo.SOURCE, open_meteo.requests),
-    "met-norway": Provider(met_norway.SOURCE, met_norway.requests),
+    "met-norway": Provider(met_norway.SOURCE, met_norway.requests, met_norway.rest_s),
     "openweathermap": Provider(openweathermap.SOURCE, openweathermap.requests),
     "qweather": Provider(qweather.SOURCE, qweather.requests),
 }

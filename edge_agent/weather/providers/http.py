@@ -4,11 +4,9 @@ import contextlib
 import logging
 import re
 import ssl
-import threading
 import time
 import zlib
 from collections.abc import Mapping
-from concurrent.futures import Future
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from functools import cache
@@ -16,6 +14,7 @@ from functools import cache
 import httpx
 
 from edge_agent import __version__
+from edge_agent.base.timeouts import within
 from edge_agent.weather.providers import MAX_REPLY_BYTES
 from edge_agent.weather.providers.request import FetchError, Request
 
@@ -56,17 +55,8 @@ def _tls() -> ssl.SSLContext:
 
 def get(request: Request, timeout_s: float) -> Response:
     # httpx times each step on its own and a DNS look-up not at all, so the wait is kept apart from the work.
-    outcome: Future[Response] = Future()
-
-    def work() -> None:
-        try:
-            outcome.set_result(_get(request, timeout_s))
-        except Exception as error:  # Raised again in the waiting thread.
-            outcome.set_exception(error)
-
-    threading.Thread(target=work, name="weather-fetch", daemon=True).start()
     try:
-        return outcome.result(timeout_s)
+        return within(timeout_s, lambda: _get(request, timeout_s), "weather-fetch")
     except (TimeoutError, httpx.TimeoutException):
         raise FetchError("offline", f"no reply within {timeout_s:.1f} s") from None
     except (httpx.RemoteProtocolError, httpx.TooManyRedirects, zlib.error):

@@ -10,6 +10,14 @@ from edge_agent.weather.providers.reply import Reply, moment, position
 from edge_agent.weather.providers.request import NotSetUp, Request, joined
 
 SOURCE = "MET Norway"
+_TERMS = (
+    "weather.contact lets this box ask MET Norway. Its terms (https://api.met.no/doc/TermsOfService) need "
+    "a person to accept them, and to check machine-written client code against them. "
+    "Ours is machine-written: see providers/met_norway.py, fetcher.py and sync.py in edge_agent/weather/. "
+    "To do without it, unset weather.contact."
+)
+_NORDIC = frozenset({"AX", "DK", "FI", "NO", "SE"})
+"""Where its forecast is renewed hourly."""
 
 _INSTANT = {
     "air_temperature": ("temp_c", "celsius"),
@@ -53,6 +61,16 @@ def requests(place: Place, options: WeatherSettings) -> list[Request]:
     url = joined(options.met_norway_url, "/weatherapi/locationforecast/2.0/complete")
     identity = {"User-Agent": f"edge-agent/{__version__} {options.contact.strip()}"}
     return [Request(url, {"lat": round(place.lat, 4), "lon": round(place.lon, 4)}, identity)]
+
+
+def rest_s(place: Place) -> int:
+    """The least time between two requests for a place, however soon a reply expires."""
+    return HOUR // 2 if place.country in _NORDIC else 3 * HOUR
+
+
+def terms_notice(options: WeatherSettings) -> str | None:
+    """What the owner must be told, if these settings have this service asked."""
+    return _TERMS if options.contact and "met-norway" in options.providers else None
 
 
 def recognises(document: JsonObject) -> bool:

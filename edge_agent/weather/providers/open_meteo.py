@@ -53,7 +53,7 @@ _DAILY = _CLIMATE | {
     "cloud_cover_mean": "cloud_pct",
     "uv_index_max": "uv_index",
 }
-_PRECEDING_HOUR = frozenset({"precip_mm", "snow_cm", "chance_pct", "gust_kmh"})
+_PRECEDING_HOUR = frozenset({"precip_mm", "snow_cm", "chance_pct", "gust_kmh", "condition"})
 _NEEDS_UNIT = ("_c", "_mm", "_cm", "_kmh", "_km")
 _HOURLY_ARCHIVE_DAYS = 8
 _SNOW_CM_PER_MM = 0.7

@@ -1,18 +1,29 @@
 """QWeather, in its v7 and v1 interfaces. Keys are read in lower case."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
+from edge_agent.base.files import read_text
+from edge_agent.base.paths import how_to_install
+from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import clean, shorten
 from edge_agent.types import JsonObject
-from edge_agent.weather.conditions import CONDITIONS, WET, Condition
+from edge_agent.weather.conditions import CONDITIONS, WET
 from edge_agent.weather.forecast import DAY, HOUR
 from edge_agent.weather.options import WeatherSettings
 from edge_agent.weather.places import Place
-from edge_agent.weather.providers.reply import BadReply, Reply, Rows, codes, moment, number, quoted
+from edge_agent.weather.providers.reply import BadReply, Reply, Rows, codes, moment, quoted
 from edge_agent.weather.providers.request import NotSetUp, Request, joined
 
 SOURCE = "QWeather"
+_TOKEN_EARLY_S, _TOKEN_LIFE_S = 30, 900
+_SMALL_HOURS, _DAYTIME_HOURS, _EVENING_HOURS = 7, 12, 5
+_HALF_DAY_HOURS = 12
+
+Half = dict[str, float]
+"""Our variables for a daytime, from 07:00, or for the night that follows it, from 19:00."""
 
 _V7_HOURLY = {
     "temp": "temp_c",
@@ -90,8 +101,9 @@ _condition = codes(
 
 
 def requests(place: Place, options: WeatherSettings) -> list[Request]:
-    if not (options.qweather_key and options.qweather_url):
-        raise NotSetUp("set weather.qweather_key, and weather.qweather_url to your account's host")
+    if not options.qweather_url:
+        raise NotSetUp("set weather.qweather_url to your account's host")
+    headers = credentials(options)
     # Its GCJ-02 grid differs from ours by a few hundred metres, which two decimals do not resolve.
     lat, lon = f"{place.lat:.2f}", f"{place.lon:.2f}"
     asked: dict[str, JsonObject]
@@ -102,11 +114,38 @@ def requests(place: Place, options: WeatherSettings) -> list[Request]:
             f"/weather/v1/hourly/{lat}/{lon}": {"hours": 240},
             f"/weather/v1/daily/{lat}/{lon}": {"days": 10},
         }
-    headers = {"X-QW-Api-Key": options.qweather_key.strip()}
     return [
         Request(joined(options.qweather_url, path), query, headers, redirects=False)
         for path, query in asked.items()
     ]
+
+
+def credentials(options: WeatherSettings) -> dict[str, str]:
+    """The header for a JWT if there is a private key, or else for an API key. Only one may be sent."""
+    if options.qweather_key_file:
+        return {"Authorization": f"Bearer {_token(Path(options.qweather_key_file), options)}"}
+    if not options.qweather_key:
+        raise NotSetUp("set weather.qweather_key_file, or weather.qweather_key")
+    return {"X-QW-Api-Key": options.qweather_key.strip()}
+
+
+def _token(key_file: Path, options: WeatherSettings) -> str:
+    if not (options.qweather_key_id and options.qweather_project):
+        raise NotSetUp("its JWT also needs weather.qweather_key_id and weather.qweather_project")
+    try:
+        import jwt
+        from cryptography.hazmat.primitives.serialization import load_pem_private_key
+    except ImportError:
+        raise NotSetUp(f"its JWT needs PyJWT. {how_to_install('qweather')}") from None
+    issued = int(time.time()) - _TOKEN_EARLY_S
+    claims = {"sub": options.qweather_project.strip(), "iat": issued, "exp": issued + _TOKEN_LIFE_S}
+    try:
+        key: Any = load_pem_private_key(read_text(key_file).encode(), password=None)
+        return jwt.encode(claims, key, "EdDSA", {"kid": options.qweather_key_id.strip(), "typ": None})
+    except EdgeAgentError as error:
+        raise NotSetUp(str(error)) from None
+    except (jwt.PyJWTError, TypeError, ValueError):
+        raise NotSetUp(f"{key_file} must hold an Ed25519 private key as PEM, with no passphrase") from None
 
 
 def recognises(document: JsonObject) -> bool:
@@ -138,13 +177,15 @@ def _read_v7(reply: Reply, document: JsonObject) -> None:
             reply.add(reply.hourly, ours, span, hour.get(theirs))
         reply.add_condition(reply.hourly, span, _condition(hour.get("icon")))
     reply.has_plain_dates = True
+    halves = {}
     for day in document.get("daily") or ():
         span = (start := moment(day["fxdate"]), start + DAY)
         for theirs, ours in _V7_DAILY.items():
             reply.add(reply.daily, ours, span, day.get(theirs))
-        winds = [number(day.get(half)) for half in ("windspeedday", "windspeednight")]
-        reply.add(reply.daily, "wind_kmh", span, max((w for w in winds if w is not None), default=None))
-        reply.add_condition(reply.daily, span, _of_day(day.get("iconday"), day.get("iconnight")))
+        halves[start] = [
+            _half(reply, day, {f"windspeed{half}": "wind_kmh"}, f"icon{half}") for half in ("day", "night")
+        ]
+    _add_calendar_days(reply, halves)
 
 
 def _read_v1(reply: Reply, document: JsonObject) -> None:
@@ -152,18 +193,50 @@ def _read_v1(reply: Reply, document: JsonObject) -> None:
         span = (start := moment(hour["forecasttime"]), start + HOUR)
         _add_quantities(reply, reply.hourly, span, hour, _V1_HOURLY.items())
         reply.add_condition(reply.hourly, span, _condition(_at(hour, "condition.code")))
+    halves = {}
     for day in document.get("days") or ():
         span = (start := moment(day["forecaststarttime"]), start + DAY)
         _add_quantities(reply, reply.daily, span, day, _V1_DAILY.items())
-        halves: Rows = {}
-        for half in ("daytime", "nighttime"):
-            _add_quantities(reply, halves, span, day.get(half), _V1_HALVES.items())
-        for name, rows in halves.items():
-            if len(values := [value for _, _, value in rows]) == 2:
-                combined = {"precip_mm": sum(values), "humidity_pct": sum(values) / 2, "cloud_pct": values[0]}
-                reply.add(reply.daily, name, span, combined.get(name, max(values)))
-        condition = _of_day(_at(day, "daytime.condition.code"), _at(day, "nighttime.condition.code"))
-        reply.add_condition(reply.daily, span, condition)
+        halves[start] = [
+            _half(reply, day.get(half), _V1_HALVES, "condition.code") for half in ("daytime", "nighttime")
+        ]
+    _add_calendar_days(reply, halves)
+
+
+def _half(reply: Reply, step: Any, names: Mapping[str, str], code: str) -> Half:
+    rows: Rows = {}
+    _add_quantities(reply, rows, (0, 0), step, names.items())
+    reply.add_condition(rows, (0, 0), _condition(_at(step, code)))
+    return {name: value for name, [(_, _, value)] in rows.items()}
+
+
+def _add_calendar_days(reply: Reply, halves: Mapping[int, list[Half]]) -> None:
+    """QWeather's day runs from 07:00, so the small hours of a date are in the night of the date before."""
+    last_night: Half = {}
+    last_start = 0
+    for start, (daytime, night) in sorted(halves.items()):
+        small_hours = last_night if start - last_start <= DAY + HOUR else {}
+        parts = ((daytime, _DAYTIME_HOURS), (night, _EVENING_HOURS), (small_hours, _SMALL_HOURS))
+        for name in daytime:
+            if name in night or name == "condition":
+                known = [(half[name], hours) for half, hours in parts if name in half]
+                reply.add(reply.daily, name, (start, start + DAY), _combined(name, known))
+        last_night, last_start = night, start
+
+
+def _combined(name: str, parts: list[tuple[float, int]]) -> float:
+    """One figure from each part's value and hours. The daytime is first."""
+    daytime, weighted = parts[0][0], sum(value * hours for value, hours in parts)
+    match name:
+        case "precip_mm":
+            return weighted / _HALF_DAY_HOURS
+        case "humidity_pct":
+            return weighted / sum(hours for _, hours in parts)
+        case "cloud_pct":
+            return daytime
+        case "condition":  # The daytime sky, unless something worse falls in the dark.
+            return max([daytime, *(value for value, _ in parts if CONDITIONS[int(value)] in WET)])
+    return max(value for value, _ in parts)
 
 
 def _add_quantities(
@@ -180,11 +253,3 @@ def _at(value: Any, path: str) -> Any:
     for key in path.split("."):
         value = (value or {}).get(key)
     return value
-
-
-def _of_day(daytime_code: Any, night_code: Any) -> Condition | None:
-    """The daytime sky, unless something worse falls at night."""
-    daytime, night = _condition(daytime_code), _condition(night_code)
-    if daytime and night and night in WET:
-        return max(daytime, night, key=CONDITIONS.index)
-    return daytime or night
