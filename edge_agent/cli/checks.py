@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Literal
 
 from edge_agent.base import board, notices
+from edge_agent.base.clock import looks_wrong
 from edge_agent.base.fleet import import_extra
 from edge_agent.base.paths import CHECKOUT, Paths, how_to_install, is_model_file, offline
 from edge_agent.base.settings import Settings
@@ -25,6 +26,7 @@ from edge_agent.core.ladder.governor import LOW_MEMORY_MB, WARM_C, memory_mb
 from edge_agent.core.ladder.switch import LevelSwitch
 from edge_agent.daemon.client import daemon_health
 from edge_agent.errors import EdgeAgentError
+from edge_agent.llm.catalogue import entry
 from edge_agent.llm.choice import open_model
 from edge_agent.llm.model import Model, ModelUnavailable, Prompt, ToolSpec
 from edge_agent.llm.process import LocalModel
@@ -36,8 +38,11 @@ from edge_agent.traces.record import secrets_in
 from edge_agent.traces.stats import RECENT, summarize
 from edge_agent.types import LEVELS
 from edge_agent.weather.forecast import DAY, HOUR, SAMPLE, Forecast
+from edge_agent.weather.options import WeatherSettings
 from edge_agent.weather.pack import PACK as WEATHER
 from edge_agent.weather.places.index import index_path, is_current
+from edge_agent.weather.providers import qweather
+from edge_agent.weather.providers.request import NotSetUp
 from edge_agent.weather.station import Station
 
 _LOW_DISK_MB = 100
@@ -60,11 +65,11 @@ def examine(thorough: bool = True, root: Path = Path("/")) -> Iterator[tuple[str
     """Each finding with its topic. A check that cannot finish is a finding too, and the others still run."""
     paths, readings = Paths.from_environment(), signals.read(root)
     try:
-        settings = Settings.load(paths)
+        with notices.collect() as early:
+            settings = Settings.load(paths)
     except EdgeAgentError as error:
         yield "settings", Finding("problem", str(error), "The checks below assume the default settings.")
         settings = Settings(paths, {})
-    early = notices.drain()
     checks: dict[str, Callable[[], Findings]] = {
         "board": lambda: _board(settings, readings),
         "memory": lambda: _memory(settings, readings),
@@ -91,14 +96,18 @@ def has_room_for(model: Model, readings: signals.Signals) -> bool:
     return readings.free_mb is None or readings.free_mb >= LOW_MEMORY_MB + memory_mb(model)
 
 
-def _completed(check: Callable[[], Findings]) -> Findings:
-    try:
-        yield from check()
-    except EdgeAgentError as error:
-        yield Finding("problem", str(error))
-    except OSError as error:
-        yield Finding("problem", f"Cannot read {error.filename}: {error.strerror}.", "Check its owner.")
-    yield from (Finding("warning", notice) for notice in notices.drain())
+def _completed(check: Callable[[], Findings]) -> list[Finding]:
+    findings: list[Finding] = []
+    with notices.collect() as noticed:
+        try:
+            for finding in check():
+                findings.append(finding)
+        except EdgeAgentError as error:
+            findings.append(Finding("problem", str(error)))
+        except OSError as error:
+            text = f"Cannot read {error.filename}: {error.strerror}."
+            findings.append(Finding("problem", text, "Check its owner."))
+    return findings + [Finding("warning", notice) for notice in noticed]
 
 
 def _board(settings: Settings, readings: signals.Signals) -> Findings:
@@ -146,13 +155,15 @@ def _disk(paths: Paths) -> Findings:
 
 
 def _clock(settings: Settings, root: Path) -> Findings:
-    shown, store = f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}", Station.of(settings).store
+    shown, store = f"{_now().astimezone():%Y-%m-%d %H:%M %Z}", Station.of(settings).store
     stamps = {"this program was installed": Path(__file__).stat().st_mtime - DAY}
     for place in store.places():
         if (forecast := store.forecast(place)) and not forecast.newest.guessed:
             stamps[f"the forecast for {place.name} was fetched"] = forecast.newest.fetched_at - HOUR
     timesync = root / "run/systemd/timesync"
-    if later := next((what for what, moment in stamps.items() if time.time() < moment), None):
+    if looks_wrong(_now()):
+        yield Finding("problem", f"It says {shown}, so it has not been set since boot.", _SET_CLOCK)
+    elif later := next((what for what, moment in stamps.items() if time.time() < moment), None):
         yield Finding("problem", f"It says {shown}, which is before {later}.", _SET_CLOCK)
     elif timesync.is_dir() and not (timesync / "synchronized").exists():
         yield Finding("warning", f"It says {shown}, unchecked since boot. Is that right?", _SET_CLOCK)
@@ -160,19 +171,25 @@ def _clock(settings: Settings, root: Path) -> Findings:
         yield Finding("ok", shown)
 
 
+def _now() -> datetime:
+    return datetime.fromtimestamp(time.time(), UTC)
+
+
 def _packs(settings: Settings) -> Findings:
     with closing(Memory(settings)) as memory:
-        toolbox = assembly.assemble(settings, memory)
-        yield from (Finding("problem", notice) for notice in notices.drain())
+        with notices.collect() as broken:
+            toolbox = assembly.assemble(settings, memory)
+        yield from (Finding("problem", notice) for notice in broken)
         yield Finding("ok", f"{len(toolbox.tools)} tools, from {', '.join(p.name for p in toolbox.packs)}")
         memory.entries("owner")  # Reading it is what finds damage.
 
 
 def _settings(settings: Settings, early: list[str]) -> Findings:
-    packs = assembly.configurable(settings)
-    notices.drain()  # Broken packs, which have been reported.
-    assembly.check_tables(settings, packs)
-    yield from (doubts := [Finding("warning", notice) for notice in (*early, *notices.drain())])
+    with notices.collect():  # Broken packs, which have been reported.
+        packs = assembly.configurable(settings)
+    with notices.collect() as later:
+        assembly.check_tables(settings, packs)
+    yield from (doubts := [Finding("warning", notice) for notice in (*early, *later)])
     if any(secrets_in(settings.values)) and _is_open_to_others(settings.file):
         remedy = f"Run: chmod 600 {shlex.quote(str(settings.file))}"
         yield Finding("warning", "The settings hold a key, and other users may read them.", remedy)
@@ -192,34 +209,49 @@ def _daemon(settings: Settings) -> Findings:
     if health := daemon_health(settings.paths):
         state: Literal["ok", "warning"] = "warning" if health["effective"] and not chosen else "ok"
         yield Finding(state, f"Process {health['pid']}, at level {health['effective']}. {health['reason']}")
+        yield from (Finding("warning", problem) for problem in health.get("problems", ()))
     else:
         yield Finding("ok", "Not running; `edge-agent serve` would keep the model warm")
 
 
 def _model(settings: Settings, readings: signals.Signals, thorough: bool) -> Findings:
     with closing(open_model(settings)) as model:
-        is_local = isinstance(model, LocalModel)
-        name = model.path.name if isinstance(model, LocalModel) else "The model's server"
-        if isinstance(model, LocalModel) and (fault := _file_fault(model.path, settings, thorough)):
-            yield fault
+        files = _model_files(model, settings)
+        name = " with ".join(file.name for file in files) or "The model's server"
+        if faults := [fault for file in files if (fault := _file_fault(file, files, settings, thorough))]:
+            yield from faults
         elif health := daemon_health(settings.paths):  # It holds the model, and a second might not fit.
             if (state := health["model"]["state"]) in ("loaded", "loading"):
                 yield Finding("ok", f"{name} is {state} in the daemon")
             else:
                 yield Finding("warning", f"{name} is {state} in the daemon.", health["reason"])
         elif thorough and has_room_for(model, readings):
-            yield _tried(model, name, _LOCAL_PATIENCE_S if is_local else _REMOTE_PATIENCE_S)
+            yield _tried(model, name, _LOCAL_PATIENCE_S if files else _REMOTE_PATIENCE_S)
         else:
             yield Finding("ok", f"{name} is set up, and was not tried")
 
 
-def _file_fault(file: Path, settings: Settings, thorough: bool) -> Finding | None:
+def _model_files(model: Model, settings: Settings) -> list[Path]:
+    """The decoder, and then its reader if it should have one."""
+    if not isinstance(model, LocalModel):
+        return []
+    if is_model_file(chosen := settings.general.model):
+        return list(dict.fromkeys((model.path, settings.resolve(chosen))))
+    return list(
+        dict.fromkeys((model.path, *(part.built_path(settings.paths) for part in entry(chosen).parts)))
+    )
+
+
+def _file_fault(file: Path, files: list[Path], settings: Settings, thorough: bool) -> Finding | None:
     chosen = settings.general.model
-    is_own = is_model_file(chosen)
-    pull = "Run: edge-agent model pull" + ("" if chosen == "default" else f" {chosen}")
-    if not file.is_file() and is_own:
-        return Finding("problem", f"There is no model file {file}.", "Correct the `model` setting.")
+    is_own = is_model_file(chosen) and file == settings.resolve(chosen)
+    is_default = chosen == "default" or is_model_file(chosen)
+    pull = "Run: edge-agent model pull" + ("" if is_default else f" {chosen}")
     if not file.is_file():
+        if is_own:
+            return Finding("problem", f"There is no model file {file}.", "Correct the `model` setting.")
+        if file != files[0] and files[0].is_file():
+            return Finding("warning", "The model's reader is not built, so less is understood.", pull)
         return Finding("warning", "No model is built, so the rules answer.", pull)
     if not is_intact(file, thorough=thorough):
         remedy = f"Copy it again, with {seal_of(file).name}." if is_own else pull
@@ -231,10 +263,11 @@ def _file_fault(file: Path, settings: Settings, thorough: bool) -> Finding | Non
 
 
 def _tried(model: Model, name: str, patience_s: float) -> Finding:
-    tools = tuple(ToolSpec(tool.name, tool.description, tool.parameters) for tool in WEATHER.tools)
+    tools = tuple(ToolSpec(t.name, t.description, t.parameters, t.read_only, True) for t in WEATHER.tools)
     began = time.monotonic()
     try:
-        model.complete(Prompt("Will it rain?", tools, think=False), began + patience_s)
+        for whole in (True, False) if model.reads else (False,):  # The reader, and then the decoder.
+            model.complete(Prompt("Will it rain?", tools, think=False, whole=whole), began + patience_s)
     except ModelUnavailable as error:
         remedy = "Check the `model` setting, or run `edge-agent model pull`. Until then the rules answer."
         return Finding("problem", f"{name} does not answer. {error}", remedy)
@@ -252,8 +285,23 @@ def _forecasts(settings: Settings, thorough: bool) -> Findings:
     kept = (station.home(), *station.saved().values())
     for place in {place.key: place for place in kept if place}.values():
         yield _forecast(place.label("en"), station.store.forecast(place))
-    if station.reading(datetime.now(UTC)):
+    yield from _providers(station.options)
+    if terms := station.terms_notice():
+        yield Finding("warning", terms)
+    if station.reading(_now()):
         yield Finding("ok", "The sensor gives readings")
+
+
+def _providers(options: WeatherSettings) -> Findings:
+    if "qweather" not in options.providers:
+        return
+    try:
+        qweather.credentials(options)
+    except NotSetUp as lack:
+        yield Finding("warning", f"QWeather is not asked: {lack}")
+    if options.qweather_key and not options.qweather_key_file:
+        remedy = "Set weather.qweather_key_file, qweather_key_id and qweather_project, to use its JWT."
+        yield Finding("warning", "QWeather caps requests by API key from January 2027.", remedy)
 
 
 def _forecast(name: str, forecast: Forecast) -> Finding:
@@ -263,6 +311,8 @@ def _forecast(name: str, forecast: Forecast) -> Finding:
     left_s, age_s = forecast.end - time.time(), time.time() - forecast.newest.fetched_at
     if forecast.newest.source == SAMPLE:
         return Finding("warning", f"{name} has only made-up sample figures.", remedy)
+    if looks_wrong(_now()) or age_s < -(DAY if forecast.newest.guessed else HOUR):
+        return Finding("warning", f"The forecast for {name} is dated after the clock's time.", _SET_CLOCK)
     if left_s <= 0:
         return Finding("warning", f"The forecast for {name} ran out {_span(-left_s)} ago.", remedy)
     text = f"{name}: {forecast.newest.source}, {_span(age_s)} old, {_span(left_s)} left"

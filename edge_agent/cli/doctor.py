@@ -5,7 +5,8 @@ import json
 import os
 import sys
 
-from edge_agent.cli.tables import counted, printable
+from edge_agent.cli.tables import counted
+from edge_agent.cli.terminal import printable, unfiltered
 
 _MARKS = {"ok": ("ok", 32), "warning": ("warn", 33), "problem": ("FAIL", 31)}
 
@@ -24,9 +25,10 @@ def doctor(options: argparse.Namespace) -> int:
     for topic, finding in examine(thorough=not options.quick):
         findings.append({"topic": topic, **vars(finding)})
         if not options.json:
-            print(f"{_mark(finding.state)}  {topic:<9}  {printable(finding.text)}", flush=True)
+            line = f"{_mark(finding.state)}  {topic:<9}  {printable(finding.text)}"
+            print(line, file=unfiltered(sys.stdout), flush=True)
             if finding.remedy:
-                print(f"{'':17}{printable(finding.remedy)}")
+                print(f"{'':17}{finding.remedy}")
     problems, warnings = (sum(one["state"] == state for one in findings) for state in ("problem", "warning"))
     if options.json:
         print(json.dumps({"ok": not problems, "findings": findings}, ensure_ascii=False))

@@ -18,6 +18,7 @@ _HEADER = "# Written by `edge-agent service install`. Put changes in `systemctl 
 # No network-online.target: a box without a network must not wait for one.
 # OOMPolicy: the kernel killing the model's process costs one rung, and must not stop the daemon.
 # KillMode: the daemon finishes its questions and then ends the model itself.
+# WorkingDirectory: lgpio makes its pipes there, and the default, /, is read-only.
 # Devices stay visible, since the owner's tools drive GPIO and I2C, and vcgencmd needs /dev/vcio.
 _UNIT = """\
 {header}
@@ -30,6 +31,7 @@ StartLimitIntervalSec=0
 Type=exec
 User={user}
 {environment}
+WorkingDirectory=-{working}
 ExecStart={command}
 Restart=on-failure
 RestartSec=3
@@ -123,6 +125,7 @@ def _unit(settings: Settings, flags: list[str]) -> str:
         environment="\n".join(
             f"Environment={_quoted(f'{k}={v}')}" for k, v in _environment(settings).items()
         ),
+        working=str(settings.paths.data).replace("%", "%%"),  # This setting takes no quotes.
         command=" ".join(map(_quoted, (sys.executable, *arguments))),
         writable=" ".join(_quoted(f"-{folder}") for folder in _writable(settings)),
         private_tmp="no" if uses_tmp else "yes",

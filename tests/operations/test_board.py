@@ -95,6 +95,14 @@ def test_the_unit_names_this_user_and_home_and_printing_it_writes_nothing(no_sud
     assert not home.exists()
 
 
+def test_the_daemon_works_in_a_folder_where_lgpio_may_write(no_sudo, run, home, tmp_path):
+    run("service", "install", "--folder", tmp_path)
+    lines = (tmp_path / "edge-agent.service").read_text().splitlines()
+    unit = dict(line.split("=", 1) for line in lines if "=" in line)
+    assert unit["WorkingDirectory"] in unit["ReadWritePaths"].split()
+    assert unit["WorkingDirectory"] == f"-{home / 'data'}" and (home / "data").is_dir()
+
+
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
 def test_systemd_accepts_the_unit_for_an_awkward_home(no_sudo, run, tmp_path, monkeypatch):
     monkeypatch.setenv("EDGE_AGENT_HOME", str(tmp_path / 'my "100%z" 家'))

@@ -2,11 +2,14 @@ import json
 import os
 import socket
 import time
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
 
+from edge_agent.base.paths import Paths
 from edge_agent.cli.checks import examine
+from edge_agent.llm.catalogue import Entry, catalogue
 from edge_agent.llm.seal import seal
 
 
@@ -49,6 +52,42 @@ def test_heat_low_voltage_and_short_memory_get_remedies(found):
     }
     assert "problem: The supply voltage" in found("board", files) and "heat sink" in found("board")
     assert "8 MB is free" in found("memory")
+
+
+def test_throttling_is_seen_on_a_pi_5(found):
+    flags = "sys/devices/platform/soc@107c000000/soc@107c000000:firmware/get_throttled"
+    assert "slowing the CPU" in found("board", {flags: "60006"})
+
+
+def test_a_clock_at_1970_is_the_problem_and_no_forecast_is_measured_by_it(aarhus, found, at):
+    at("1970-01-01T00:05+00:00")
+    assert found("clock").startswith("problem: It says 19")
+    assert "dated after the clock" in found("forecasts") and "days" not in found("forecasts")
+
+
+def test_the_providers_terms_are_pointed_out(aarhus, found, at, configure):
+    at("2026-07-26T12:00+02:00")
+    configure('[weather]\ncontact = "owner@example.org"\nproviders = ["met-norway", "qweather"]')
+    assert "machine-written" in found("forecasts") and "QWeather is not asked" in found("forecasts")
+    configure('qweather_key = "an-api-key"')
+    assert "January 2027" in found("forecasts") and "not asked" not in found("forecasts")
+
+
+def test_a_reader_that_is_missing_or_damaged_is_found(found, tmp_path, monkeypatch):
+    pytest.importorskip("llama_cpp")
+    monkeypatch.setenv("EDGE_AGENT_MODELS", str(tmp_path))
+    monkeypatch.setitem(catalogue(), "second", Entry("second", "", "owner/encoder", is_reader=True))
+    monkeypatch.setitem(catalogue(), "default", replace(catalogue()["default"], reader="second"))
+    decoder, reader = (part.built_path(Paths.from_environment()) for part in catalogue()["default"].parts)
+    assert found("model").count("No model is built") == 1
+    decoder.write_bytes(b"GGUF")
+    assert "reader is not built" in found("model")
+    reader.write_bytes(b"GGUF")
+    seal(reader, reader)
+    assert found("model") == ""
+    reader.write_bytes(b"GGUX")
+    os.utime(reader, (1, 1))
+    assert f"{reader} fails its checksum" in found("model")
 
 
 def test_a_clock_that_is_behind_or_unchecked_is_noticed(found, at):

@@ -8,6 +8,8 @@ from edge_agent.base.files import read_if_there
 
 _UNDER_VOLTAGE, _SLOWED = 0x1, 0x6
 """Bits of the firmware's flags. Bit 3, a 3B+'s soft limit at 60 °C, is that board's normal state."""
+_THROTTLED = "sys/devices/platform/soc*/*firmware/get_throttled"
+"""`soc` up to the Pi 4, and `soc@107c000000` on the Pi 5."""
 _CGROUP_FILES = (
     ("sys/fs/cgroup", "", "memory.max", "memory.current"),
     ("sys/fs/cgroup/memory", "memory", "memory.limit_in_bytes", "memory.usage_in_bytes"),
@@ -24,7 +26,7 @@ class Signals:
 
 
 def read(root: Path = Path("/")) -> Signals:
-    flags = _number(root / "sys/devices/platform/soc/soc:firmware/get_throttled", 16)
+    flags = next((_number(file, 16) for file in root.glob(_THROTTLED)), None)
     alarm = _voltage_alarm(root)
     if alarm is None and flags is not None:
         alarm = flags & _UNDER_VOLTAGE
