@@ -1,0 +1,131 @@
+"""A shop counter: orders, shipping, refunds and policy search. Every order and policy is made-up sample data.
+
+edge-agent chat --tools examples/shop/shop.py
+"""
+
+from edge_agent import Failed, Pack, Result, Rule, tool
+
+REFUND_DAYS = 30
+ORDERS = {
+    "A-1001": {"item": "kettle", "total": 59, "status": "delivered", "age_days": 6, "parcel": "PK7701"},
+    "A-1002": {"item": "desk lamp", "total": 120, "status": "shipped", "age_days": 2, "parcel": "PK7702"},
+    "A-1003": {"item": "blanket", "total": 35, "status": "processing", "age_days": 0, "parcel": None},
+    "A-1004": {"item": "headphones", "total": 240, "status": "delivered", "age_days": 45, "parcel": "PK7704"},
+    "A-1005": {"item": "teapot", "total": 28, "status": "delivered", "age_days": 12, "parcel": "PK7705"},
+}
+PARCELS = {
+    "PK7701": {"depot": "front desk", "signed": True},
+    "PK7702": {"depot": "Leeds depot", "signed": False},
+    "PK7704": {"depot": "front door", "signed": True},
+    "PK7705": {"depot": "parcel locker", "signed": False},
+}
+POLICIES = [
+    ("returns policy", "Returns are accepted within 30 days of delivery.", "退货须在送达后 30 天内申请。"),
+    ("shipping policy", "Shipping is free for orders over $50.", "订单满 50 元免运费。"),
+    ("warranty policy", "The warranty on electrical goods lasts 2 years.", "电器保修 2 年。"),
+    ("counter leaflet", "Returns are accepted within 14 days of delivery.", "退货须在送达后 14 天内申请。"),
+]
+SUBJECTS = ("return", "shipping", "warranty", "退货", "运费", "保修")
+STATE = {"refunded": {}, "cancelled": {}}
+
+
+def order_exists(order_id: str) -> str | None:
+    return None if order_id.upper() in ORDERS else f"There is no order {order_id}. Check the number."
+
+
+@tool(
+    read_only=True,
+    checks=[order_exists],
+    keywords=("total", "shipped", "delivered", "processing", "订单", "发货", "金额"),
+    say={
+        "en": "Order {order_id} ({item}, ${total}) is {status}.",
+        "zh": "订单 {order_id}（{item}，{total} 元）的状态是 {status}。",
+    },
+)
+def look_up_order(order_id: str) -> dict:
+    """Look up the item, total and status of an order."""
+    order = ORDERS[order_id.upper()]
+    return order | {"status": "cancelled"} if order_id.upper() in STATE["cancelled"] else order
+
+
+@tool(
+    read_only=True,
+    keywords=("track", "包裹", "快递"),
+    say={"en": "Parcel {parcel} was last seen at the {depot}.", "zh": "包裹 {parcel} 最后出现在 {depot}。"},
+)
+def locate_parcel(parcel: str) -> dict | Failed:
+    """Find where a parcel is, by its tracking code."""
+    return PARCELS.get(parcel.upper()) or Failed("NO_PARCEL", f"There is no parcel {parcel}.")
+
+
+def refundable(order_id: str) -> str | None:
+    """The reason why an order cannot be refunded, if there is one."""
+    order = ORDERS[order_id.upper()]
+    if order_id.upper() in STATE["refunded"]:
+        return "It has been refunded already."
+    if order["status"] != "delivered":
+        return "It has not been delivered yet."
+    return f"It is over {REFUND_DAYS} days old." if order["age_days"] > REFUND_DAYS else None
+
+
+@tool(read_only=True, checks=[order_exists], keywords=("eligible", "qualifies", "refundable", "符合", "条件"))
+def refund_eligibility(order_id: str) -> dict:
+    """Tell whether an order is eligible for a refund."""
+    reason = refundable(order_id)
+    return {"eligible": reason is None, "reason": reason}
+
+
+# The skill checks first so that it can explain. These checks hold even when the tool is called directly.
+@tool(
+    checks=[order_exists, refundable],
+    say={"en": "I refunded ${amount} for order {order_id}.", "zh": "订单 {order_id} 已退款 {amount} 元。"},
+)
+def pay_back(order_id: str) -> dict:
+    """Send the money for a purchase to the customer."""
+    amount = ORDERS[order_id.upper()]["total"]
+    STATE["refunded"][order_id.upper()] = STATE["refunded"].get(order_id.upper(), 0) + amount
+    return {"amount": amount}
+
+
+def not_shipped(order_id: str) -> str | None:
+    return None if ORDERS[order_id.upper()]["status"] == "processing" else "It has left the warehouse."
+
+
+@tool(
+    checks=[order_exists, not_shipped],
+    keywords=("取消", "取消订单"),
+    say={"en": "Order {order_id} is cancelled.", "zh": "订单 {order_id} 已取消。"},
+)
+def cancel_purchase(order_id: str) -> None:
+    """Cancel an order that has not left the warehouse."""
+    STATE["cancelled"][order_id.upper()] = True
+
+
+@tool(read_only=True, keywords=(*SUBJECTS, "政策", "规定"))
+def search_policies(query: str) -> Result:
+    """Search the shop's policy documents."""
+    wanted, is_chinese = [word for word in SUBJECTS if word in query.lower()], not query.isascii()
+    found = [
+        {"source": source, "text": chinese if is_chinese else english}
+        for source, english, chinese in POLICIES
+        if any(word in f"{english} {chinese}".lower() for word in wanted)
+    ]
+    if not found:
+        return Result([], "没有相关规定。" if is_chinese else "No policy covers that.", status="no_data")
+    return Result(found, " ".join(f"{entry['text']} ({entry['source']})" for entry in found))
+
+
+PACK = Pack(
+    "shop",
+    [look_up_order, locate_parcel, refund_eligibility, pay_back, cancel_purchase, search_policies],
+    [
+        Rule("cancel_purchase", ["cancel [my|the] [order] {order_id}", "取消[订单]{order_id}", "取消[订单]"]),
+        Rule(
+            "locate_parcel", ["(track|where is) [the|its|my] parcel [{parcel}]", "包裹{parcel}(在哪|到哪)*"]
+        ),
+        Rule(
+            "search_policies",
+            ["* (your|the) {query} policy", "* policy (on|for) {query}", "{query}(政策|规定)*"],
+        ),
+    ],
+)
