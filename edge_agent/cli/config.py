@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ from edge_agent.core.assembly import configurable, tables
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import clean
 from edge_agent.llm.catalogue import entry
+from edge_agent.memory import Memory
 from edge_agent.traces.record import ADDRESS_SETTINGS
 from edge_agent.types import JsonObject
 
@@ -185,7 +187,18 @@ def _check_home(settings: Settings, text: str) -> str:
         )
         raise EdgeAgentError(f"There is no place called {text!r}. {advice}")
     place = found.place
+    _warn_of_home_from_chat(settings, text)
     return f"    # {place.label('en')} ({place.country}, {place.lat:.2f}, {place.lon:.2f})"
+
+
+def _warn_of_home_from_chat(settings: Settings, home: str) -> None:
+    with closing(Memory(settings)) as memory:
+        said = memory.profile("owner").get("home")
+    if said and said.casefold() != home.casefold():
+        notices.report(
+            f"In chat you said that you live in {said}, which wins for your own questions. "
+            'To undo that, say "forget where I live" or run `edge-agent memory forget home`.'
+        )
 
 
 def _shown(key: str, value: Any) -> str:

@@ -62,6 +62,14 @@ def test_chat_keeps_context(aarhus):
     assert [line.split(",")[0] for line in lines] == ["Yes", "No"]
 
 
+def test_setting_the_home_says_when_one_from_chat_wins(capsys):
+    assert run(capsys, "config", "set", "home", "Oslo")[2] == ""
+    run(capsys, "ask", "I live in Bergen", "--level", 2)
+    assert "you live in Bergen" in run(capsys, "config", "set", "home", "Oslo")[2]
+    run(capsys, "memory", "forget", "home")
+    assert run(capsys, "config", "set", "home", "Oslo")[2] == ""
+
+
 def test_config_keeps_comments_hides_keys_and_is_private(home, capsys):
     home.mkdir()
     (home / "settings.toml").write_text("# mine\nMax-Steps = 5\n")

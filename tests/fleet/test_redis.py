@@ -105,7 +105,7 @@ def test_the_fleet_level_outlives_redis(on, redis):
     eventually(lambda: b.get() is None)
 
 
-def test_a_newer_fleet_format_is_reported(on, redis):
+def test_a_newer_fleet_format_is_reported(on, redis, caplog):
     redis.client().set("edge-agent:level", '{"version": 2, "id": "x", "level": 3, "at_s": 0}')
     assert on("a", LevelSwitch).get() is None
-    assert "newer format" in notices.drain()[0]
+    assert "newer format" in caplog.text
