@@ -12,6 +12,8 @@ from edge_agent.language.units import convert, dimension
 
 Found = tuple[int, int, Quantity]  # counted in atoms
 
+_UNSPOKEN_PARTS = {"foot": 12, "stone": 14}  # "five foot ten"
+
 
 def find_quantities(text: str, *, loose: bool = False) -> list[Mark]:
     """Overlapping marks are alternatives. Loosely, "one" and "a bag" count too: a reader has said so."""
@@ -20,6 +22,7 @@ def find_quantities(text: str, *, loose: bool = False) -> list[Mark]:
     start = 0
     while start < len(atoms):
         number = number_at(atoms, start, written=text) or _article(atoms, start, loose)
+        number = number and _less_prefix(atoms, start, number)
         readings = _readings(atoms, start, number) if number else []
         end = max((reading[1] for reading in readings), default=start + 1)
         if number and (loose or _counts(atoms, start, number, readings[0])):
@@ -30,6 +33,14 @@ def find_quantities(text: str, *, loose: bool = False) -> list[Mark]:
             found += readings
         start = end
     return [Mark(atoms[start].start, atoms[end - 1].end, quantity) for start, end, quantity in found]
+
+
+def _less_prefix(atoms: Sequence[Atom], start: int, number: Number) -> Number:
+    """The 千 of 3.5千米 belongs to the unit."""
+    is_prefix = word_table("units", "names").longest(atoms, number.end - 1)[0] > number.end
+    shorter = number_at(atoms[start : number.end - 1], 0) if is_prefix and number.end - 1 > start else None
+    is_product = shorter and number.value in (tidy(100 * shorter.value), tidy(1000 * shorter.value))
+    return shorter._replace(end=number.end - 1) if shorter and is_product else number
 
 
 def _sign_length(atoms: Sequence[Atom], start: int, number: Number) -> int:
@@ -137,11 +148,13 @@ def _remainder(atoms: Sequence[Atom], start: int, unit: str) -> tuple[float, int
         part = convert(number.value, smaller, unit)
         if part is not None and part < 1 and smaller != unit and dimension(unit) != "temperature":
             return part, end
+    if joined > start and unit in _listed("takes_tenths") and not (units or atoms[start].is_word):
+        return (number.value / 100, number.end) if number.value < 10 else (0, start)  # 一块零七
     if units or joined > start or _after("counters", atoms, number.end) > number.end:
         return 0, start
     if atoms[start - 1].is_word:
-        if unit == "foot" and number.value < 12:
-            return number.value / 12, number.end
+        if number.value < _UNSPOKEN_PARTS.get(unit, 0):
+            return number.value / _UNSPOKEN_PARTS[unit], number.end
         is_hundredths = unit in _listed("takes_hundredths") and 10 <= number.value < 100
         return (number.value / 100, number.end) if is_hundredths else (0, start)
     return _small_part(atoms, start) if unit in _listed("takes_tenths") else (0, start)

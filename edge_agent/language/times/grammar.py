@@ -162,6 +162,8 @@ def _open_part(day_part: tuple[int, hours.Hours], limit: hours.Hours) -> tuple[i
         return day_part[0], limit
     start, end = day_part[1].readings[0]
     shared = [(max(a, start), min(b, end)) for a, b in sorted(limit.readings) if a < end and b > start]
+    if not shared and limit.is_named:  # the small hours tonight
+        shared = [(a + 24, min(b + 24, end)) for a, b in limit.readings if a + 24 < end]
     return (
         (day_part[0], hours.within(day_part[1], *min(shared, key=lambda s: s[1] - s[0]))) if shared else None
     )
@@ -174,7 +176,9 @@ def _times(g: Grammar) -> None:
         "POINT", lambda part: AtHours(days.from_anchor(1), part), "the PART after", "the next|following PART"
     )
     g.add("POINT", lambda part: AtHours(days.from_anchor(-1), part), "the PART before")
-    g.add("POINT", lambda day: AtHours(day, hours.part("18-30 - sunrise")), "DAY 晚|夜")
+    g.add(
+        "POINT", lambda day: AtHours(day, hours.part("18-30 - sunrise")), "DAY 晚|夜", "DAY 那 一? 晚|夜|宿"
+    )
     g.add("POINT", lambda day: AtHours(day, hours.part("5-9")), "DAY 早")
     g.add(
         "POINT", lambda day, clock: AtHours(day, hours.narrowed(hours.part("18-30"), clock)), "DAY 晚 TIMED"
@@ -216,6 +220,7 @@ def _times(g: Grammar) -> None:
     g.add("POINT", meanings.same_time, "SAME_TIME on? DAY", "DAY at|的? SAME_TIME")
     g.add("POINT", lambda shift, unit: Away(UNITS[unit] * shift), "SAME_TIME SHIFT UNIT")
     g.add("POINT", same, "around POINT")
+    g.add("POINT", _night_into, "POINT into DAY")
     g.add("TIME", meanings.earlier_today, "EARLIER")
     g.add("TIME", meanings.rest_of, "the? REST the? POINT", "later on? POINT", "POINT 剩 下|余 的? 时 间")
     g.add("RANGE", meanings.before, "before POINT", "POINT BEFOREHAND")
@@ -223,6 +228,11 @@ def _times(g: Grammar) -> None:
     g.add("TIME", lambda limit: meanings.rest_of(meanings.undated(limit)), "OPEN_HOURS")
     g.add("TIME", meanings.following, "after DAYS", "DAYS AFTERWARDS")
     g.add("TIME", meanings.since, "since|自 POINT", "自|从? POINT 以 来")
+
+
+def _night_into(night: meanings.Meaning, _: days.Days) -> meanings.Meaning | None:
+    """Saturday night into Sunday."""
+    return night if isinstance(night, AtHours) and any(end > 24 for _, end in night.hours.readings) else None
 
 
 def _in_zone(zone: ZoneInfo | timezone, meaning: meanings.Meaning) -> meanings.Meaning | None:
@@ -261,6 +271,7 @@ def _ranges(g: Grammar) -> None:
     g.add("TIME", meanings.coming, "the? UPCOMING LENGTH|DAY_COUNT INSIDE?", "in the? UPCOMING LENGTH")
     g.add("TIME", lambda unit: meanings.coming(UNITS[unit]), "the UPCOMING UNIT", "coming|upcoming UNIT")
     g.add("TIME", lambda: meanings.coming(UNITS["hour"]), "next hour")
+    g.add("TIME", same, "TIME THEREABOUTS")
     g.add("TIME", meanings.gone, "the? BYGONE LENGTH|DAY_COUNT INSIDE?", "in the BYGONE LENGTH")
     g.add("TIME", lambda unit: meanings.gone(UNITS[unit]), "the BYGONE UNIT", "this? past UNIT")
     g.add("TIME", meanings.from_now, "within the? UPCOMING? LENGTH", "LENGTH|DAY_COUNT INSIDE")

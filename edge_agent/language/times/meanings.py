@@ -213,8 +213,8 @@ def before(meaning: Meaning) -> Meaning:
 
 
 def following(days: Days) -> Meaning:
-    """After Friday has no end, so it is taken as the three days that follow."""
-    return lambda c: days_period((last := days(c)[1]) + DAY, last + 3 * DAY, c.now)
+    """After Friday has no end, so it is taken as the week that follows."""
+    return lambda c: days_period((last := days(c)[1]) + DAY, last + 7 * DAY, c.now)
 
 
 def since(first: Meaning) -> Meaning:

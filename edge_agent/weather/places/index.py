@@ -4,7 +4,7 @@ import math
 import sqlite3
 import sys
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
@@ -68,8 +68,8 @@ def is_current(path: Path, *, thorough: bool = False) -> bool:
 class Index:
     """One read-only connection, shared between threads and opened at first use."""
 
-    def __init__(self, paths: Paths) -> None:
-        self._paths = paths
+    def __init__(self, paths: Paths, build: Callable[[Paths], object]) -> None:
+        self._paths, self._build = paths, build
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
         self.named = lru_cache(256)(self._named)
@@ -183,10 +183,8 @@ class Index:
         if self._connection is None:
             path = index_path(self._paths)
             if damaged or not is_current(path):
-                from edge_agent.weather.places.build import build
-
                 print("Building the place index; this is done once.", file=sys.stderr)
-                build(self._paths)
+                self._build(self._paths)
             self._connection = connect(path)
         return self._connection
 

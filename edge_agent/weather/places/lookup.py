@@ -9,12 +9,12 @@ from pathlib import Path
 from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import MAX_QUESTION_CHARS, clean, is_han, shorten
-from edge_agent.weather.places import coordinates
+from edge_agent.weather.places import aliases, coordinates
 from edge_agent.weather.places.index import Index
 from edge_agent.weather.places.place import CITY_POPULATION, Found, Place, Span, Unknown
 from edge_agent.weather.places.resolver import Resolver
 from edge_agent.weather.places.spelling import has_han, simplified
-from edge_agent.weather.places.vocabulary import MAX_NAME_CHARS
+from edge_agent.weather.places.vocabulary import MAX_NAME_CHARS, is_here, pattern
 
 _IN_TOWN_KM, _ON_LAND_KM = 5, 400
 _SUBURB_DEGREES = 0.1
@@ -31,7 +31,7 @@ class Places:
     """Place lookup. It is safe to share between threads, and opens or builds its index at first use."""
 
     def __init__(self, paths: Paths) -> None:
-        self._index = Index(paths)
+        self._index = Index(paths, build_index)
         self._resolved = lru_cache(512)(self._resolve)
 
     def close(self) -> None:
@@ -78,6 +78,9 @@ class Places:
             from edge_agent.weather.places.spot_english import spot_english
 
             found += spot_english(resolver, question, [*skip, *found])
+        found += _clear_of(aliases.airport_spans(self._index, question), [*skip, *found])
+        found = [(a, b) for a, b in aliases.with_capitals(question, found) if not is_here(question[a:b])]
+        found = found or _clear_of(_unlisted_spans(question), skip)
         for start, end in _own_spans(question, own):
             if not any(a <= start and end <= b for a, b in [*found, *skip]):
                 found = [(a, b) for a, b in found if b <= start or end <= a] + [(start, end)]
@@ -87,7 +90,7 @@ class Places:
         self, text: str, near: Place | None, saved: tuple[tuple[str, Place], ...]
     ) -> Found | Unknown:
         text = clean(text)
-        if position := coordinates.parse(re.sub(r"(?i)^(?:at|in|for|near) ", "", text)):
+        if position := coordinates.parse(pattern("^{}", "before_here").sub("", text)):
             return Found(self._at(*position), "coordinates")
         return Resolver(self._index, near, dict(saved)).resolve(text)
 
@@ -103,11 +106,23 @@ class Places:
         return Place(name, "", lat, lon, f"Etc/GMT{-round(lon / 15):+d}")  # These zones' signs are reversed.
 
 
+def _clear_of(spans: Sequence[Span], taken: Sequence[Span]) -> list[Span]:
+    return [(start, end) for start, end in spans if not any(a < end and start < b for a, b in taken)]
+
+
+def _unlisted_spans(question: str) -> list[Span]:
+    return [match.span(match.lastindex or 0) for match in pattern("{}", "unlisted").finditer(question)]
+
+
 def _own_spans(question: str, own: Collection[str]) -> list[Span]:
-    text, spans = simplified(question), []
+    text, spans, articles = simplified(question), [], pattern("{}", "articles")
     for name in sorted(filter(str.strip, own), key=len, reverse=True):
-        bare = re.sub(r"(?i)^(?:the|my|our) (?=\S)", "", simplified(name).strip())
-        pattern = rf"(?i)(?<![a-z])(?:(?:the|my|our) )?{re.escape(bare)}(?![a-z])"
+        bare = (
+            articles.sub("", simplified(name).strip(), count=1)
+            if articles.match(name)
+            else simplified(name).strip()
+        )
+        named = rf"(?i)(?<![a-z]){articles.pattern}?{re.escape(bare)}(?![a-z])"
         if bare.lower() in text.lower():
-            spans += [match.span() for match in re.finditer(pattern, text)]
+            spans += [match.span() for match in re.finditer(named, text)]
     return spans

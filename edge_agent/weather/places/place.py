@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, fields
 from typing import Literal, NamedTuple
 
+from edge_agent.language import words
 from edge_agent.types import JsonObject, Language
 
 EARTH_RADIUS_KM = 6371.0
@@ -36,10 +37,13 @@ class Place:
         return f"{lat:.2f},{lon:.2f}"
 
     def label(self, language: Language) -> str:
-        if language == "zh":
-            name = self.name_zh or self.name
-            return f"{name}({self.qualifier_zh})" if self.qualifier_zh else name
-        return f"{self.name}, {self.qualifier}" if self.qualifier else self.name
+        name = getattr(self, f"name_{language}", None) or self.name
+        qualifier = getattr(self, f"qualifier_{language}", self.qualifier)
+        return (
+            str(words(language, "places")["label"]).format(name=name, qualifier=qualifier)
+            if qualifier
+            else name
+        )
 
     def distance_km(self, lat: float, lon: float) -> float:
         return distance_km(self.lat, self.lon, lat, lon)
@@ -60,7 +64,7 @@ class Found(NamedTuple):
     asked_zh: str | None = None
 
     def asked_name(self, language: Language) -> str | None:
-        return (self.asked_zh or self.asked) if language == "zh" else self.asked
+        return getattr(self, f"asked_{language}", None) or self.asked
 
 
 class Unknown(NamedTuple):

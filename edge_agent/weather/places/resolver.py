@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from edge_agent.weather.places.aliases import airport_town, capital_of
 from edge_agent.weather.places.index import MAJOR_WEIGHT, Entry, Index
 from edge_agent.weather.places.place import Found, Place, Unknown, Via, distance_km
 from edge_agent.weather.places.spelling import has_han, key_of, outline, simplified, slips
-from edge_agent.weather.places.vocabulary import words
+from edge_agent.weather.places.vocabulary import pattern, words
 
 _MAX_WORDS, _MAX_CHARACTERS, _MAX_QUALIFIERS = 12, 30, 3
 _MIN_TYPO_LETTERS, _LONG_NAME_LETTERS, _MAX_TYPO_LETTERS = 5, 8, 24
@@ -18,27 +19,20 @@ _SUGGESTIONS = 3
 _SAID_WITH = {"CN": ("HK", "MO", "TW"), "US": ("PR", "GU", "VI")}
 """Places with a country code of their own that people also qualify with another country."""
 
-_LEAD = re.compile(
-    r"(?i)^(?:(?:in|at|for|near|around|to|of|on|over|from|about|outside|the|my|our|downtown|central|greater"
-    r"|metro|city of|town of|state of|village of|north|south|east|west|(?:north|south|east|west)ern|upstate) "
-    r"|[在去到那])"
-)
-_TAIL = re.compile(
-    r"(?i)(?:'s?| (?:area|airport|region|city|town|downtown|metro|cent(?:re|er)"
-    r"|district|province|prefecture|state|shi|weather)"
-    r"|市中心|市区|城区|地区|附近|周边|那边|这边|那里|一带|天气|街道|[东南西北中]部|(?<=..)[的呢市县区镇乡省州城])$"
-)
-
 
 def variants(text: str) -> Iterator[str]:
     """The text, then what is left as the words around a name are peeled off, least peeled first."""
     text = simplified(text).strip(' ?!.,;:"“”。、')
     leads = [text]
-    while len(leads) < 5 and (shorter := _LEAD.sub("", leads[-1])) not in (leads[-1], ""):
+    while len(leads) < 5 and (shorter := pattern("^{}", "leads").sub("", leads[-1])) not in (leads[-1], ""):
         leads.append(shorter)
     for _ in range(4):
         yield from leads
-        leads = [shorter.rstrip(" ,") for lead in leads if (shorter := _TAIL.sub("", lead)) not in (lead, "")]
+        leads = [
+            shorter.rstrip(" ,")
+            for lead in leads
+            if (shorter := pattern("{}$", "tails").sub("", lead)) not in (lead, "")
+        ]
 
 
 def lies_in(entry: Entry, scope: Entry) -> bool:
@@ -66,8 +60,12 @@ class Resolver:
         for form in forms:
             if name := own.get(key_of(form)):
                 return Found(self.saved[name], "own", name, name)
+            if airport := airport_town(self.index, form):
+                return self._found(airport, "name")
             if entries := [entry for entry in self.meanings(form) if entry.weight]:
                 return self._found(self._ranked(entries)[0], "name")
+        if capital := self._capital(forms):
+            return capital
         if _names_no_town(text, forms[-1]):
             return Unknown(text)
         for form in forms:
@@ -87,8 +85,23 @@ class Resolver:
                     return inside
         return entries
 
+    def _capital(self, forms: Sequence[str]) -> Found | Unknown | None:
+        """Outside China a region's capital is not known, and its largest city would be a wrong answer."""
+        name = next(filter(None, map(capital_of, forms)), None)
+        entries = [entry for entry in self.meanings(name) if entry.weight] if name else []
+        known = [entry for entry in entries if entry.kind == "country" or entry.country == "CN"]
+        if name and not known:
+            known = [
+                entry for entry in entries if entry.kind == "town" and key_of(name) not in key_of(forms[0])
+            ]
+        if known:
+            return Found(self.index.place(self._ranked(known)[0].town))
+        return Unknown(forms[0]) if name else None
+
     def _named_loosely(self, name: str) -> Sequence[Entry]:
-        forms = list(variants(name))[:2] if has_han(name) and name[0] not in "在去到那" else [name]
+        forms = (
+            list(variants(name))[:2] if has_han(name) and not pattern("{}", "leads").match(name) else [name]
+        )
         return next(filter(None, (self.index.named(key_of(form)) for form in forms)), ())
 
     def _scope_first(self, text: str) -> Found | None:
@@ -142,7 +155,7 @@ class Resolver:
     def _is_clear(self, name: str, close: Sequence[Entry]) -> bool:
         """A real word or a short name is one slip from some town or other, and so is an unlisted hamlet."""
         key, best = key_of(name), close[0]
-        if len(key) < _MIN_TYPO_LETTERS or key in words("en", "grammar") or self.index.words([key]):
+        if len(key) < _MIN_TYPO_LETTERS or key in words("grammar") or self.index.words([key]):
             return False
         rival = next((e for e in close if e.key != best.key and e.town != best.town), None)
         is_qualified = len(key) > len(best.key) + 1
@@ -190,8 +203,8 @@ class Resolver:
 
 def _names_no_town(text: str, bare: str) -> bool:
     """Whether it is somebody's house or a continent, for which a town that is spelt alike is no help."""
-    is_wild = bare.lower() in words("zh" if has_han(bare) else "en", "wilds")
-    return is_wild or bare == "老家" or text.lower().startswith(("my ", "our ", "where "))
+    personal = pattern("{}", "personal")
+    return bare.lower() in words("wilds") or any(personal.fullmatch(form) for form in (text, bare))
 
 
 def _splits(text: str) -> Iterator[tuple[str, str]]:
@@ -219,7 +232,9 @@ def _inside(entries: Sequence[Entry], scopes: Sequence[Entry]) -> list[Entry]:
 
 def _is_article(name: str, form: str) -> bool:
     """Whether `form` is the owner's name, whole or without its article."""
-    return simplified(name).lower().removesuffix(form.lower()).strip() in ("", "the", "my", "our")
+    return bool(
+        pattern("{}?", "articles").fullmatch(simplified(name).lower().lstrip().removesuffix(form.lower()))
+    )
 
 
 def _is_named(place: Place | None, entry: Entry) -> bool:

@@ -10,13 +10,12 @@ from edge_agent.weather.places.index import MAJOR_WEIGHT, Index
 from edge_agent.weather.places.place import Span
 from edge_agent.weather.places.resolver import Resolver
 from edge_agent.weather.places.spelling import key_of, simplified
-from edge_agent.weather.places.vocabulary import is_here, listed, words
+from edge_agent.weather.places.vocabulary import characters, is_here, pattern, words
 
 _Kind = Literal["place", "doubtful", "word", "weather", "stray"]
 """`doubtful` is both a place and an ordinary word; `stray` is a character that belongs to neither."""
 
 _RUN = re.compile("(?!·)[\u3400-\u9fff·]+")
-_WAKE_WORD = re.compile(r"(?:你好|嗨|嘿),?小\w|(小\w),?\1|小\w同学")
 _MAX_NAME_CHARS = 15
 _CORPUS_WORDS = 60_000_000
 """The size of the corpus in which ordinary words were counted. Other pieces get counts on its scale."""
@@ -31,7 +30,7 @@ class _Piece(NamedTuple):
 
 
 def spot_chinese(resolver: Resolver, question: str, skip: Sequence[Span]) -> list[Span]:
-    text = _WAKE_WORD.sub(lambda match: " " * len(match[0]), simplified(question))
+    text = pattern("{}", "wake_words").sub(lambda match: " " * len(match[0]), simplified(question))
     for start, end in skip:
         text = text[:start] + " " * len(text[start:end]) + text[end:]
     found = []
@@ -44,7 +43,7 @@ def _joined(resolver: Resolver, text: str, spans: list[Span]) -> list[Span]:
     """Make one place of 浙江的杭州, and of 浙江 杭州."""
     joined: list[Span] = []
     for start, end in spans:
-        is_next = joined and text[joined[-1][1] : start] in ("的", " ", ",")
+        is_next = joined and text[joined[-1][1] : start] in (*words("within"), " ", ",")
         if is_next and resolver.meanings(text[joined[-1][0] : end]):
             start = joined.pop()[0]
         joined.append((start, end))
@@ -72,22 +71,21 @@ def _segment(index: Index, text: str, start: int, end: int) -> list[_Piece]:
 
 def _reading(word: str, weight: float | None, uses: int | None) -> tuple[float, _Kind] | None:
     """How often these characters are used as one piece, and as what."""
-    if word in words("zh", "ordinary"):
+    if word in words("ordinary") or word in words("premises"):
         return _WEATHER_WORD_USES, "weather"
-    if word in words("zh", "wilds"):
+    if word in words("wilds"):
         return _WEATHER_WORD_USES, "place"
     if len(word) == 1:
         return (
             (max(uses or 0, 20_000), "word")
-            if word in listed("zh", "particles")
+            if word in characters("particles")
             else (min(uses or 20, 20_000), "stray")
         )
     if weight is None:
-        return (uses, "word") if uses else None
+        is_landmark = len(word) > 2 and word[-1] in characters("landmark_characters")
+        return (uses, "place" if is_landmark else "word") if uses else None
     is_obscure = len(word) == 2 and weight < MAJOR_WEIGHT / 5
-    is_doubtful = (
-        is_obscure or word in words("zh", "doubtful") or (uses is not None and weight < 10 * MAJOR_WEIGHT)
-    )
+    is_doubtful = is_obscure or word in words("doubtful") or (uses is not None and weight < 10 * MAJOR_WEIGHT)
     return max(uses or 0, weight / _PEOPLE_PER_USE, 30), "doubtful" if is_doubtful else "place"
 
 
@@ -105,39 +103,48 @@ def _places(resolver: Resolver, text: str, pieces: list[_Piece]) -> list[Span]:
 
 def _completes_name(text: str, group: list[_Piece], piece: _Piece) -> bool:
     """Whether an ordinary word is part of a name: 某某 in 某某镇, or 新区 in 雄安新区."""
-    word, features = text[piece.start : piece.end], listed("zh", "features")
+    word, features = text[piece.start : piece.end], characters("feature_characters")
     if piece.kind != "word" or len(word) == 1 or is_here(word):
         return False
     following = text[piece.end : piece.end + 2]
-    ends_name = following[:1] in tuple("镇乡村县") and not group
+    ends_name = following[:1] in characters("town_characters") and not group
     return ends_name or (word[-1] in features and any(p.kind == "place" for p in group))
 
 
 def _is_placed(text: str, start: int, end: int) -> bool:
-    return _has_topic(text, end) or text[start - 1 : start] in words("zh", "cues")
+    return _has_topic(text, end) or text[start - 1 : start] in characters("cue_characters")
 
 
 def _has_topic(text: str, end: int) -> bool:
-    return text[end : end + 20].lstrip(" 的").startswith(tuple(words("zh", "topics")))
+    return text[end : end + 20].lstrip(" 的").startswith(tuple(words("topics")))
 
 
 def _is_subject(text: str, start: int, end: int) -> bool:
     """Whether only times and weather words stand on either side, as in 明天大兴冷不冷."""
-    plain, before, after = tuple(words("zh", "ordinary")), text[:start], text[end:]
-    opens = before[-1:] in " ,那" or before.endswith(plain)
-    return opens and (after[:1] in " ,?呢冷热会" or after.startswith(plain))
+    plain, before, after = tuple(words("ordinary")), text[:start], text[end:]
+    opens = before[-1:] in " ," + "".join(words("before_subject")) or before.endswith(plain)
+    return opens and (after[:1] in " ,?" + "".join(words("after_subject")) or after.startswith(plain))
 
 
 def _is_used_as_place(index: Index, text: str, group: list[_Piece]) -> bool:
     """For a stretch with no sure name in it."""
     start, end = group[0].start, group[-1].end
-    is_placed, has_feature = _is_placed(text, start, end), text[end - 1] in listed("zh", "features")
+    is_placed, has_feature = _is_placed(text, start, end), text[end - 1] in characters("feature_characters")
     if len(group) == 1 and group[0].kind == "doubtful":
         is_county = index.named(key_of(text[start:end]))[0].weight >= 3 * MAJOR_WEIGHT
         return is_placed or (is_county and _is_subject(text, start, end))
     if end - start >= 3 and has_feature:
-        return is_placed or text[end - 1] in "市县区镇乡村"
-    return (end - start >= 2 and _has_topic(text, end)) or (end - start >= 4 and is_placed)
+        return is_placed or text[end - 1] in characters(
+            "town_characters", "division_characters", "landmark_characters"
+        )
+    name = text[start:end]
+    is_foreign = _is_by_sound(name) and (is_placed or characters("sound_characters").issuperset(name))
+    return (len(name) >= 2 and _has_topic(text, end)) or (len(set(name)) >= 3 and is_foreign)
+
+
+def _is_by_sound(name: str) -> bool:
+    """Whether it is spelt as foreign names are. Unheard, such a name would get home's weather."""
+    return 2 * sum(char in characters("sound_characters") for char in name) > len(name)
 
 
 def _names(resolver: Resolver, text: str, group: list[_Piece]) -> list[Span]:
@@ -146,12 +153,14 @@ def _names(resolver: Resolver, text: str, group: list[_Piece]) -> list[Span]:
     named = [piece for piece in group if piece.kind == "place"]
     if not named:
         return [(start, end)] if _is_used_as_place(resolver.index, text, group) else []
-    is_placed, has_feature = _is_placed(text, start, end), text[end - 1] in listed("zh", "features")
-    # One stray character beside a name is a verb or a particle; more are the rest of the name.
+    is_placed, has_feature = _is_placed(text, start, end), text[end - 1] in characters("feature_characters")
+    # Beside a name, one stray character is a verb or a particle, and more may be an errand: 在三亚猫冬.
     first, last = named[0], named[-1]
-    if first.start - start < 2 or not (is_placed or group[0].kind == "doubtful"):
+    head, tail = text[start : first.start], text[last.end : end]
+    if not _is_by_sound(head) and (len(head) < 2 or not (is_placed or group[0].kind == "doubtful")):
         start = first.start
-    if not has_feature and (end - last.end < 2 or not (is_placed or group[-1].kind == "doubtful")):
+    is_rest = len(tail) >= 2 and (_has_topic(text, end) or (group[-1].kind == "doubtful" and len(tail) == 2))
+    if not (has_feature or is_rest or (_is_by_sound(tail) and _is_by_sound(text[last.start : last.end]))):
         end = last.end
     spans = []
     for before, after in pairwise(named):
@@ -163,8 +172,8 @@ def _names(resolver: Resolver, text: str, group: list[_Piece]) -> list[Span]:
 
 def _are_separate(resolver: Resolver, text: str, before: _Piece, after: _Piece) -> bool:
     """北京上海 is two places; 北京海淀 is one, and so is 广东北京, if a wrong one."""
-    if text[before.end : after.start] not in ("", *listed("zh", "features")):
-        return text[before.end : after.start] in ("及", "同", "至", "较")
+    if text[before.end : after.start] not in ("", *characters("feature_characters")):
+        return text[before.end : after.start] in words("apart")
     first, second = (resolver.index.named(key_of(text[p.start : p.end])) for p in (before, after))
     if not (first and second) or first[0].kind != second[0].kind or second[0].weight < 10 * MAJOR_WEIGHT:
         return False

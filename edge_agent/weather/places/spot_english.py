@@ -94,6 +94,14 @@ class _Sentence:
     def _is_placed(self, first: int, stop: int) -> bool:
         return bool(self._cue(first)) or self._at(stop).among("topics") or self._is_alone(first, stop)
 
+    def _is_headline(self, first: int, stop: int) -> bool:
+        """For a name that is no word: "Otley Monday", "Whistler or Banff", "weather Shropshire"."""
+        opens = first == 0 and self._question[self._at(0).start].isupper()
+        is_followed = self._at(stop) is not EDGE and (self._at(stop).is_blocked or self._at(stop).key == "or")
+        return (opens and is_followed) or (
+            self._at(first).is_capitalised and self._at(first - 1).among("topics")
+        )
+
     def _is_alone(self, first: int, stop: int) -> bool:
         """Whether the rest is only times and topics, as in "weather mobile tomorrow"."""
         rest = self._tokens[:first] + self._tokens[stop:]
@@ -119,13 +127,13 @@ class _Sentence:
             return False
         if self._is_qualified(first, stop):
             return True
-        if is_single and head.among("ordinary", "features"):
+        if is_single and head.among("ordinary", "features", "premises"):
             return False
-        if is_single and head.among("doubtful"):
+        if is_single and head.among("doubtful", "people"):
             return self._is_weather_word_a_place(first)
         if all(token.is_word for token in self._tokens[first:stop]):
             return self._are_words_a_place(first, stop)
-        if self._is_placed(first, stop):
+        if self._is_placed(first, stop) or self._is_headline(first, stop):
             return True
         is_subject = self._at(first - 1).among("verbs")
         is_notable = head.is_capitalised or not is_single or self._weights[first, stop] >= MAJOR_WEIGHT / 5
@@ -181,7 +189,9 @@ class _Sentence:
         run, head = self._tokens[first:stop], self._at(first)
         if known > first:
             return stop
-        if all(token.among("features", "ordinary", "doubtful", "links") for token in run):
+        if all(
+            token.among("features", "ordinary", "doubtful", "links", "premises", "people") for token in run
+        ):
             return stop if len(run) > 1 and run[-1].is_capitalised and self._cue(first) else first
         if self._at(stop).gap in ("'s", "’s") and self._cue(first) != _Cue.STRONG:  # "for Mom's birthday"
             return stop if self._at(stop).among("topics") else first
@@ -192,8 +202,16 @@ class _Sentence:
             return stop
         if self._at(stop).among("topics") and (is_foreign or len(run) > 1):
             return stop
+        if is_foreign and self._is_headline(first, stop):
+            return stop
         # After "for" or "on", a name may as well be an activity's or a holiday's.
         cue = self._at(first - 1 - (self._at(first - 1).key == "the")).key
+        if (
+            self._at(first - 1).key == "the"
+            and len(run) == 1
+            and (cue in ("for", "of") or not head.is_capitalised)
+        ):
+            return first  # "for the aircon", "for the Perseids"
         if head.is_capitalised:
             is_subject = is_foreign and self._at(first - 1).among("verbs")
             return stop if is_subject or (self._cue(first) and (is_foreign or cue != "on")) else first
@@ -315,9 +333,9 @@ def _is_misspelt_grammar(key: str) -> bool:
     """Whether this is more likely "tommorow" or "celsuis" than a name."""
     if not 5 <= len(key) <= 14:
         return False
-    return outline(key) in _grammar_outlines() or not slips(key).isdisjoint(words("en", "grammar"))
+    return outline(key) in _grammar_outlines() or not slips(key).isdisjoint(words("grammar"))
 
 
 @cache
 def _grammar_outlines() -> frozenset[str]:
-    return frozenset(outline(word) for word in words("en", "grammar") if len(word) > 6)
+    return frozenset(outline(word) for word in words("grammar") if len(word) > 6)

@@ -51,7 +51,7 @@ class Token(NamedTuple):
 
 @cache
 def _union(lists: tuple[str, ...]) -> frozenset[str]:
-    return frozenset().union(*(words("en", name) for name in lists))
+    return frozenset().union(*(words(name) for name in lists))
 
 
 EDGE = Token(0, 0, "", "?", is_blocked=True)
@@ -61,7 +61,7 @@ EDGE = Token(0, 0, "", "?", is_blocked=True)
 def tokenize(index: Index, question: str, skip: Sequence[Span]) -> list[Token]:
     latin = "".join("。" if is_han(char) else char for char in question) if has_han(question) else question
     matches = list(_TOKEN.finditer(latin))
-    small_words = [match[0] for match in matches[1:] if match[0].lower() in words("en", "grammar")]
+    small_words = [match[0] for match in matches[1:] if match[0].lower() in words("grammar")]
     is_cased = not question.isupper() and (len(small_words) < 2 or any(map(str.islower, small_words)))
     tokens: list[Token] = []
     for match in matches:
@@ -80,4 +80,4 @@ def tokenize(index: Index, question: str, skip: Sequence[Span]) -> list[Token]:
 
 
 def _is_plain(token: Token) -> bool:
-    return len(token.key) < 2 or token.among("grammar", "ordinary", "features")
+    return len(token.key) < 2 or token.among("grammar", "ordinary", "features", "premises")

@@ -1,42 +1,41 @@
-"""The words around places."""
+"""The words around places, in every language."""
 
 import re
 from functools import cache
 
-from edge_agent.base.prepared import tables
-from edge_agent.types import JsonObject, Language
-from edge_agent.weather.places.sources import DATA
-from edge_agent.weather.places.spelling import has_han, simplified
+from edge_agent.language import all_words
+from edge_agent.weather.places.spelling import simplified
 
 MAX_NAME_CHARS = 120
 
 
 @cache
-def words(language: Language, name: str) -> frozenset[str]:
-    return frozenset(listed(language, name).split())
+def listed(name: str) -> str:
+    return " ".join(tables[name] for tables in all_words("places") if name in tables)
 
 
-def listed(language: Language, name: str) -> str:
-    text: str = _lists()[language][name]
-    return text
+@cache
+def words(name: str) -> frozenset[str]:
+    return frozenset(listed(name).split())
+
+
+@cache
+def characters(*names: str) -> frozenset[str]:
+    return frozenset("".join(word for name in names for word in words(name)))
+
+
+@cache
+def pattern(form: str, *names: str) -> re.Pattern[str]:
+    """The named patterns of all languages, put into `form`."""
+    premises = "|".join(words("premises"))
+    each = ("|".join(tables[name] for tables in all_words("places") if name in tables) for name in names)
+    parts = (f"(?:{part})".replace("\n", "").replace("{premises}", premises) for part in each)
+    return re.compile(form.format(*parts), re.IGNORECASE)
 
 
 def is_here(text: str) -> bool:
-    """Whether the words mean no particular place, so that the owner's home is meant."""
+    """Whether the owner's home is meant: the words name no particular place, or a shed or the like."""
     text = " ".join(simplified(text).lower().split()).strip(" ?!.,。？！，")
     if len(text) > MAX_NAME_CHARS:
         return False
-    return not text or bool(_here_pattern("zh" if has_han(text) else "en").fullmatch(text))
-
-
-@cache
-def _here_pattern(language: Language) -> re.Pattern[str]:
-    here = listed(language, "here").replace("\n", "")
-    if language == "zh":
-        return re.compile(f"在?(?:{here}){{1,2}}的?")
-    return re.compile(f"(?:(?:in|at|for|near|around|of|outside|back) ){{0,2}}(?:{here})")
-
-
-@cache
-def _lists() -> JsonObject:
-    return tables(DATA / "vocabulary.toml")
+    return not text or bool(pattern("{}{{0,2}}{}", "before_here", "here").fullmatch(text))
