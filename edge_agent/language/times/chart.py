@@ -1,7 +1,7 @@
 """A small bottom-up chart parser. It keeps every reading, so 下周三 need not be cut into words first."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -39,12 +39,16 @@ Row = dict[str, dict[int, Node]]  # the nodes that start at one atom, by kind an
 class Grammar:
     """Rules such as "MONTH the? ORDINAL|NUMBER": capitals are kinds, anything else is a literal atom."""
 
-    def __init__(self) -> None:
+    def __init__(self, worded: Mapping[str, Sequence[str]]) -> None:
+        self._worded = worded
         self._rules: dict[str, list[Rule]] = defaultdict(list)
 
-    def add(self, kind: str, build: Callable[..., Any], *patterns: str) -> None:
-        """`build` gets the values of the matched nodes that have one, and returns None to refuse them."""
-        for pattern in patterns:
+    def add(self, kind: str, build: Callable[..., Any], *patterns: str, worded: str = "") -> None:
+        """`build` gets the values of the matched nodes that have one, and returns None to refuse them.
+
+        Patterns that hold words of a language are data, filed under the name `worded`.
+        """
+        for pattern in (*patterns, *(self._worded[worded] if worded else ())):
             symbols = tuple(map(_symbol, pattern.split()))
             for index, symbol in enumerate(symbols):
                 rule = Rule(kind, build, symbols[index + 1 :])
@@ -54,7 +58,7 @@ class Grammar:
                     break
 
     def copy(self) -> "Grammar":
-        other = Grammar()
+        other = Grammar(self._worded)
         other._rules.update((first, list(rules)) for first, rules in self._rules.items())
         return other
 

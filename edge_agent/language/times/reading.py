@@ -120,7 +120,7 @@ def _with_neighbours(readings: Sequence[_Piece], index: int) -> Meaning:
                 return lambda c: meaning(c.onward_from(day(c).start.date()))
     if isinstance(meaning, Whole) and reading.has("DAY") and (timed := _shared_hours(readings, index)):
         meaning = AtHours(meaning.days, timed.hours)
-    if reading.has("DOW") and not reading.has("SHIFT", "COMING", "DATE", "DOM"):
+    if reading.has("DOW") and not reading.has("SHIFT", "THIS", "COMING", "DATE", "DOM"):
         for other in reversed(readings[:index]):
             if other.node and other.has("SHIFT") and other.has("DOW"):
                 week: Meaning = other.node.value

@@ -65,64 +65,61 @@ def _weekdays(g: Grammar) -> None:
     g.add("DAY_SET", lambda: _WEEKEND, "WEEKEND_WORD")
     g.add("DAY_RANGE", _through, "FROM? DOW|SHY_DOW TO DOW|SHY_DOW")
     g.add(
-        "DAY_RANGE", lambda day, n: _through(day, Weekday(n - 1)) if 0 < n < 7 else None, "DOW 到|至 NUMBER"
+        "DAY_RANGE",
+        lambda day, n: _through(day, Weekday(n - 1)) if 0 < n < 7 else None,
+        worded="weekdays_to_number",
     )
     g.add("DAY_SET", lambda day, days: _only(day) | days, "DOW|SHY_DOW ,|/? AND? DAY_SET")
-    g.add("NUMBERED_DAYS", lambda n: frozenset([n - 1]) if 0 < n < 7 else None, "HAN_WEEK NUMBER")
+    g.add("NUMBERED_DAYS", lambda n: frozenset([n - 1]) if 0 < n < 7 else None, worded="first_numbered_day")
     g.add("NUMBERED_DAYS", _and_numbered, "NUMBERED_DAYS AND? NUMBER")
-    g.add("NUMBERED_DAYS", lambda days: days | {6}, "NUMBERED_DAYS AND? 日")
+    g.add("NUMBERED_DAYS", lambda days: days | {6}, worded="and_seventh_day")
     g.add("DAY_SET", same, "NUMBERED_DAYS|DAY_RANGE")
     g.add("HABIT_DAYS", lambda n: frozenset([n]), "WEEKDAY_PLURAL")
-    g.add("HABIT_DAYS", lambda: _WORKING_WEEK, "WORKING_WEEK_PLURAL", "工 作 日")
+    g.add("HABIT_DAYS", lambda: _WORKING_WEEK, "WORKING_WEEK_PLURAL", worded="working_days")
     g.add("HABIT_DAYS", lambda: _WEEKEND, "WEEKEND_WORD_PLURAL")
     g.add("HABIT_DAYS", lambda n, days: days | {n}, "WEEKDAY_PLURAL ,? AND? DAY_SET")
     g.add("HABIT_DAYS", lambda first, last: _through(Weekday(first), last), "WEEKDAY_PLURAL TO DOW")
-    g.add("REPEAT", _weekly, "EVERY DAY_SET", "on|at? HABIT_DAYS")
+    g.add("REPEAT", _weekly, "EVERY DAY_SET", worded="on_habit_days")
     g.add("REPEAT", lambda days: replace(_weekly(days), interval=2), "EVERY_OTHER DAY_SET")
-    g.add("REPEAT", _on_weekdays, "REPEAT ,? on? DAY_SET")
-    g.add("REPEAT", flipped(_on_weekdays), "DAY_SET 的? REPEAT")
-    g.add("REPEAT", lambda r, days: _on_weekdays(r, _WHOLE_WEEK - days), "REPEAT ,? EXCEPT on|at? DAY_SET")
-    g.add("REPEAT", lambda days, r: _on_weekdays(r, _WHOLE_WEEK - days), "除 了? DAY_SET 以? 外? ,? REPEAT")
+    g.add("REPEAT", _on_weekdays, worded="repeat_on_days")
+    g.add("REPEAT", flipped(_on_weekdays), worded="days_then_repeat")
+    g.add("REPEAT", lambda r, days: _on_weekdays(r, _WHOLE_WEEK - days), worded="repeat_except")
+    g.add("REPEAT", lambda days, r: _on_weekdays(r, _WHOLE_WEEK - days), worded="except_then_repeat")
 
 
 def _intervals(g: Grammar) -> None:
-    g.add("REPEAT", lambda unit: _every(UNITS[unit]), "EVERY UNIT", "FREQUENCY", "once a|an|per|EVERY UNIT")
-    g.add("REPEAT", lambda unit: _every(UNITS[unit] * 2), "EVERY_OTHER UNIT", "隔 UNIT")
-    g.add("REPEAT", _every, "once? EVERY LENGTH", "每 隔 LENGTH", "LENGTH 一 次")
-    g.add("REPEAT", lambda: Repeat("MONTHLY"), "EVERY 月")
-    g.add("TIMES", same, "NUMBER time", "NUMBER 次|遍|回", "TIMES_WORD")
+    g.add("REPEAT", lambda unit: _every(UNITS[unit]), "EVERY UNIT", "FREQUENCY", worded="every_unit")
+    g.add("REPEAT", lambda unit: _every(UNITS[unit] * 2), "EVERY_OTHER UNIT", worded="every_other_unit")
+    g.add("REPEAT", _every, worded="every_length")
+    g.add("REPEAT", lambda: Repeat("MONTHLY"), worded="every_month")
+    g.add("TIMES", same, "TIMES_WORD", worded="times")
     g.add(
-        "REPEAT",
-        lambda count, unit: _spread(UNITS[unit], count),
-        "TIMES a|an|per|EVERY UNIT",
-        "TIMES FREQUENCY",
+        "REPEAT", lambda count, unit: _spread(UNITS[unit], count), "TIMES FREQUENCY", worded="times_per_unit"
     )
-    g.add("REPEAT", lambda unit, count: _spread(UNITS[unit], count), "EVERY|一 UNIT TIMES")
-    g.add("REPEAT", same, "REPEAT 都")
+    g.add("REPEAT", lambda unit, count: _spread(UNITS[unit], count), worded="unit_then_times")
+    g.add("REPEAT", same, worded="repeat_with_emphasis")
 
 
 def _calendar(g: Grammar) -> None:
     g.add("MONTHLY", lambda r: True if r == Repeat("MONTHLY") else None, "REPEAT")
-    g.add("MONTH_DAY", lambda dom: dom.day if isinstance(dom, DayOfMonth) else None, "on? DOM")
-    g.add("MONTH_DAY", lambda n: n if -1 <= n <= 31 and n else None, "on? PLACE_IN_LINE day|天?")
-    g.add("REPEAT", lambda n, _: Repeat("MONTHLY", month_day=n), "MONTH_DAY of MONTHLY")
-    g.add("REPEAT", lambda _, n: Repeat("MONTHLY", month_day=n), "MONTHLY 的? MONTH_DAY")
-    g.add("REPEAT", lambda n, day, _: _nth_weekday(n, day), "on? PLACE_IN_LINE DOW of MONTHLY")
-    g.add("REPEAT", lambda _, n, day: _nth_weekday(n, day), "MONTHLY on|的? PLACE_IN_LINE DOW")
-    g.add("REPEAT", _on_date, "REPEAT on|的? DATE")
-    g.add("REPEAT", flipped(_on_date), "on? DATE REPEAT")
+    g.add("MONTH_DAY", lambda dom: dom.day if isinstance(dom, DayOfMonth) else None, worded="month_day")
+    g.add("MONTH_DAY", lambda n: n if -1 <= n <= 31 and n else None, worded="nth_month_day")
+    g.add("REPEAT", lambda n, _: Repeat("MONTHLY", month_day=n), worded="day_of_every_month")
+    g.add("REPEAT", lambda _, n: Repeat("MONTHLY", month_day=n), worded="every_month_on_day")
+    g.add("REPEAT", lambda n, day, _: _nth_weekday(n, day), worded="nth_weekday_of_every_month")
+    g.add("REPEAT", lambda _, n, day: _nth_weekday(n, day), worded="every_month_on_nth_weekday")
+    g.add("REPEAT", _on_date, worded="every_year_on")
+    g.add("REPEAT", flipped(_on_date), worded="date_then_every_year")
     g.add("REPEAT", lambda date: Repeat("YEARLY", date=date), "EVERY DATE")
 
 
 def _times_of_day(g: Grammar) -> None:
     g.add("REPEAT", lambda part: _at(Repeat("DAILY"), part), "EVERY PART")
     g.add("REPEAT", lambda bounds: _at(Repeat("DAILY"), hours.part(bounds)), "EVERY SHY_PART", "EVERY_PART")
-    g.add("REPEAT", lambda bounds: _at(Repeat("DAILY"), hours.part(bounds)), "in the PART_NAME_PLURAL")
-    g.add(
-        "REPEAT", lambda days, bounds: _at(_weekly(days), hours.part(bounds)), "on? DAY_SET PART_NAME_PLURAL"
-    )
-    g.add("REPEAT", _at, "REPEAT ,? AT? HOURS|BARE_CLOCK", "REPEAT after INSTANT|BARE_CLOCK")
-    g.add("REPEAT", flipped(_at), "at? HOURS ,? REPEAT", "after INSTANT|BARE_CLOCK REPEAT")
+    g.add("REPEAT", lambda bounds: _at(Repeat("DAILY"), hours.part(bounds)), worded="in_the_mornings")
+    g.add("REPEAT", lambda days, bounds: _at(_weekly(days), hours.part(bounds)), worded="weekday_mornings")
+    g.add("REPEAT", _at, "REPEAT ,? AT? HOURS|BARE_CLOCK", worded="repeat_after_clock")
+    g.add("REPEAT", flipped(_at), worded="clock_then_repeat")
     g.add("REPEAT", lambda clock, r: _at(r, clock) if r.times else None, "BARE_CLOCK REPEAT")
     g.add("REPEAT", lambda part: _at(Repeat("DAILY", 2), part), "EVERY_OTHER PART")
     # A clock time on three days or more is a habit, though nothing says "every".
