@@ -14,6 +14,7 @@ from edge_agent.schedule.finding import Matches, find
 from edge_agent.schedule.home import zone_of
 from edge_agent.schedule.job import Job, Kind, zone_named
 from edge_agent.schedule.locks import has_daemon
+from edge_agent.schedule.rivals import is_owned
 from edge_agent.schedule.sentences import say
 from edge_agent.schedule.store import JobStore, TooMany
 from edge_agent.schedule.triggers import Unschedulable
@@ -105,7 +106,7 @@ class Desk:
     def _kind_of(self, proposal: Proposal) -> Kind:
         name = proposal.intent.call.tool if proposal.intent.call else "remind"
         tool = self.toolbox.tools[name]
-        if name in ("timer", "remind") and not any(tool in pack.tools for pack in self.toolbox.owned):
+        if name in ("timer", "remind") and not is_owned(name, self.toolbox):
             return "timer" if name == "timer" else "reminder"
         return "briefing" if tool.read_only else "change"
 

@@ -9,9 +9,8 @@ from edge_agent.language.marks import Moment, Quantity, Recurrence
 from edge_agent.language.numerals import find_numerals
 from edge_agent.language.text import is_han, terms
 from edge_agent.schedule.job import Job
-from edge_agent.schedule.vocabulary import any_word
+from edge_agent.schedule.vocabulary import KINDS, any_word
 
-KINDS = ("timer", "reminder", "watch", "briefing", "job")
 _ENOUGH_CHARACTERS = 0.66
 """Chinese has no spaces by which to tell the words that matter."""
 

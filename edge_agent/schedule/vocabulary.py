@@ -5,6 +5,8 @@ from functools import cache
 
 from edge_agent.language import all_words, phrases
 
+KINDS = ("timer", "reminder", "watch", "briefing", "job")
+
 
 @cache
 def any_word(kind: str) -> re.Pattern[str]:
