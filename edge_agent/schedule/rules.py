@@ -6,7 +6,7 @@ from functools import cache
 from itertools import chain, groupby, product
 
 from edge_agent.language import all_words, phrases
-from edge_agent.language.clause import Clause, Stretch
+from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.language.marks import Duration, Mark, Moment, Recurrence
 from edge_agent.schedule.rivals import for_the_owners_timer, is_owned, rivals_of
 from edge_agent.schedule.vocabulary import KINDS, any_word
@@ -119,9 +119,11 @@ def _setting(question: str, stretch: Stretch, times: Sequence[Mark]) -> Clause |
 
 
 def _clause(tool: str, stretch: Stretch, **words: tuple[Stretch, ...]) -> Clause:
-    """The pattern has accounted for every word, such as the "don't" of "don't let me forget"."""
+    """The pattern accounts for all but the times: also for the "don't" of "don't let me forget"."""
     said = {name: found for name, found in words.items() if found}
-    return Clause("call", *stretch, tool, words=said | {_USED: (stretch,)})
+    edges = [stretch[0], *chain(*said.get(TIMING, ())), stretch[1]]
+    rest = tuple((start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end)
+    return Clause("call", *stretch, tool, words=said | {_USED: rest})
 
 
 def _spans(marks: Sequence[Mark]) -> tuple[Stretch, ...]:
