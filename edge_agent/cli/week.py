@@ -1,5 +1,6 @@
 """The days ahead as a table, with each day's temperatures as a bar on one scale."""
 
+import sys
 from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo
@@ -8,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from edge_agent.cli.terminal import printable, unfiltered
 from edge_agent.errors import EdgeAgentError
 from edge_agent.weather.answers.units import KMH_PER, MM_PER, Units, choose_units
 from edge_agent.weather.places import Place
@@ -27,8 +29,8 @@ def draw(station: Station, place: Place, now: datetime, days: int) -> None:
         raise EdgeAgentError(_why_nothing(place, week[now.date()]))
     home = station.home() or place
     units = choose_units((), station.settings.general.units, home.country)
-    console = Console(highlight=False, markup=False, emoji=False)
-    console.print(place.label("en"), style="bold")
+    console = Console(file=unfiltered(sys.stdout), highlight=False, markup=False, emoji=False)
+    console.print(printable(place.label("en")), style="bold")
     console.print(_table(week, units, "=" if console.options.ascii_only else "━"))
     if home.key == place.key and (reading := station.reading(now)):
         measured = [] if reading.temp_c is None else [_degrees(reading.temp_c, units)]
@@ -36,7 +38,7 @@ def draw(station: Station, place: Place, now: datetime, days: int) -> None:
         measured += [reading.outlook.trend.replace("_", " ")] if reading.outlook else []
         console.print(f"Measured now: {', '.join(measured)}")
     for line in _footnotes(list(week.values())):
-        console.print(line, style="dim", soft_wrap=True)
+        console.print(printable(line), style="dim", soft_wrap=True)
 
 
 def _table(week: dict[date, Summary], units: Units, stroke: str) -> Table:
@@ -64,7 +66,7 @@ def _table(week: dict[date, Summary], units: Units, stroke: str) -> Table:
 
 
 def _degrees(celsius: float | None, units: Units) -> str:
-    return "" if celsius is None else f"{round(units.degrees(celsius))}°{units.temperature}"
+    return "" if celsius is None else f"{units.whole_degrees(celsius)}°{units.temperature}"
 
 
 def _bar(day: Summary, lowest_c: float, highest_c: float, stroke: str) -> Text:

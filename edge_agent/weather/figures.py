@@ -117,6 +117,12 @@ def summarize(forecast: Forecast, start: int, end: int, zone: tzinfo, wet_chance
     )
 
 
+def values_of(forecast: Forecast, name: str, start: int, end: int) -> Sequence[float]:
+    """What one of `FIGURES` rests on in a period, however little of it is covered."""
+    found = _evidence(forecast, FIGURES[name], start, end)
+    return found.values if found else ()
+
+
 def _local(span: tuple[int, int], zone: tzinfo) -> Span:
     return datetime.fromtimestamp(span[0], zone), datetime.fromtimestamp(span[1], zone)
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from edge_agent.base.schema import InvalidValue
 
 ProviderName = Literal["open-meteo", "met-norway", "openweathermap", "qweather"]
+ACTIVITIES_FILE = "activities.toml"
 
 
 @dataclass(frozen=True)

@@ -3,27 +3,54 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from edge_agent.base.files import stamp_of
 from edge_agent.base.settings import Settings
-from edge_agent.tools.pack import Faq, Pack
+from edge_agent.language.clause import Clause, Stretch
+from edge_agent.language.marks import Mark
+from edge_agent.tools.pack import BuiltInPack, Faq
 from edge_agent.tools.tool import Context
 from edge_agent.types import Call
-from edge_agent.weather.options import WeatherSettings
+from edge_agent.weather.options import ACTIVITIES_FILE, WeatherSettings
 from edge_agent.weather.revision import revision
 from edge_agent.weather.tool import weather
 
 
-def weather_rule(context: Context) -> Sequence[Call]:
-    from edge_agent.weather.rules import match
+def _mark(context: Context) -> Sequence[Mark]:
+    from edge_agent.weather.rules.reading import mark
 
-    return match(context)
+    return mark(context)
+
+
+def _read(context: Context, marks: Sequence[Mark], stretch: Stretch) -> Sequence[Clause]:
+    from edge_agent.weather.rules.reading import read
+
+    return read(context, marks, stretch)
+
+
+def _bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
+    from edge_agent.weather.rules.reading import bind
+
+    return bind(context, clause, marks)
+
+
+def weather_rule(context: Context) -> Sequence[Call]:
+    calls = []
+    for clause in _read(context, (), (0, len(context.question))):
+        clause = _bind(context, clause, _mark(context))
+        said = {name: [context.question[a:b] for a, b in spans] for name, spans in clause.words.items()}
+        args = {name: texts if name in ("place", "when") else texts[0] for name, texts in said.items()}
+        del args["used"]
+        calls.append(Call("weather", args | clause.options | ({"follows": True} if clause.follows else {})))
+    return calls
 
 
 def _revision(settings: Settings) -> str:
+    activities = stamp_of(settings.paths.config / ACTIVITIES_FILE)
     if not settings.general.fleet_url:
-        return revision(settings.paths.data)
+        return f"{revision(settings.paths.data)} {activities}"
     from edge_agent.weather.station import Station
 
-    return Station.of(settings).store.fingerprint()
+    return f"{Station.of(settings).store.fingerprint()} {activities}"
 
 
 def _refresh(settings: Settings) -> None:
@@ -92,7 +119,7 @@ FAQ = (
     ),
 )
 
-PACK = Pack(
+PACK = BuiltInPack(
     "weather",
     tools=[weather],
     rules=[weather_rule],
@@ -101,4 +128,7 @@ PACK = Pack(
     settings=WeatherSettings,
     revision=_revision,
     refresh=_refresh,
+    mark=_mark,
+    read=_read,
+    bind=_bind,
 )

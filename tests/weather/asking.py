@@ -1,8 +1,11 @@
 """A made-up week in Bergen and Oslo, and a way to ask about it as the rules would."""
 
+import json
+
 from weather.replies import at, load, open_meteo
 
 from edge_agent.base.settings import Settings
+from edge_agent.language.marking import mark
 from edge_agent.language.text import clean, language_of
 from edge_agent.tools.tool import Context
 from edge_agent.weather.pack import PACK
@@ -57,14 +60,31 @@ class Asker:
         return Context(question, language_of(question), at(hour), self.settings, state=self.state, **more)
 
     def calls(self, question):
-        return [call.args for call in PACK.rules[0](self.context(question))]
+        """The arguments that the rules give, for each clause that they read."""
+        context = self.context(question)
+        return [arguments(context, clause) for clause in PACK.read(context, (), (0, len(context.question)))]
 
     def __call__(self, question, args=None, **more):
         if args is None:
             (args,) = self.calls(question)
-        result = PACK.tools[0].invoke(args, self.context(question, **more))
-        self.state = self.state | result.state
+        tool = PACK.tools[0]
+        result = tool.invoke(tool.validate(args), self.context(question, **more))
+        self.state = json.loads(json.dumps(self.state | result.state))
         return result
+
+    def query(self, language="en", hour=9, **args):
+        """Call the tool with no question at all, in a session of its own unless it `follows`."""
+        self.state = self.state if args.get("follows") else {}
+        return self({"en": "", "zh": "天"}[language], args, hour=hour)
+
+
+def arguments(context, clause):
+    """A clause as binding hands it to the tool."""
+    clause = PACK.bind(context, clause, [*mark(context.question, context.now), *PACK.mark(context)])
+    said = {name: [context.question[a:b] for a, b in spans] for name, spans in clause.words.items()}
+    args = {name: said[name] for name in ("place", "when") if name in said}
+    args |= {name: " ".join(said[name]) for name in ("threshold", "length") if name in said}
+    return args | clause.options | ({"follows": True} if clause.follows else {})
 
 
 def entries(result, *fields):

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from weather.asking import Asker, entries
 from weather.replies import at, decade, load, met, open_meteo
 
-from edge_agent.base.prepared import tables
-from edge_agent.weather.answers.vocabulary import DATA, TOPIC_KINDS
+from edge_agent.weather.answers.voice import sentences_of
 from edge_agent.weather.importing import import_file
 from edge_agent.weather.sample import store_sample
 
@@ -311,38 +310,10 @@ def test_a_real_recording(settings, shared):
 
 
 def test_both_languages_have_the_same_sentences():
-    english, chinese = (tables(DATA / f"sentences.{language}.toml") for language in ("en", "zh"))
-    assert english.keys() == chinese.keys()
-    assert [
-        name for name in english.keys() - {"yes", "no"} if english[name].keys() != chinese[name].keys()
-    ] == []
-
-
-@pytest.mark.parametrize(
-    ("language", "frames"),
-    [
-        (
-            "en",
-            [
-                "is it {} now",
-                "{} tomorrow",
-                "when {} this week",
-                "{} in Oslo than Bergen",
-                "{} above 3 on Friday",
-            ],
-        ),
-        ("zh", ["现在{}吗", "明天{}", "这周哪天{}", "后天比明天{}吗"]),
-    ],
-)
-def test_every_topic_can_be_worded_for_every_kind_of_period(ask, language, frames):
-    listed_by_kind = tables(DATA / f"words.{language}.toml")
-    words = {
-        listed.split(",")[0] for kind in TOPIC_KINDS - {"chore"} for listed in listed_by_kind[kind].values()
+    english, chinese = (sentences_of(language) for language in ("en", "zh"))
+    assert {name: table.keys() for name, table in english.items()} == {
+        name: table.keys() for name, table in chinese.items()
     }
-    for question in sorted(frame.format(word) for frame in frames for word in words):
-        ask.state = {}
-        result = ask(question, {})
-        assert result.text and not re.search(r"None|[{}]|  |\.\.|。。", result.text), question
 
 
 PIECES = """rain umbrella warmer hottest than not or above below 25 -3 1e99 零下 度 % mph tomorrow week

@@ -131,7 +131,8 @@ def test_a_question_begins_no_fetch_that_could_outlast_the_tool(service):
     vars(ask.settings)["_station"] = station
     result = ask("temperature in Bergen, Oslo and Rome today")
     assert len(service.requests(FORECAST)) == 1
-    assert "10°C in Bergen" in result.text and result.text.count("service is slow") == 2
+    assert result.text.startswith("In Bergen") and "10°C" in result.text
+    assert result.text.count("service is slow") == 2
     assert result.valid_until == at(9)
 
 

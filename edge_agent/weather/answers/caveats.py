@@ -4,29 +4,11 @@ from datetime import timedelta
 
 from edge_agent.language.times.period import HOUR
 from edge_agent.weather.answers.scene import Scene
-from edge_agent.weather.answers.topics import WARMTH
 from edge_agent.weather.places import Found
-from edge_agent.weather.station import Station
 
 OLD_AFTER = timedelta(hours=12)
 HALF_A_DAY = timedelta(hours=12)  # Data that ends at two in the morning does not reach that day.
 LONGEST_FORECAST = timedelta(days=16)
-# One wet or frosty hour settles these, however little of the period is known.
-SETTLED_BY_ONE_HOUR = frozenset(
-    {"rain", "umbrella", "snow", "sleet", "storm", "fog", "frost", "hot", "warm", "wind", "cover", "vents"}
-)
-_MEASURED = WARMTH | {
-    "general",
-    "temperature",
-    "feels",
-    "humidity",
-    "arid",
-    "wear",
-    "coat",
-    "jacket",
-    "gloves",
-    "shorts",
-}
 
 
 def about_place(scene: Scene, found: Found, text: str | None) -> str:
@@ -47,26 +29,29 @@ def is_cut_short(scene: Scene) -> bool:
     return scene.summary.partial and end is not None and period.end - end > (period.end - period.start) / 3
 
 
-def about_data(scene: Scene, topic: str, *, names_place: bool) -> list[str]:
+def about_data(scene: Scene, *, names_place: bool, is_named: bool, looks_ahead: bool) -> list[str]:
+    """`is_named`: the user chose the period. `looks_ahead`: the hours that have gone do not matter."""
     whose = scene.say("note.whose") if names_place else ""
     summary, notes = scene.summary, []
     if summary.sample:
         notes.append(scene.say("note.sample"))
     if summary.basis == "sensor":
-        notes += [scene.say("note.sensor") if topic in _MEASURED else "", _outlook(scene)]
+        notes += [scene.say("note.sensor"), _outlook(scene)]
     elif summary.basis == "forecast":
         age = age_of(scene)
-        if scene.is_past and not summary.archive:
+        if scene.spell.is_past and not summary.archive:
             notes.append(scene.say("note.was_forecast"))
         elif age and age >= OLD_AFTER and not (summary.archive or summary.sample):
             notes.append(scene.say("note.old", age=scene.voice.age(age), whose=whose))
-        notes.append(_cover(scene, whose))
+        notes.append(
+            _cover(scene, whose, looks_ahead=looks_ahead) if is_named or not scene.spell.spans_days else ""
+        )
     if summary.clock_suspect and summary.gap != "clock":
         notes.append(scene.say("note.clock", date=f"{scene.now:%Y-%m-%d}"))
     return notes
 
 
-def _cover(scene: Scene, whose: str) -> str:
+def _cover(scene: Scene, whose: str, *, looks_ahead: bool) -> str:
     summary, period = scene.summary, scene.period
     if not summary.partial or summary.covered_start is None or summary.covered_end is None:
         return ""
@@ -74,17 +59,27 @@ def _cover(scene: Scene, whose: str) -> str:
         moment.astimezone(scene.now.tzinfo) for moment in (summary.covered_start, summary.covered_end)
     )
     if end < period.end:
-        last = scene.day_name((end - HALF_A_DAY).date()) if scene.spans_days else scene.moment(end)
+        last = (
+            scene.day_name((end - HALF_A_DAY).date())
+            if scene.spell.spans_days
+            else scene.moment(end, period.start.date())
+        )
         return scene.say("note.until", end=last, whose=whose)
     if start > period.start:
-        first = scene.day_name(start.date()) if scene.spans_days else scene.moment(start)
-        is_obvious = start <= scene.now + HOUR and (scene.spans_days or summary.coverage >= 0.7)
+        first = (
+            scene.day_name(start.date())
+            if scene.spell.spans_days
+            else scene.moment(start, period.start.date())
+        )
+        is_obvious = start <= scene.now + HOUR and (
+            looks_ahead or scene.spell.spans_days or summary.coverage >= 0.7
+        )
         return "" if is_obvious else scene.say("note.since", start=first, whose=whose)
     return scene.say("note.holes", whose=whose)
 
 
 def _outlook(scene: Scene) -> str:
-    reading = Station.of(scene.context.settings).reading(scene.context.now)
+    reading = scene.station.reading(scene.context.now)
     if reading is None or reading.outlook is None:
         return ""
     return scene.say(
@@ -107,8 +102,8 @@ def no_data(scene: Scene) -> str:
 
 
 def _is_soon_at_home(scene: Scene) -> bool:
-    station = Station.of(scene.context.settings)
-    is_soon = scene.period.start < scene.now + timedelta(hours=6) and not scene.is_past
+    station = scene.station
+    is_soon = scene.period.start < scene.now + timedelta(hours=6) and not scene.spell.is_past
     return (
         bool(station.options.sensor)
         and is_soon

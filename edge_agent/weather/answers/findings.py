@@ -1,158 +1,145 @@
-"""Answering what was asked for one scene, and putting the yes or no in front."""
+"""From a query and its scenes to the text and the verdict."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
-from edge_agent.weather.answers import (
-    advice,
-    atmosphere,
-    caveats,
-    garden,
-    overview,
-    precipitation,
-    sun,
-    temperature,
-)
-from edge_agent.weather.answers.asked import Asked
+from edge_agent.language.times.period import DAY
+from edge_agent.weather.answers import caveats, choices, overview, verdicts, windows
+from edge_agent.weather.answers.criteria import Criterion
+from edge_agent.weather.answers.engine import Quantifier, settle
+from edge_agent.weather.answers.facts import COMPASS, bearing
+from edge_agent.weather.answers.hazards import hazards
+from edge_agent.weather.answers.inquiry import Inquiry
+from edge_agent.weather.answers.meaning import TIMINGS
 from edge_agent.weather.answers.scene import Finding, Scene
-from edge_agent.weather.answers.thresholds import threshold
-from edge_agent.weather.answers.topics import SUN, UNAVAILABLE, WARMTH
+from edge_agent.weather.answers.stated import Length
+from edge_agent.weather.answers.sun import SUN, sun
 from edge_agent.weather.answers.voice import Voice
-
-Topic = Callable[[Scene, Asked], Finding | None]
-"""Returns None if the data lacks the figure that it needs."""
-
-TOPICS: dict[str, Topic] = {
-    "general": overview.general,
-    "temperature": temperature.temperature,
-    "high": temperature.high,
-    "low": temperature.low,
-    "swing": temperature.swing,
-    "feels": temperature.feels,
-    **dict.fromkeys(WARMTH, temperature.warmth),
-    "rain": precipitation.rain,
-    "dry": precipitation.dry,
-    "umbrella": precipitation.umbrella,
-    "snow": precipitation.snow,
-    "sleet": precipitation.sleet,
-    "storm": precipitation.storm,
-    "hail": precipitation.hail,
-    "fog": precipitation.fog,
-    **dict.fromkeys(("sunny", "cloudy"), atmosphere.sunshine),
-    **dict.fromkeys(("wind", "calm"), atmosphere.wind),
-    **dict.fromkeys(("humidity", "arid"), atmosphere.humidity),
-    **dict.fromkeys(("air", "smog"), atmosphere.air),
-    "uv": atmosphere.uv,
-    "pressure": atmosphere.pressure,
-    "sunglasses": atmosphere.sunglasses,
-    "wear": advice.wear,
-    **dict.fromkeys(("coat", "jacket", "gloves", "shorts"), advice.garment),
-    "chills": advice.chills,
-    "watering": garden.watering,
-    **dict.fromkeys(("cover", "uncovered"), garden.cover),
-    "vents": garden.vents,
-    "shade": garden.shade,
-    "heating": garden.heating,
-    "cooling": garden.cooling,
-    "ice": garden.ice,
-    **dict.fromkeys((*advice.NEEDS, "bad"), advice.suits),
-}
+from edge_agent.weather.query import Query
 
 
-def find(scene: Scene, asked: Asked) -> tuple[Finding, bool]:
-    """What there is to say, and whether the data could answer the question."""
-    if asked.topic in SUN:
-        return sun.sun_times(scene, asked), True
-    basis = scene.summary.basis
-    if asked.topic in UNAVAILABLE:
-        return Finding(scene.say(f"unavailable.{asked.topic}")), False
-    if basis == "none":
-        return Finding(caveats.no_data(scene)), False
-    if basis == "normals":
-        found = overview.typical(scene)
-        return (found, True) if found else (Finding(caveats.no_data(scene)), False)
-    topics = (asked.topic,) if asked.limit or not asked.topics else asked.topics
-    answers = [(topic, _answer(scene, asked._replace(topics=(topic,)))) for topic in topics]
-    lacks_gusts = asked.limit and asked.detail == "gusts"
-    findings = [
-        found or Finding(_lacking(scene, "gust" if lacks_gusts else topic)) for topic, found in answers
-    ]
-    if not any(found for _, found in answers):
-        return findings[0], False
-    found = merge(findings, scene.voice, any_is_enough=asked.either)
-    if caveats.is_cut_short(scene) and not (
-        found.holds and asked.topic in caveats.SETTLED_BY_ONE_HOUR and not asked.limit
-    ):
-        found = Finding(found.text)
-    return found, True
+def find_all(
+    scenes: Sequence[Scene], query: Query, criteria: Sequence[Criterion], length: Length | None
+) -> tuple[Finding, bool]:
+    """What was found, and whether any of it is an answer and not an excuse."""
+    if query.ask == "which":  # "Which morning this week?" is a choice within the week.
+        scenes = [scene for scene in scenes if not any(_lies_within(scene, other) for other in scenes)]
+    if criteria and len(scenes) > 1 and query.ask in ("which", "compare"):
+        if compared := choices.compare([Inquiry(scene, criteria[0], query) for scene in scenes]):
+            return compared if query.ask == "compare" else compared._replace(holds=None), True
+        query = query._replace(ask="amount")  # With nothing to compare, the figures are given.
+
+    asked: Sequence[Criterion | None] = criteria or (None,)
+    pairs = [(scene, criterion) for scene in scenes for criterion in asked]
+    found = [_find(scene, query, criterion, length) for scene, criterion in pairs]
+    holds = settle([one.holds if one else None for one in found], _quantifier(scenes, query, criteria))
+    # What decides the answer comes straight after the yes or no, and a town is named once.
+    order = sorted(
+        zip(pairs, found, strict=True), key=lambda one: holds not in (None, one[1] and one[1].holds)
+    )
+    texts, named = [], None
+    for (scene, criterion), finding in order:
+        if finding and scene.place == named:
+            finding = _find(replace(scene, names_place=False), query, criterion, length)
+        texts.append(finding.text if finding else _excuse(scene, query))
+        named = scene.place
+    focus = order[0][1].focus if order[0][1] else None
+    return Finding(scenes[0].voice.passage(*dict.fromkeys(texts)), holds, focus), any(found)
 
 
-def _answer(scene: Scene, asked: Asked) -> Finding | None:
-    if (asked.detail or asked.topic == "calm") and (found := _in_detail(scene, asked)):
-        return found
-    if asked.limit:
-        return threshold(scene, asked)
-    if scene.spans_days and asked.trend and asked.topic in ("general", "temperature"):
-        return overview.trend(scene, asked)
-    if asked.form == "open" and asked.topic in ("nice", "bad"):
-        return overview.general(scene, asked)
-    found = TOPICS[asked.topic](scene, asked)
-    if found and found.holds and asked.every_day and scene.spans_days and not asked.negated:
-        days = (TOPICS[asked.topic](day, asked) for day in scene.days)
-        if any(day and day.holds is False for day in days):
-            return Finding(scene.say("join.not_every_day", text=found.text), False, "comparison")
-    return found
+def with_verdict(finding: Finding, query: Query, voice: Voice) -> tuple[str, bool | None]:
+    """The verdict answers the question as it was put, and the opening word is the verdict's."""
+    if finding.holds is None or query.ask not in ("whether", "compare"):
+        return finding.text, None
+    verdict = finding.holds != query.negated
+    opening = "negated" if query.negated else "sure" if verdict and _is_sure(finding, query) else "plain"
+    return voice.say(f"{'yes' if verdict else 'no'}.{opening}", text=finding.text), verdict
 
 
-def _in_detail(scene: Scene, asked: Asked) -> Finding | None:
-    """None where the topic's plain answer has to do."""
-    from edge_agent.weather.answers import hourly
-
-    if asked.topic == "calm" and asked.form == "when":
-        return hourly.wind_eases(scene)
-    if scene.spans_days:
-        return _count_days(scene, asked) if asked.detail == "days" else None
-    if asked.detail not in ("hourly", "hours"):
+def _find(scene: Scene, query: Query, criterion: Criterion | None, length: Length | None) -> Finding | None:
+    if query.subject in SUN:
+        return sun(scene, query)
+    if query.subject == "other" or scene.summary.basis == "none":
         return None
-    if found := (hourly.hour_by_hour if asked.detail == "hourly" else hourly.hours_of_sun)(scene):
-        return found
-    whole = TOPICS[asked.topic](scene, asked)
-    return whole and Finding(scene.voice.passage(scene.say("note.no_hours"), whole.text))
-
-
-def _count_days(scene: Scene, asked: Asked) -> Finding | None:
-    plain = asked._replace(detail=None, form="yes_no")
-    if (whole := _answer(scene, plain)) is None or whole.holds is None:
-        return None
-    verdicts = [found.holds for day in scene.days if (found := _answer(day, plain))]
-    count = verdicts.count(not asked.negated)
-    tally = scene.say("join.count" if count else "join.count_none", count=count, total=len(verdicts))
-    return Finding(scene.voice.passage(tally, whole.text))
-
-
-def _lacking(scene: Scene, topic: str) -> str:
-    key = f"measure.{topic}"
+    if scene.summary.basis == "normals":
+        return overview.typical(scene)
+    if query.has("hourly"):
+        return overview.hour_by_hour(scene)
+    if criterion is None:
+        return overview.wear(scene) if query.subject == "wear" else overview.general(scene)
+    inquiry = Inquiry(scene, criterion, query, length)
+    finding = _ask(inquiry)
+    is_unproved = finding and finding.holds == criterion.unless and not (length or inquiry.is_a_job)
     return (
-        scene.say("gap.figure", measure=scene.say(key))
-        if scene.voice.knows(key)
-        else scene.say("gap.figures")
+        finding._replace(holds=None) if finding and is_unproved and caveats.is_cut_short(scene) else finding
     )
 
 
-def merge(findings: Sequence[Finding], voice: Voice, *, any_is_enough: bool) -> Finding:
-    if len(findings) == 1:
-        return findings[0]
-    verdicts = {found.holds for found in findings}
-    holds = any_is_enough if any_is_enough in verdicts else None if None in verdicts else not any_is_enough
-    text = voice.passage(*dict.fromkeys(found.text for found in findings))
-    return Finding(text, holds, "plain" if findings[0].holds == holds and len(verdicts) == 1 else "mixed")
+def _ask(inquiry: Inquiry) -> Finding | None:
+    query, criterion, scene = inquiry.query, inquiry.criterion, inquiry.scene
+    if criterion.name == "hazards" and query.ask != "which":
+        return hazards(scene, inquiry.spell)
+    if query.ask in ("which", "compare") and inquiry.spell.length_h > 1 and not inquiry.length:
+        return choices.pick(inquiry)
+    if not criterion.limits:
+        is_peak = query.ask in TIMINGS and inquiry.spell.length_h > 1
+        return (choices.pick(inquiry) if is_peak else None) or _temperature(inquiry)
+    if inquiry.length:
+        return windows.stretch(inquiry, inquiry.length)
+    if query.ask in TIMINGS and (finding := windows.timing(inquiry)):
+        return finding
+    if criterion.name == "wind" and query.has("direction", *COMPASS):
+        return _direction(inquiry)
+    is_told = criterion.activity or criterion.threshold or criterion.name in ("nice", "bad", "hail")
+    is_told = is_told or (query.ask == "chance" and criterion.name != "rain")
+    if query.ask != "whether" and not is_told:
+        return verdicts.figures(inquiry)
+    if (finding := verdicts.whether(inquiry)) is None:
+        shown = overview.general(scene) if criterion.activity else verdicts.figures(inquiry)
+        return shown and Finding(scene.voice.passage(shown.text, scene.voice.say("note.unjudged")))
+    if query.has("on_water") and criterion.name in ("ice", "frost"):
+        return Finding(scene.voice.passage(finding.text, scene.voice.say("note.on_water")))
+    if criterion.name == "hail" and finding.holds:
+        return finding._replace(holds=None)  # No provider says that hail will fall.
+    return finding
 
 
-def with_verdict(found: Finding, asked: Asked, voice: Voice) -> tuple[str, bool | None]:
-    if asked.form != "yes_no" or found.holds is None:
-        return found.text, None
-    verdict = found.holds != asked.negated
-    table, lead = "yes" if verdict else "no", found.lead or asked.topic
-    if asked.negated and lead != "mixed":
-        lead = "negated" if asked.seeks_assent else "plain"
-    key = f"{table}.{lead}"
-    return voice.say(key if voice.knows(key) else f"{table}.plain", text=found.text), verdict
+def _temperature(inquiry: Inquiry) -> Finding | None:
+    finding = verdicts.figures(inquiry)
+    present = overview.at_present(inquiry.scene) if inquiry.query.subject == "temperature" else None
+    return finding and finding._replace(text=inquiry.voice.passage(finding.text, present))
+
+
+def _direction(inquiry: Inquiry) -> Finding | None:
+    finding, point = verdicts.figures(inquiry), bearing(inquiry.spell)
+    if finding is None or point is None:
+        return finding and Finding(inquiry.voice.passage(finding.text, inquiry.voice.say("say.no_direction")))
+    return finding._replace(holds=inquiry.query.has(point) if inquiry.query.has(*COMPASS) else None)
+
+
+def _lies_within(scene: Scene, other: Scene) -> bool:
+    inner, outer = scene.period, other.period
+    is_part = inner.kind == "part" and outer.kind == "days"
+    return scene.place == other.place and is_part and outer.start - DAY <= inner.start < outer.end
+
+
+def _excuse(scene: Scene, query: Query) -> str:
+    if query.subject == "other":
+        return scene.say("gap.other")
+    return caveats.no_data(scene) if scene.summary.basis == "none" else scene.say("gap.figures")
+
+
+def _quantifier(scenes: Sequence[Scene], query: Query, criteria: Sequence[Criterion]) -> Quantifier:
+    """Rain on either of two days is rain, but dry must hold for both."""
+    if query.has("either"):
+        return "any"
+    is_one_place = all(scene.place == scenes[0].place for scene in scenes)
+    is_trouble = bool(criteria) and not any(criterion.unless for criterion in criteria)
+    return "any" if is_trouble and is_one_place and not query.has("both", "throughout") else "all"
+
+
+def _is_sure(finding: Finding, query: Query) -> bool:
+    if query.activity != "umbrella" or (spell := finding.focus) is None:
+        return False
+    chance, amount = spell.given("precip_chance_pct"), spell.given("precip_mm")
+    return (chance or 0) > spell.site.options.rain_sure_pct or (amount or 0) >= 10

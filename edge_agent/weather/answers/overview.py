@@ -1,76 +1,107 @@
-"""The general forecast, trends, and what is typical."""
+"""The general forecast, what to wear, and what is typical."""
+
+from bisect import bisect_right
 
 from edge_agent.language.times import now_period
-from edge_agent.weather.answers import atmosphere
-from edge_agent.weather.answers.asked import Asked
-from edge_agent.weather.answers.precipitation import is_wet, on_days, prospect, what_falls
+from edge_agent.weather.answers.criteria import WINDY
+from edge_agent.weather.answers.facts import fact, facts, falls
+from edge_agent.weather.answers.inquiry import joined
+from edge_agent.weather.answers.limits import is_wet
 from edge_agent.weather.answers.scene import Finding, Scene
-from edge_agent.weather.answers.temperature import degrees
+from edge_agent.weather.answers.spell import Spell
 from edge_agent.weather.conditions import WET
 
 MAX_LISTED_DAYS = 5
+MAX_LISTED_HOURS = 8
 NOTABLE_CHANGE_C = 2
+_OUTFIT_FROM_C = (0, 8, 14, 19, 26)
 
 
-def general(scene: Scene, asked: Asked) -> Finding | None:
-    if scene.spans_days and len(scene.days) > 1:
-        return Finding(_day_by_day(scene) if len(scene.days) <= MAX_LISTED_DAYS else _in_all(scene))
-    sky, figures = atmosphere.sky(scene), degrees(scene)
-    if not (sky or figures):
+def general(scene: Scene) -> Finding | None:
+    spell, voice = scene.spell, scene.voice
+    if spell.spans_days and len(spell.days) > MAX_LISTED_DAYS and (text := _in_all(scene)):
+        return Finding(text)
+    if spell.spans_days and len(spell.days) > 1:
+        return _listed(scene, [(scene.day_name(day.opens.date()), day) for day in spell.days])
+    if not (shown := _in_brief(scene, spell)):
         return None
-    text = scene.say("general.sky", sky=sky) if sky else scene.say("temperature.plain", degrees=figures)
-    is_worth_saying = is_wet(scene) or scene.summary.condition in WET
-    wet = scene.say("general.wet", prospect=prospect(scene)) if is_worth_saying and prospect(scene) else None
-    gust = scene.summary.gust_kmh
-    wind = scene.voice.speed(gust or scene.summary.wind_kmh or 0)
-    windy = (
-        scene.say("general.gusty" if gust else "general.windy", speed=wind)
-        if atmosphere.is_windy(scene)
-        else None
-    )
-    return Finding(
-        scene.voice.passage(
-            scene.voice.clauses(text, figures if sky else None, wet, windy), _at_present(scene)
-        )
-    )
+    return Finding(voice.passage(scene.say("say.plain", facts=shown), at_present(scene)))
 
 
-def _at_present(scene: Scene) -> str:
+def hour_by_hour(scene: Scene) -> Finding | None:
+    hours = scene.spell.still_ahead().hours[: 3 * MAX_LISTED_HOURS]
+    step = 1 if len(hours) <= MAX_LISTED_HOURS else 3
+    parts = [joined(hours[first : first + step]) for first in range(0, len(hours), step)]
+    return _listed(scene, [(scene.voice.clock(part.opens), part) for part in parts]) or general(scene)
+
+
+def wear(scene: Scene) -> Finding | None:
+    """By the middle of what the day's light feels like."""
+    spell, voice = scene.spell, scene.voice
+    spell = spell.still_ahead().cut_to("day") if scene.period.kind == "day" else spell
+    low, high = spell.figure("feels_min_c"), spell.figure("feels_max_c")
+    if low is None or high is None:
+        return None
+    outfit = voice.say(f"outfit.{bisect_right(_OUTFIT_FROM_C, (low + high) / 2)}")
+    text = scene.say("general.wear", outfit=outfit, facts=fact(voice, spell, "dress"))
+    wet = voice.say("general.waterproof", prospect=fact(voice, spell, "wet")) if is_wet(spell) else None
+    return Finding(voice.passage(text, wet))
+
+
+def typical(scene: Scene) -> Finding | None:
+    """Normals settle no question, and are never worded as a forecast."""
+    summary = scene.summary
+    if (degrees := fact(scene.voice, scene.spell, "temperature")) is None:
+        return None
+    wet = scene.say("typical.wet", percent=summary.wet_days_pct) if summary.wet_days_pct is not None else None
+    text = scene.voice.clauses(scene.say("typical.plain", degrees=degrees), wet)
+    years = scene.say("typical.years", years=summary.normal_years) if summary.normal_years else ""
+    return Finding(text + years)
+
+
+def at_present(scene: Scene) -> str | None:
+    """Whoever asks about today may have meant this moment."""
     if scene.period.kind != "day" or scene.period.start.date() != scene.now.date():
-        return ""
+        return None
     present = scene.over(now_period(scene.now))
-    key = "general.measured" if present.summary.basis == "sensor" else "general.now"
-    is_known = present.summary.basis in ("forecast", "sensor") and degrees(present)
-    return scene.say(key, degrees=degrees(present)) if is_known else ""
+    key = {"sensor": "general.measured", "forecast": "general.now"}.get(present.summary.basis)
+    degrees = key and fact(scene.voice, present.spell, "temperature")
+    return scene.say(key, degrees=degrees) if key and degrees else None
 
 
-def in_brief(scene: Scene) -> str:
-    """The sky, the temperature and a chance of rain that is worth saying, for one line of a list."""
-    chance = scene.summary.precip_chance_pct if is_wet(scene) else None
-    odds = scene.say("general.odds", chance=chance, falls=what_falls(scene)) if chance else None
-    return scene.voice.clauses(atmosphere.sky(scene), degrees(scene), odds)
-
-
-def _day_by_day(scene: Scene) -> str:
-    lines = [day.say("general.day", day=day.day_name(), facts=in_brief(day)) for day in scene.days]
-    return scene.say("general.days", days=scene.voice.sentences(lines))
-
-
-def _in_all(scene: Scene) -> str:
-    highs = [day.summary.temp_max_c for day in scene.days if day.summary.temp_max_c is not None]
-    lows = [day.summary.temp_min_c for day in scene.days if day.summary.temp_min_c is not None]
-    if not highs or not lows:
-        return _day_by_day(scene)
-    ranges = {
-        name: scene.voice.degree_range(min(all_), max(all_))
-        for name, all_ in (("highs", highs), ("lows", lows))
-    }
-    wet = on_days(scene, [day for day in scene.days if is_wet(day)])
-    rain = scene.say("general.wet_days", falls=what_falls(scene), days=wet) if wet else None
-    dry = scene.say("general.dry") if is_wet(scene) is False else None
-    return scene.voice.passage(
-        scene.voice.clauses(scene.say("general.span", **ranges), rain or dry), _drift(scene, highs)
+def _in_brief(scene: Scene, spell: Spell) -> str:
+    """The sky and the temperature, with the rain and the wind if they are worth a word."""
+    has_figure = spell.given("precip_mm") or spell.given("precip_chance_pct")
+    wet = ["wet"] if is_wet(spell) or spell.sky in (*WET, None) else []
+    wind = [limit.what for limit in WINDY if limit.is_met(spell)][-1:]
+    return facts(
+        scene.voice, spell, ["sky", "temperature", *(wet if has_figure or not spell.sky else ()), *wind]
     )
+
+
+def _listed(scene: Scene, parts: list[tuple[str, Spell]]) -> Finding | None:
+    briefs = ((name, _in_brief(scene, part)) for name, part in parts)
+    lines = [scene.say("general.line", name=name, facts=brief) for name, brief in briefs if brief]
+    return Finding(scene.say("general.lines", lines=scene.voice.sentences(lines))) if lines else None
+
+
+def _in_all(scene: Scene) -> str | None:
+    days, voice = scene.spell.days, scene.voice
+    highs, lows = (
+        [value for day in days if (value := day.given(name)) is not None]
+        for name in ("temp_max_c", "temp_min_c")
+    )
+    if not highs or not lows:
+        return None
+    span = scene.say(
+        "general.span",
+        highs=voice.degree_range(min(highs), max(highs)),
+        lows=voice.degree_range(min(lows), max(lows)),
+    )
+    rain = voice.say("general.dry") if is_wet(scene.spell) is False else None
+    if wet := [day for day in days if is_wet(day)]:
+        rain = voice.say("general.wet_days", falls=falls(voice, scene.spell), days=scene.on_days(wet))
+    return voice.passage(voice.clauses(span, rain), _drift(scene, highs))
 
 
 def _drift(scene: Scene, highs: list[float]) -> str | None:
@@ -81,22 +112,3 @@ def _drift(scene: Scene, highs: list[float]) -> str | None:
         return None
     key = "general.warming" if last > first else "general.cooling"
     return scene.say(key, first=scene.voice.degrees(first), last=scene.voice.degrees(last))
-
-
-def trend(scene: Scene, asked: Asked) -> Finding | None:
-    highs = [day.summary.temp_max_c for day in scene.days if day.summary.temp_max_c is not None]
-    if len(highs) < 2:
-        return general(scene, asked)
-    steady = "" if _drift(scene, highs) else scene.say("general.steady")
-    return Finding(scene.voice.passage(_in_all(scene), steady))
-
-
-def typical(scene: Scene) -> Finding | None:
-    """Normals settle no question, and are never worded as a forecast."""
-    summary = scene.summary
-    if degrees(scene) is None:
-        return None
-    wet = scene.say("typical.wet", percent=summary.wet_days_pct) if summary.wet_days_pct is not None else None
-    text = scene.voice.clauses(scene.say("typical.plain", degrees=degrees(scene)), wet)
-    years = scene.say("typical.years", years=summary.normal_years) if summary.normal_years else ""
-    return Finding(text + years)

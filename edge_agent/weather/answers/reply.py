@@ -1,123 +1,208 @@
-"""The weather tool's work: from arguments to a worded, reported result."""
+"""The weather tool's work: from a query to a worded, reported result."""
 
-from collections.abc import Sequence
-from datetime import datetime, timedelta
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from functools import cached_property
 from itertools import islice
+from zoneinfo import ZoneInfo
 
+from edge_agent.base.clock import looks_wrong
 from edge_agent.language.text import shorten
-from edge_agent.language.times import now_period
-from edge_agent.language.times.period import DAY, HOUR, days_period
+from edge_agent.language.times import day_period, now_period
+from edge_agent.language.times.period import HOUR
 from edge_agent.tools.tool import Context
 from edge_agent.types import Result, Status
-from edge_agent.weather.answers import caveats, comparison, records
-from edge_agent.weather.answers.asked import Asked
-from edge_agent.weather.answers.findings import find, merge, with_verdict
-from edge_agent.weather.answers.lookups import Lookup, is_spent_week, look_up
-from edge_agent.weather.answers.request import Request, read_request
+from edge_agent.weather.answers import asking, caveats, records
+from edge_agent.weather.answers.activities import activities
+from edge_agent.weather.answers.asking import Time, Where
+from edge_agent.weather.answers.criteria import Criterion
+from edge_agent.weather.answers.dialogue import Earlier, completed
+from edge_agent.weather.answers.findings import find_all, with_verdict
+from edge_agent.weather.answers.limits import TEMPERATURES
+from edge_agent.weather.answers.meaning import criterion_of, settled
+from edge_agent.weather.answers.records import Lookup
 from edge_agent.weather.answers.scene import FRESH_FOR, Finding, Scene
-from edge_agent.weather.answers.topics import SUN, UNAVAILABLE, WARMTH
-from edge_agent.weather.answers.units import choose_units
+from edge_agent.weather.answers.stated import Length, Threshold, length_of, threshold_of
+from edge_agent.weather.answers.sun import SUN
+from edge_agent.weather.answers.units import Units, choose_units
 from edge_agent.weather.answers.voice import Voice
-from edge_agent.weather.places import Found, Unknown
+from edge_agent.weather.places import Found, Place, Unknown
+from edge_agent.weather.query import Query
+from edge_agent.weather.station import Station
 
 MAX_LOOKUPS = 8
 MAX_SUGGESTIONS = 3
+NETWORK_BUDGET_S = 4.5
+"""For all the fetches of one question; the tool is given up on after five seconds."""
 SENSOR_FRESH_FOR = timedelta(minutes=1)
 
 
-def reply(context: Context, place: Sequence[str], when: Sequence[str]) -> Result:
-    request = read_request(context, place, when)
-    voice = _voice(context, request)
-    wanted = list(islice(look_up(context, voice, request), MAX_LOOKUPS + 1))
-    lookups = wanted[:MAX_LOOKUPS]
-    text, status, verdict = _word(request, lookups, voice)
-    if len(wanted) > MAX_LOOKUPS:
-        text, verdict = voice.sentences([text, voice.say("note.too_many", count=MAX_LOOKUPS)]), None
-    facts = [records.facts(lookup, request.asked) for lookup in lookups]
-    last = lookups[-1].period
-    missing = "when" if all(lookup.where.place for lookup in lookups) else "place"
-    return Result(
-        data=facts[0] if len(facts) == 1 else facts,
-        text=text,
-        status=status,
-        verdict=verdict,
-        asks=missing if status == "needs_input" else None,
-        report={"weather": [records.entry(lookup) for lookup in lookups]},
-        state={"weather": request.state(context, last.start.date() if last else None)},
-        valid_until=_valid_until(context.now, lookups),
-    )
+def reply(context: Context, given: Query) -> Result:
+    earlier = Earlier.of(context).seen_by(given, context.now)
+    query = settled(completed(given, earlier.query), activities(context.settings))
+    return _Reply(context, query, earlier).result()
 
 
-def _voice(context: Context, request: Request) -> Voice:
-    named = (where.place for where in request.places if where.place)
-    place = request.home or (next(named, None) if context.language == "en" else None)
-    preference = context.profile.get("units") or context.settings.general.units
-    return Voice(
-        context.language, choose_units(request.asked.units, preference, place.country if place else "")
-    )
+@dataclass(frozen=True)
+class _Reply:
+    context: Context
+    query: Query
+    earlier: Earlier
 
-
-def _word(request: Request, lookups: Sequence[Lookup], voice: Voice) -> tuple[str, Status, bool | None]:
-    scenes = [lookup.scene for lookup in lookups if lookup.scene]
-    questions = list(dict.fromkeys(_ask_back(lookup, voice) for lookup in lookups if not lookup.scene))
-    if not scenes:
-        return voice.sentences(questions), "needs_input", None
-    found, answered = _find_all(scenes, request.asked)
-    text, verdict = with_verdict(Finding(found.text) if questions else found, request.asked, voice)
-    notes = [
-        note
-        for lookup in lookups
-        for note in _notes(lookup, request.asked, answered, len(request.places) > 1)
-    ]
-    if answered and len(lookups) == 1 and is_spent_week(request, lookups[0].when_text, lookups[0].period):
-        notes += _week_to_come(scenes[0], request.asked)
-    is_figure = request.asked.topic in WARMTH | {"temperature", "high", "low", "humidity"}
-    if answered and is_figure and any(word.name == "thing" for word in request.heard.words):
-        notes.append(voice.say("note.outdoors"))  # Asked about soil or a room, the figure would mislead.
-    if home := request.learned_home:
-        name = home.label("en") if voice.language == "en" else home.name_zh or home.name
-        notes.append(scenes[0].say("note.set_home", name=name))
-    status: Status = "needs_input" if questions else "answered" if answered else "no_data"
-    return voice.sentences([text, *dict.fromkeys(notes), *questions]), status, verdict
-
-
-def _find_all(scenes: Sequence[Scene], asked: Asked) -> tuple[Finding, bool]:
-    if asked.rank:
-        if compared := comparison.compare(scenes, asked):
-            return compared, True
-        # With nothing to compare, the figures are given and the question is left open.
-        asked = asked._replace(
-            form="open", topics=("temperature",) if asked.topic in WARMTH else asked.topics
+    def result(self) -> Result:
+        wanted = list(islice(self._look_up(), MAX_LOOKUPS + 1))
+        lookups, voice = wanted[:MAX_LOOKUPS], self.voice
+        finding, status = self._find(lookups)
+        if status == "needs_input" or len(wanted) > MAX_LOOKUPS:
+            finding = finding._replace(holds=None)
+        text, verdict = with_verdict(finding, self.query, voice)
+        too_many = voice.say("note.too_many", count=MAX_LOOKUPS) if len(wanted) > MAX_LOOKUPS else None
+        criterion = next(iter(self.criteria), None)
+        seen = [records.observation(lookup, self.query, criterion) for lookup in lookups]
+        missing = "when" if all(lookup.where.place for lookup in lookups) else "place"
+        return Result(
+            data=seen[0] if len(seen) == 1 else seen,
+            text=voice.sentences([text, too_many]),
+            status=status,
+            verdict=verdict,
+            asks=missing if status == "needs_input" else None,
+            report={"weather": [records.entry(lookup, voice.units, finding.focus) for lookup in lookups]},
+            state={"weather": self._state(lookups, finding).to_json()},
+            valid_until=_valid_until(self.context.now, lookups),
         )
-    results = [find(scene, asked) for scene in scenes]
-    is_one_place = all(scene.place == scenes[0].place for scene in scenes)
-    # Rain on either of two days is rain; "dry" or "nice" must hold for both.
-    any_is_enough = asked.either or (
-        is_one_place and asked.topic in caveats.SETTLED_BY_ONE_HOUR and not asked.every_day
-    )
-    found = merge([found for found, _ in results], scenes[0].voice, any_is_enough=any_is_enough)
-    return Finding(found.text) if asked.rank else found, any(answered for _, answered in results)
 
+    @cached_property
+    def home(self) -> Place | None:
+        return asking.home_of(self.context.settings, self.context.profile) or self.earlier.home
 
-def _week_to_come(sunday: Scene, asked: Asked) -> list[str]:
-    today = sunday.now.date()
-    week = sunday.over(days_period(today + DAY, today + 7 * DAY, sunday.now))
-    if asked.topic in SUN or week.summary.basis != "forecast":
-        return []
-    found, answered = find(week, asked)
-    notes = caveats.about_data(week, asked.topic, names_place=False)
-    return [week.say("note.week_ends"), found.text, *notes] if answered else []
+    @cached_property
+    def places(self) -> list[Where]:
+        return asking.places_of(self.context, self.query, self.earlier, self.home)
 
+    @cached_property
+    def learned_home(self) -> Place | None:
+        return self.places[0].place if self.earlier.wants_home and len(self.places) == 1 else None
 
-def _notes(lookup: Lookup, asked: Asked, answered: bool, several: bool) -> list[str]:
-    if lookup.scene is None or not isinstance(lookup.where.found, Found):
-        return []
-    about_place = caveats.about_place(lookup.scene, lookup.where.found, lookup.where.text)
-    uses_data = answered and asked.topic not in SUN | UNAVAILABLE
-    return [
-        about_place,
-        *(caveats.about_data(lookup.scene, asked.topic, names_place=several) if uses_data else ()),
-    ]
+    @cached_property
+    def times(self) -> list[Time]:
+        now = self._now_in(self.places[0].place or self.home)
+        return asking.times_of(self.query, self.earlier, now, self.places)
+
+    @cached_property
+    def threshold(self) -> Threshold | None:
+        return threshold_of(self.query, self._units(self.query.units), self.context.now)
+
+    @cached_property
+    def length(self) -> Length | None:
+        return length_of(self.query, self.context.now)
+
+    @cached_property
+    def voice(self) -> Voice:
+        threshold, options = self.threshold, Station.of(self.context.settings).options
+        units = self._units((*([threshold.unit] if threshold and threshold.unit else ()), *self.query.units))
+        edges = {"hot": options.hot_c, "cold": options.cold_c}
+        edge_c = edges.get(str(self.query.subject), options.frost_c) if self.query.ask == "whether" else 0
+        is_temperature = threshold and threshold.what in TEMPERATURES
+        return Voice(
+            self.context.language, units, threshold.value if threshold and is_temperature else edge_c
+        )
+
+    @cached_property
+    def criteria(self) -> list[Criterion]:
+        settings, query = self.context.settings, self.query
+        known, options = activities(settings), Station.of(settings).options
+        found = [criterion_of(query, self.threshold, known, options)]
+        if query.also and found[0]:
+            found.append(
+                criterion_of(query._replace(subject=query.also, activity=None), None, known, options)
+            )
+        return [criterion for criterion in found if criterion]
+
+    def _units(self, named: Sequence[str]) -> Units:
+        place = self.home or self.places[0].place
+        preference = self.context.profile.get("units") or self.context.settings.general.units
+        return choose_units(named, preference, place.country if place else "")
+
+    def _now_in(self, place: Place | None) -> datetime:
+        return self.context.now.astimezone(ZoneInfo(place.timezone)) if place else self.context.now
+
+    def _look_up(self) -> Iterator[Lookup]:
+        context, query, deadline = self.context, self.query, time.monotonic() + NETWORK_BUDGET_S
+        activity = activities(context.settings).get(str(query.activity))
+        is_paired = query.has("paired") and len(self.places) == len(self.times)
+        for index, where in enumerate(self.places):
+            place, times = where.place or self.home, [self.times[index]] if is_paired else self.times
+            now = self._now_in(place)
+            for text, found in asking.periods_of(times, query, place, context, activity):
+                period = found and asking.widened(found, text, query, self.length, now)
+                scene = (
+                    Scene(context, self.voice, where.place, period, deadline)
+                    if where.place and period
+                    else None
+                )
+                if scene and text is None and scene.summary.gap == "daily_only":
+                    scene = scene.over(period := day_period(now))
+                yield Lookup(where, text, period, scene)
+
+    def _find(self, lookups: Sequence[Lookup]) -> tuple[Finding, Status]:
+        scenes, voice = [lookup.scene for lookup in lookups if lookup.scene], self.voice
+        questions = list(dict.fromkeys(_ask_back(lookup, voice) for lookup in lookups if not lookup.scene))
+        if not scenes:
+            return Finding(voice.passage(*questions)), "needs_input"
+        query = self.query
+        if unread := (query.threshold and not self.threshold and query.threshold) or (
+            query.length and not self.length and query.length
+        ):
+            query = query._replace(ask="amount")  # A yes or no would be to another question.
+        found, answered = find_all(scenes, query, self.criteria, self.length)
+        notes = [note for lookup in lookups for note in self._notes(lookup, answered)]
+        if unread and answered:
+            notes.append(voice.say("note.unread", text=shorten(unread, 60)))
+        if answered and query.has("indoors") and query.subject in ("temperature", "hot", "cold", "humidity"):
+            notes.append(voice.say("note.outdoors"))  # Asked about soil or a room, the figure would mislead.
+        if home := self.learned_home:
+            notes.append(scenes[0].say("note.set_home", name=home.label("en")))
+        status: Status = "needs_input" if questions else "answered" if answered else "no_data"
+        return found._replace(text=voice.passage(found.text, *dict.fromkeys(notes), *questions)), status
+
+    def _notes(self, lookup: Lookup, answered: bool) -> list[str]:
+        if lookup.scene is None or not isinstance(lookup.where.found, Found):
+            return []
+        notes = [caveats.about_place(lookup.scene, lookup.where.found, lookup.where.text)]
+        if answered and self.query.subject not in SUN:
+            notes += caveats.about_data(
+                lookup.scene,
+                names_place=len(self.places) > 1,
+                is_named=self.times[0].words is not None,
+                looks_ahead=any(one.activity or one.is_timed for one in self.criteria)
+                and not self.query.has("past"),
+            )
+        elif answered and looks_wrong(self.context.now):
+            notes.append(lookup.scene.say("note.clock", date=f"{lookup.scene.now:%Y-%m-%d}"))
+        return notes
+
+    def _state(self, lookups: Sequence[Lookup], finding: Finding) -> Earlier:
+        unknown = (where.found for where in self.places if isinstance(where.found, Unknown))
+        when = tuple(time.words for time in self.times if time.words)
+        spoken = [lookup.period for lookup in lookups if lookup.period and lookup.when_text]
+        period = spoken[-1] if spoken else lookups[0].period
+        day: date | None = period.start.date() if period else None
+        if finding.focus and period and period.kind == "days" and self.query.ask in ("when", "which"):
+            day = finding.focus.opens.date()  # "And the wind that day?" means the day that was found.
+        elif self.query.ask == "compare" and len(spoken) == 1:
+            when = tuple(time.words for time in self.times if time.words and time.text)
+        return Earlier(
+            self.query._replace(when=when),
+            tuple(where.place for where in self.places if where.place),
+            day,
+            self.context.now.replace(minute=0, second=0, microsecond=0),
+            next((place for found in unknown for place in found.suggestions), None),
+            wants_home=self.home is None and not self.learned_home and self.places[0].found is None,
+            home=self.learned_home or self.earlier.home,
+            anchor=next((time.anchor for time in self.times if time.anchor), None),
+        )
 
 
 def _ask_back(lookup: Lookup, voice: Voice) -> str:
@@ -142,6 +227,6 @@ def _valid_until(now: datetime, lookups: Sequence[Lookup]) -> datetime:
             limits.append(now)
         if age := caveats.age_of(scene):
             limits.append(now + HOUR - age % HOUR)
-        if scene.options.sensor and scene.period.start <= now < scene.period.end:
+        if scene.station.options.sensor and scene.period.start <= now < scene.period.end:
             limits.append(now + SENSOR_FRESH_FOR)
     return min(limits)

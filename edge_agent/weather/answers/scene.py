@@ -1,138 +1,144 @@
-"""One place over one period: its figures, and the means to word them."""
+"""One place over one period that was asked about, and the means to word it."""
 
 import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from edge_agent.language.times import Period, day_name, day_period, describe, now_period
-from edge_agent.language.times.period import HOUR, later
+from edge_agent.language.times import Period, day_name, day_period, describe
+from edge_agent.language.times.period import Kind
 from edge_agent.tools.tool import Context
+from edge_agent.weather.answers.engine import runs
+from edge_agent.weather.answers.spell import Site, Spell
 from edge_agent.weather.answers.voice import Voice
-from edge_agent.weather.options import WeatherSettings
 from edge_agent.weather.places import Place
 from edge_agent.weather.station import Station
 from edge_agent.weather.summary import Summary
 
 FRESH_FOR = timedelta(minutes=15)
-MAX_DAYS = 62
-MAX_PARTS = 48
 
 
 class Finding(NamedTuple):
     text: str
     holds: bool | None = None
-    """Whether the topic's plain statement is true: it rains, it is hot, a coat is needed."""
-    lead: str | None = None
-    """A key under `yes` in the sentences, where a bare "Yes" would mislead."""
+    """Whether the criterion holds, if that is what was asked and the data settles it."""
+    focus: Spell | None = None
+    """The hours or day that the answer picks out."""
 
 
+@dataclass(frozen=True)
 class Scene:
-    def __init__(self, context: Context, voice: Voice, place: Place, period: Period, deadline: float) -> None:
-        """No fetch is begun that could outlast `deadline`, on the monotonic clock."""
-        self._deadline = deadline
-        self.context, self.voice, self.place, self.period = context, voice, place, period
+    context: Context
+    voice: Voice
+    place: Place
+    period: Period
+    deadline: float
+    """No fetch is begun that could outlast this, on the monotonic clock."""
+    names_place: bool = True
+    """False once the answer has named it."""
+
+    @cached_property
+    def station(self) -> Station:
+        return Station.of(self.context.settings)
 
     @cached_property
     def summary(self) -> Summary:
-        context, (start, end) = self.context, (self.period.start, self.period.end)
-        station = Station.of(context.settings)
-        if time.monotonic() + station.options.timeout_s > self._deadline:
-            return station.summarize(self.place, start, end, context.now, may_fetch=False)
-        if start <= context.now < end and station.options.sensor and self.is_moment:
-            return station.summarize(self.place, start, end, context.now)
+        station, now, (start, end) = self.station, self.context.now, (self.period.start, self.period.end)
+        if time.monotonic() + station.options.timeout_s > self.deadline:
+            return station.summarize(self.place, start, end, now, may_fetch=False)
+        if start <= now < end <= start + timedelta(hours=1) and station.options.sensor:
+            return station.summarize(self.place, start, end, now)
         key = f"weather {self.place.key} {start.isoformat()} {end.isoformat()}"
         return Summary.from_json(
-            context.cached(
-                key, FRESH_FOR, lambda: station.summarize(self.place, start, end, context.now).to_json()
+            self.context.cached(
+                key, FRESH_FOR, lambda: station.summarize(self.place, start, end, now).to_json()
             )
         )
+
+    @cached_property
+    def spell(self) -> Spell:
+        summary = self.summary  # First, since it may fetch the forecast.
+        site = Site(self.place, self.station.store.forecast(self.place), self.station.options, self.now)
+        return Spell(site, int(self.period.start.timestamp()), int(self.period.end.timestamp()), summary)
 
     @cached_property
     def now(self) -> datetime:
         return self.context.now.astimezone(ZoneInfo(self.place.timezone))
 
-    @cached_property
-    def days(self) -> list["Scene"]:
-        """The calendar days of the period, cut to fit it, that have figures of the same basis."""
-        first = (self.period.start.date() - self.now.date()).days
-        count = ((self.period.end - timedelta(seconds=1)).date() - self.period.start.date()).days + 1
-        whole = (day_period(self.now, first + offset) for offset in range(min(count, MAX_DAYS)))
-        start, end = self.period.start, self.period.end
-        days = (self.over(day._replace(start=max(day.start, start), end=min(day.end, end))) for day in whole)
-        return [day for day in days if day.summary.basis == self.summary.basis]
-
-    def parts(self, length: timedelta = HOUR) -> list["Scene"]:
-        """The period cut into pieces, as far as there is a forecast for them."""
-        start, end = self.period.start, self.period.end
-        starts = (later(start, index * length) for index in range(MAX_PARTS))
-        periods = (
-            self.period._replace(start=one, end=min(later(one, length), end), kind="hour")
-            for one in starts
-            if one < end
-        )
-        return [part for part in map(self.over, periods) if part.summary.basis in ("forecast", "sensor")]
-
-    def still_ahead(self) -> "Scene":
-        """Without the hours that have gone, unless all have."""
-        start = max(self.period.start, now_period(self.now).start)
-        return self if self.is_past else self.over(self.period._replace(start=start))
-
-    def over(self, period: Period) -> "Scene":
-        return Scene(self.context, self.voice, self.place, period, self._deadline)
-
     @property
-    def options(self) -> WeatherSettings:
-        return Station.of(self.context.settings).options
-
-    @property
-    def is_moment(self) -> bool:
-        return self.period.end - self.period.start <= timedelta(hours=1)
-
-    @property
-    def is_past(self) -> bool:
-        return self.period.end <= self.now
-
-    @property
-    def spans_days(self) -> bool:
-        return self.period.kind == "days"
-
-    @cached_property
     def name(self) -> str:
         return self.place.label(self.voice.language)
 
-    @cached_property
-    def when(self) -> str:
-        return describe(self.period, self.now, self.voice.language, self.voice.clock)
+    def over(self, period: Period) -> "Scene":
+        return replace(self, period=period)
 
-    def day_name(self, day: date | None = None) -> str:
-        return day_name(day or self.period.start.date(), self.now.date(), self.voice.language)
+    def say(self, key: str, spell: Spell | None = None, **values: object) -> str:
+        """A sentence about the period, or about a spell in or near it."""
+        period = self.period if spell is None else self._period_of(spell)
+        when = self._days_of(spell) if spell and period.kind == "days" else self._describe(period)
+        tense = "past" if period.end <= self.now else "present" if period.kind == "now" else "future"
+        verbs = {verb: self.voice.say(f"{verb}.{tense}") for verb in ("be", "be_not", "is")}
+        scene = self.voice.say("join.scene", place=self.name, when=when) if self.names_place else when
+        return self.voice.say(key, **{"place": self.name, "when": when, "scene": scene} | verbs | values)
 
-    def on_day(self, day: date | None = None) -> str:
-        """A day as it stands in a sentence: "tomorrow", "on Monday"."""
-        name = self.day_name(day)
-        return f"on {name}" if self.voice.language == "en" and not name.islower() else name
+    def day_name(self, day: date) -> str:
+        return day_name(day, self.now.date(), self.voice.language)
+
+    def day_list(self, days: Sequence[Spell]) -> str:
+        """Days in order, three or more neighbours as a range: "today and Tue 28 Jul to Thu 30 Jul"."""
+        dates = {day.opens.date() for day in days}
+        span = (min(dates) + timedelta(n) for n in range((max(dates) - min(dates)).days + 1))
+        items = []
+        for run in runs(span, dates.__contains__):
+            names = [self.day_name(day) for day in run]
+            items += names if len(run) < 3 else [self.voice.say("join.to", first=names[0], last=names[-1])]
+        return self.voice.listing(items)
+
+    def on_days(self, days: Sequence[Spell]) -> str:
+        """As it stands in a sentence: "tomorrow", "on Mon 27 Jul"."""
+        names = self.day_list(days)
+        return self.voice.say("join.on", days=names) if names[0].isupper() else names
+
+    def moment(self, moment: datetime, day: date | None = None) -> str:
+        """A clock time, with its day unless that is `day`."""
+        clock = self.voice.clock(moment)
+        if moment.date() == day:
+            return clock
+        second = int(moment.timestamp())
+        return self.voice.say(
+            "join.moment", clock=clock, day=self.on_days([self.spell.over(second, second + 1)])
+        )
+
+    def ending(self, moment: datetime, day: date) -> str:
+        """The same for an end, which at midnight belongs to the day before."""
+        is_midnight = (moment.hour, moment.minute, moment.date()) == (0, 0, day + timedelta(1))
+        return self.voice.say("join.midnight") if is_midnight else self.moment(moment, day)
 
     def dated(self, moment: datetime) -> str:
         """A clock time with its day and date."""
-        moment = moment.astimezone(self.now.tzinfo)
-        day = self.over(day_period(self.now, (moment.date() - self.now.date()).days))
-        return self.say("join.moment", clock=self.voice.clock(moment), day=day.when)
+        day = self._describe(day_period(self.now, (moment.date() - self.now.date()).days))
+        return self.voice.say("join.moment", clock=self.voice.clock(moment), day=day)
 
-    def moment(self, moment: datetime) -> str:
-        """A clock time, with its day unless the period leaves no doubt."""
-        moment = moment.astimezone(self.now.tzinfo)
-        clock = self.voice.clock(moment)
-        return (
-            self.say("join.moment", clock=clock, day=self.on_day(moment.date())) if self.spans_days else clock
-        )
+    def _describe(self, period: Period) -> str:
+        if period.end - period.start > timedelta(days=2) and period.end.hour == 0:
+            period = period._replace(start=period.start.replace(hour=0, minute=0))
+        return describe(period, self.now, self.voice.language, self.voice.clock)
 
-    def say(self, key: str, **values: object) -> str:
-        return self.voice.say(key, **self._stock_words | values)
+    def _days_of(self, spell: Spell) -> str:
+        first, last = self.day_name(spell.opens.date()), self.day_name(spell.last_day)
+        return self.voice.say("join.from_to", first=first, last=last, opens=spell.opens)
 
-    @cached_property
-    def _stock_words(self) -> dict[str, object]:
-        tense = "past" if self.is_past else "present" if self.period.kind == "now" else "future"
-        verbs = {verb: self.voice.say(f"{verb}.{tense}") for verb in ("be", "be_not", "have", "face")}
-        return {"place": self.name, "when": self.when, **verbs}
+    def _period_of(self, spell: Spell) -> Period:
+        """A spell that begins at midnight or now, and ends at midnight or with the data, is whole days."""
+        site, start, end = spell.site, spell.opens, spell.closes
+        opens_day = start.hour == 0 or (spell.start <= max(site.this_hour, site.forecast.start))
+        closes_day = end.hour == 0 or (spell.end >= site.forecast.end and spell.length_h >= 12)
+        kind: Kind = "hour"
+        if opens_day and closes_day:
+            start = start.replace(hour=0, minute=0)
+            end = datetime.combine(spell.last_day + timedelta(1), start.timetz())
+            kind = "day" if start.date() == spell.last_day else "days"
+        return Period(start, end, kind, self.period.valid_until)

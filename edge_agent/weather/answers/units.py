@@ -20,6 +20,10 @@ class Units:
     def degrees(self, celsius: float) -> float:
         return celsius * 1.8 + 32 if self.temperature == "F" else celsius
 
+    def whole_degrees(self, celsius: float) -> int:
+        """The one rounding of answers, tables and charts."""
+        return round(self.degrees(round(celsius, 1)))
+
 
 METRIC = Units()
 IMPERIAL = Units("F", "mph", "in")

@@ -3,59 +3,69 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from edge_agent.base.prepared import tables
+from edge_agent.base.files import read_toml
+from edge_agent.language import LANGUAGES, phrases
 from edge_agent.types import JsonObject, Language
 from edge_agent.weather.answers.units import KMH_PER, MM_PER, Units, beaufort
-from edge_agent.weather.answers.vocabulary import DATA
+
+DATA = Path(__file__).parent / "data"
 
 
 @cache
-def _sentences(language: Language) -> JsonObject:
-    return tables(DATA / f"sentences.{language}.toml")
+def sentences_of(language: Language) -> JsonObject:
+    return read_toml(DATA / f"sentences.{language}.toml")
+
+
+def heard(name: str, text: str) -> str | None:
+    """The longest phrase of a list under `heard` that the text holds, in any language."""
+    listed = (phrase for language in LANGUAGES for phrase in phrases(sentences_of(language)["heard"][name]))
+    return max((phrase for phrase in listed if phrase in text.lower()), key=len, default=None)
 
 
 class Voice(NamedTuple):
     language: Language
     units: Units
+    edge_c: float = 0
+    """A temperature that decides the answer. Those that would round to it are given to a tenth."""
 
     def say(self, key: str, **values: object) -> str:
         """The sentence `table.name` of `data/sentences.*.toml`, filled in."""
         table, name = key.split(".")
-        return str(_sentences(self.language)[table][name]).format(**values)
+        return str(sentences_of(self.language)[table][name]).format(**values)
 
-    def knows(self, key: str) -> bool:
-        table, name = key.split(".")
-        return name in _sentences(self.language)[table]
-
-    def sentences(self, parts: Sequence[str]) -> str:
+    def sentences(self, parts: Sequence[str | None]) -> str:
         text = self.passage(*parts)
         return text[:1].upper() + text[1:]
 
     def passage(self, *parts: str | None) -> str:
         """Whole sentences, but for the first letter, since a yes or no may still come before it."""
-        stop, gap = ("。", "") if self.language == "zh" else (".", " ")
+        stop = self.say("join.stop")
         closed = [part if part.endswith(("?", "？", stop)) else part + stop for part in parts if part]
-        return gap.join(closed[:1] + [part[0].upper() + part[1:] for part in closed[1:]])
+        return self.say("join.gap").join(closed[:1] + [part[0].upper() + part[1:] for part in closed[1:]])
 
     def clauses(self, *parts: str | None) -> str:
-        return self.say("join.comma").join(part for part in parts if part)
+        """What two parts both say is said once."""
+        comma = self.say("join.comma")
+        return comma.join(dict.fromkeys(piece for part in parts if part for piece in part.split(comma)))
 
     def listing(self, items: Sequence[str], last: str = "and") -> str:
         head = self.say("join.list").join(items[:-1])
         return head + self.say(f"join.{last}") + items[-1] if head else items[-1]
 
     def degrees(self, celsius: float) -> str:
-        return f"{round(self.units.degrees(celsius))}°{self.units.temperature}"
+        return f"{self._reading(celsius)}°{self.units.temperature}"
 
     def degree_range(self, low_c: float, high_c: float) -> str:
-        low, high = round(self.units.degrees(low_c)), round(self.units.degrees(high_c))
-        return (
-            self.degrees(high_c)
-            if low == high
-            else self.say("join.range", low=low, high=self.degrees(high_c))
-        )
+        low, high = self._reading(low_c), self.degrees(high_c)
+        return high if low == self._reading(high_c) else self.say("join.range", low=low, high=high)
+
+    def _reading(self, celsius: float) -> str:
+        whole = self.units.whole_degrees(celsius)
+        is_close = whole == self.units.whole_degrees(self.edge_c)
+        return f"{round(self.units.degrees(celsius), 1) + 0:g}" if is_close else str(whole)
 
     def speed(self, kmh: float) -> str:
         unit = self.units.speed
@@ -77,11 +87,18 @@ class Voice(NamedTuple):
         )
 
     def clock(self, moment: datetime) -> str:
-        if self.language == "en" and self.units.temperature == "F":
-            minutes = f":{moment:%M}" if moment.minute else ""
-            return f"{(moment.hour - 1) % 12 + 1}{minutes} {'am' if moment.hour < 12 else 'pm'}"
-        return f"{moment:%H:%M}"
+        """Those who use Fahrenheit mostly use the twelve-hour clock."""
+        return self.say(
+            "join.twelve_hours" if self.units.temperature == "F" else "join.clock",
+            moment=moment,
+            hour=f"{(moment.hour - 1) % 12 + 1}" + (f":{moment:%M}" if moment.minute else ""),
+            half="am" if moment.hour < 12 else "pm",
+        )
+
+    def lasting(self, number: int, unit: str) -> str:
+        """`unit` is hour or day."""
+        return self.say(f"unit.{unit}" if number == 1 else f"unit.{unit}s", count=number)
 
     def age(self, age: timedelta) -> str:
         hours = int(age / timedelta(hours=1))
-        return self.say("unit.hours", count=hours) if hours < 48 else self.say("unit.days", count=hours // 24)
+        return self.lasting(hours, "hour") if hours < 48 else self.lasting(hours // 24, "day")

@@ -1,0 +1,95 @@
+"""Making one sensible question of any combination of arguments."""
+
+from collections.abc import Mapping
+
+from edge_agent.weather.answers.activities import Activity
+from edge_agent.weather.answers.criteria import Criterion, of_activity, of_figure, of_threshold, subjects
+from edge_agent.weather.answers.hazards import ANY_HAZARD
+from edge_agent.weather.answers.stated import Threshold
+from edge_agent.weather.options import WeatherSettings
+from edge_agent.weather.query import Ask, Query
+
+TIMINGS = frozenset({"when", "when_ends", "how_long"})
+FIGURES = frozenset({"temperature", "high", "low", "feels"})
+_WISHED_FOR = frozenset({"general", "temperature", "hot", "dry", "calm", "sunny", "nice", "wear"})
+_NARROWER = {
+    ("hot", "mild"): "warm",
+    ("cold", "mild"): "cool",
+    ("rain", "torrential"): "torrent",
+    ("rain", "heavy"): "downpour",
+    ("rain", "ground"): "mud",
+    ("dry", "ground"): "firm",
+    ("snow", "ground"): "lying_snow",
+    ("air", "polluted"): "smog",
+    ("humidity", "little"): "arid",
+    ("wind", "heavy"): "gale",
+}
+"""What a hint makes of a subject."""
+
+
+def settled(query: Query, known: Mapping[str, Activity]) -> Query:
+    """With an ask, and with either a subject or an activity."""
+    if query.activity is not None and query.activity not in known:
+        query = query._replace(activity="other")
+    query = query._replace(subject=query.subject or query.also, also=query.also if query.subject else None)
+    query = query._replace(
+        ask=query.ask or _usual_ask(query), also=None if query.also == query.subject else query.also
+    )
+    if query.activity and query.subject:
+        query = _one_of_the_two(query, known[query.activity])
+    if query.activity or query.subject not in (None, "general", "wear"):
+        return query
+    if query.threshold and query.ask != "chance":
+        return query._replace(subject="temperature")
+    if query.length or query.ask in ("when_ends", "how_long", "chance"):
+        return query._replace(subject="dry" if query.length else "rain")
+    if query.ask in ("which", "compare", "when") and query.subject != "wear":
+        return query._replace(subject="nice")
+    return query._replace(subject=query.subject or "general")
+
+
+def criterion_of(
+    query: Query, threshold: Threshold | None, known: Mapping[str, Activity], options: WeatherSettings
+) -> Criterion | None:
+    """None for the subjects that are only described: the outlook, clothes, the sun."""
+    if threshold:
+        return of_threshold(threshold)
+    if query.activity:
+        return of_activity(known[query.activity])
+    subject = str(query.subject)
+    if subject in FIGURES:
+        return of_figure(subject, with_mean=query.has("average"))
+    if subject == "hazards":
+        return ANY_HAZARD
+    # "How much rain, is it muddy?" and "When is it heaviest?" are about the rain itself.
+    is_judged = query.ask not in ("amount", "chance", "which", "compare")
+    hints = [hint for hint in query.hints if is_judged or hint in ("polluted", "little", "mild")]
+    name = next(
+        (narrow for (wide, hint), narrow in _NARROWER.items() if wide == subject and hint in hints), subject
+    )
+    criterion = subjects(options).get(name)
+    if criterion and query.ask in ("amount", "chance", "outlook") and name in ("dry", "calm", "air"):
+        return subjects(options)[{"dry": "rain", "calm": "wind", "air": "smog"}[name]]
+    return criterion
+
+
+def _usual_ask(query: Query) -> Ask:
+    if query.activity or query.threshold or query.length or query.negated:
+        return "whether"
+    return "outlook"
+
+
+def _one_of_the_two(query: Query, activity: Activity) -> Query:
+    """ "Warm enough for shorts?" is about the shorts, and "How windy is it for the ride?" about the wind."""
+    if query.has("too") and query.ask == "whether" and not query.threshold:
+        return query._replace(subject=None, also=None, negated=True)
+    is_about_job = query.subject in ("general", "nice", "wear") or (
+        query.ask in ("whether", *TIMINGS)
+        and not query.threshold
+        and bool(
+            query.has("enough")
+            or activity.when
+            or (query.subject in _WISHED_FOR and query.activity != "other")
+        )
+    )
+    return query._replace(subject=None, also=None) if is_about_job else query._replace(activity=None)

@@ -1,0 +1,230 @@
+"""A question as words, with its places, times, threshold and length each standing as one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from edge_agent.language import LANGUAGES, phrases
+from edge_agent.language.atoms import fold
+from edge_agent.language.clause import Stretch
+from edge_agent.language.marking import mark
+from edge_agent.language.marks import Quantity
+from edge_agent.language.names import find_names
+from edge_agent.language.times import find_times
+from edge_agent.language.units import dimension
+from edge_agent.tools.tool import Context
+from edge_agent.weather.answers.activities import activities
+from edge_agent.weather.places import Found, is_here
+from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, Word, scan, tables
+from edge_agent.weather.station import Station
+
+ASKING = frozenset(
+    {
+        "polar",
+        "past",
+        "whether",
+        "suit",
+        "enough",
+        "contraction",
+        "when",
+        "quantity",
+        "figure",
+        "chance",
+        "long",
+    }
+)
+_SIDES = ("above", "below", "than")
+_SUN = ("sunrise", "sunset", "daylight")
+_BREAKS = ",.!?;。-"
+
+
+@dataclass(frozen=True)
+class Heard:
+    context: Context
+    stretch: Stretch
+
+    @cached_property
+    def text(self) -> str:
+        """The stretch at its own offsets."""
+        start, end = self.stretch
+        return " " * start + self.context.question[start:end]
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.text)
+
+    @cached_property
+    def plain(self) -> list[Word]:
+        """Without the search for places and times, which most other requests can be spared."""
+        words = scan(self.folded, self.jobs)
+        return [word if self._counts(word) else word._replace(kind="unknown") for word in words]
+
+    @cached_property
+    def jobs(self) -> list[Word]:
+        """The activities that are found by words of their own, as an owner's are."""
+        names = {key: one.words for key, one in activities(self.context.settings).items() if one.words}
+        found = {(one.start, one.end): one.value for one in find_names(self.text, names, "job")}
+        return [Word("job", getattr(name, "value", ""), *span) for span, name in found.items()]
+
+    @cached_property
+    def words(self) -> list[Word]:
+        fixed = [*self.jobs, *self._figures]
+        fixed += [time for time in self.times if not any(time.overlaps(one.start, one.end) for one in fixed)]
+        words = scan(self.folded, [*fixed, *self._places(fixed)])
+        # "Three dry days" is a length and a subject at once.
+        words += [Word("sure", one.name, one.end, one.end) for one in self._figures if one.name]
+        words.sort(key=lambda word: word.start)
+        return [word if self._counts(word) else word._replace(kind="unknown") for word in words]
+
+    @cached_property
+    def times(self) -> list[Word]:
+        masked = self.text
+        for word in self._figures:
+            masked = masked[: word.start] + "#" * (word.end - word.start) + masked[word.end :]
+        return [self._trimmed(*span) for span in find_times(masked) if self.is_time(*span)]
+
+    @cached_property
+    def main(self) -> list[Word]:
+        """The first clause that asks something and has a subject; the rest is background."""
+        clauses: list[list[Word]] = [self.words[:1]]
+        for before, word in pairwise(self.words):
+            if (
+                self.folded[before.end : word.start].strip() in tuple(_BREAKS)
+                and self.folded[before.end : word.start] != "-"
+            ):
+                clauses.append([])
+            clauses[-1].append(word)
+        asking = [one for one in clauses if any(word.name in ASKING | {"open", "which"} for word in one)]
+        about = (one for one in asking if any(word.kind in (*TOPIC_KINDS, "threshold") for word in one))
+        return next(about, self.words)
+
+    @cached_property
+    def roles(self) -> frozenset[str]:
+        return frozenset(word.name for word in self.words if word.kind == "role")
+
+    @cached_property
+    def implied(self) -> list[str]:
+        return phrases(tables(self.context.language)["implied"])
+
+    def has(self, *roles: str) -> bool:
+        return not self.roles.isdisjoint(roles)
+
+    def names(self, *kinds: str) -> set[str]:
+        return {word.name for word in self.words if word.kind in kinds}
+
+    def said(self, word: Word) -> str:
+        return self.folded[word.start : word.end]
+
+    def is_time(self, start: int, end: int) -> bool:
+        """Not "now", the "winter" of "winter gloves", nor the "sunset" of "When is sunset?"."""
+        inside = self._within(start, end)
+        if all(word.name in ("now", "at", "the") for word in inside):
+            return False
+        if any(word.name == "when" and word.start < start for word in inside):
+            return False
+        following = self._within(end, end + 2)
+        if len(inside) == 1 and inside[0].name == "season" and following and following[0].kind == "likely":
+            return False
+        if (
+            len(inside) == 1
+            and inside[0].kind in TOPIC_KINDS
+            and (inside[0].start, inside[0].end) != (start, end)
+        ):
+            return False
+        others = [word for word in self.plain if word.kind in ("sure", "likely") and word not in inside]
+        return bool(others) or not all(word.name in _SUN for word in inside)
+
+    def _within(self, start: int, end: int) -> list[Word]:
+        return [word for word in self.plain if word.overlaps(start, end)]
+
+    def _counts(self, word: Word) -> bool:
+        """ "Cover the" is about frost only if plants are named."""
+        stems = [tables(one)["with"].get(word.name, "") for one in LANGUAGES] if word.kind == "job" else []
+        return not any(stems) or any(stem in self.folded for stem in phrases(",".join(stems)))
+
+    def _trimmed(self, start: int, end: int) -> Word:
+        """Give the 多 of 八点多少度 back to the subject."""
+        last = self._within(start, end)[-1]
+        is_cut = last.name in ("temperature", "quantity") and start < last.start == end - 1 < last.end - 1
+        return Word("time", "", start, last.start if is_cut else end)
+
+    @cached_property
+    def _figures(self) -> list[Word]:
+        """At most one threshold and one length."""
+        found: dict[str, Word] = {}
+        for one in mark(self.text, self.context.now):
+            if isinstance(one.value, Quantity) and not one.value.is_ordinal:
+                word = self._length(one.start, one.end, one.value) or self._threshold(
+                    one.start, one.end, one.value
+                )
+                if word and not any(word.overlaps(other.start, other.end) for other in found.values()):
+                    found.setdefault(word.kind, word)
+        for before, word in pairwise(self.plain):
+            if before.name in _SIDES and self.said(word) in ("freezing", "零下", "零上", "冰点"):
+                found.setdefault("threshold", word._replace(kind="threshold", name=""))
+        return list(found.values())
+
+    def _threshold(self, start: int, end: int, quantity: Quantity) -> Word | None:
+        if quantity.unit and dimension(quantity.unit) == "time":
+            return None
+        before = [word for word in self.plain if word.end <= start][-1:]
+        after = [word for word in self.plain if word.start >= end][:1]
+        is_bounded = any(word.name in _SIDES for word in before) or any(
+            word.name in _SIDES and self.said(word) not in ("over", "under", "到") for word in after
+        )
+        is_bounded |= bool(quantity.unit) and any(self.said(word).endswith("有") for word in before)
+        is_a_time = not quantity.unit and any(
+            a <= start and end <= b for a, b in find_times(self.text) if b > end or a == start
+        )
+        return Word("threshold", "", start, end) if is_bounded and not is_a_time else None
+
+    def _length(self, start: int, end: int, quantity: Quantity) -> Word | None:
+        """ "Three days in a row", "four dry hours"."""
+        near = self._within(start - 12, end + 24)
+        if quantity.unit in ("day", "hour"):
+            is_run = any(
+                word.name == "run" or (word.name == "dry" and word.end >= start - 1 and word.start <= end + 1)
+                for word in near
+            )
+            return Word("length", "", start, end) if is_run else None
+        after = [word for word in near if word.start >= end][:2]
+        unit = next(
+            (word for word in after if word.name == "span" or self.said(word).endswith(("days", "hours"))),
+            None,
+        )
+        is_run = not quantity.unit and bool(after) and after[0].kind in TOPIC_KINDS
+        return Word("length", after[0].name, start, unit.end) if unit and is_run else None
+
+    def _places(self, fixed: Sequence[Word]) -> list[Word]:
+        station, skip = Station.of(self.context.settings), [(word.start, word.end) for word in fixed]
+        own = tuple(station.saved())
+        if not (own or self._may_name_place(fixed)):
+            return []
+        spans = station.places.spot(self.text, skip=skip, own=own)
+        return [Word("place", "", *span) for span in spans if self._is_place(*span)]
+
+    def _may_name_place(self, fixed: Sequence[Word]) -> bool:
+        """The search is the dearest step, and many questions hold nothing but the vocabulary's words."""
+        free = (word for word in self.plain if not any(word.overlaps(one.start, one.end) for one in fixed))
+        return not self.text.isascii() or any(
+            word.kind in ("unknown", "number", "elsewhere")
+            or word.name == "in"
+            or (
+                self.text[word.start].isupper()
+                and word.end - word.start > 1
+                and (word.start or len(self.plain) < 4)
+            )
+            for word in free
+        )
+
+    def _is_place(self, start: int, end: int) -> bool:
+        """Not "here", nor words that the vocabulary knows and the index does not, such as "flip flops"."""
+        name, inside = self.text[start:end], self._within(start, end)
+        if is_here(name):
+            return False
+        if any(word.kind in ("unknown", "number") for word in inside):
+            return True
+        found = Station.of(self.context.settings).locate(name)
+        is_piece = len(inside) == 1 and (inside[0].start, inside[0].end) != (start, end)
+        return isinstance(found, Found) and (found.via == "own" or (found.via != "typo" and not is_piece))
