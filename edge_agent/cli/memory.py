@@ -14,6 +14,7 @@ from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import clean
 from edge_agent.memory import Memory, sessions
 from edge_agent.memory.entries import Entry
+from edge_agent.schedule.store import JobStore
 from edge_agent.traces.folder import TraceFolder
 from edge_agent.types import JsonObject
 
@@ -96,6 +97,17 @@ def _forget(arguments: argparse.Namespace) -> None:
         print(f"Removed {counted(traces, 'trace')}.")
     elif not what:
         print("Nothing matched. `edge-agent memory list` shows what is remembered.")
+    if arguments.all:
+        _forget_messages(settings, arguments.user)
+
+
+def _forget_messages(settings: Settings, user: str) -> None:
+    """The jobs stay: a pump may depend on one."""
+    with closing(JobStore(settings)) as store:
+        if messages := store.clear_inbox(user):
+            print(f"Removed {counted(messages, 'message')} from the inbox.")
+        if jobs := store.jobs(user):
+            print(f"Kept {counted(len(jobs), 'job')}. `edge-agent schedule cancel ID` removes one.")
 
 
 def _pull(arguments: argparse.Namespace) -> None:

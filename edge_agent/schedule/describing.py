@@ -10,19 +10,23 @@ from edge_agent.schedule.sentences import moment_of, say
 
 def plan_of(job: Job, now: datetime) -> str:
     """To follow "I'll" or "Shall I"."""
-    first = moment_of(job, job.due, now)
-    if job.watch:
-        when = _watch_phrase(job, job.watch) + (say("from", job.language, at=first) if job.due > now else "")
-    elif job.repeat:
-        when = say(
-            "repeating", job.language, every=word_recurrence(job.repeat.recurrence, job.language), at=first
-        )
-    else:
-        when = first
     name = f"plan_{job.kind}" if job.action else f"plan_bare_{job.kind}"
+    if job.kind == "change" and job.intent.conditions:
+        name = "plan_guarded"
+    when = _when(job, now) + _last(job, now) + _conditions(job)
     length = word_duration(job.due - job.seen_at, job.language)
-    plan = say(name, job.language, action=job.action, when=when, length=length)
-    return plan + _conditions(job) + _afterwards(job) + _last(job, now)
+    return say(name, job.language, action=job.action, when=when, length=length) + _afterwards(job)
+
+
+def _when(job: Job, now: datetime) -> str:
+    language, first = job.language, moment_of(job, job.due, now)
+    if job.watch:
+        return _watch_phrase(job, job.watch) + say(
+            "from" if job.due > now else "from_now", language, at=first
+        )
+    if job.repeat:
+        return say("repeating", language, every=word_recurrence(job.repeat.recurrence, language), at=first)
+    return say(f"at_{job.sun}" if job.sun else "at", language, at=first)
 
 
 def text_of(job: Job) -> str:

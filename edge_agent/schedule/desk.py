@@ -65,7 +65,7 @@ class Desk:
         if not found.jobs:
             return self._none_such(jobs, what, context)
         text = join_sentences(
-            [_listing(found.jobs, context), *self._caveats(found.jobs, context)], context.language
+            [_listing(found.jobs, context, len(jobs)), *self._caveats(found.jobs, context)], context.language
         )
         data = {"jobs": [job.to_json(context.now) for job in found.jobs]}
         return Result(data, text, state=_having_named(found.jobs))
@@ -79,7 +79,7 @@ class Desk:
             named = [job for job in chosen if job.id in context.state.get(_STATE, ())]
             if not (found.is_vague and len(named) == 1):
                 text = join_sentences(
-                    [_listing(chosen, context), say("which", context.language)], context.language
+                    [_listing(chosen, context, len(jobs)), say("which", context.language)], context.language
                 )
                 return Result(None, text, "needs_input", asks="what", state=_having_named(chosen))
             chosen = named
@@ -129,14 +129,18 @@ class Desk:
         return Result({"jobs": []}, text, state=_having_named(jobs))
 
 
-def _listing(jobs: Sequence[Job], context: Context) -> str:
+def _listing(jobs: Sequence[Job], context: Context, of: int = 0) -> str:
+    """`of` is how many the user has in all."""
     language = context.language
     lines = [status_of(replace(job, language=language), context.now) for job in jobs[:MAX_NAMED]]
     if len(jobs) == 1:
         return say("one", language, line=lines[0])
     numbered = (say("item", language, number=number, line=line) for number, line in enumerate(lines, 1))
     more = [say("more", language, count=len(jobs) - MAX_NAMED)] if len(jobs) > MAX_NAMED else []
-    return join_sentences([say("several", language, count=len(jobs)), *numbered, *more], language)
+    return join_sentences(
+        [say("several_fit" if of > len(jobs) else "several", language, count=len(jobs)), *numbered, *more],
+        language,
+    )
 
 
 def _having_named(jobs: Sequence[Job]) -> JsonObject:

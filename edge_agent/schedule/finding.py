@@ -27,6 +27,9 @@ def find(what: str, jobs: Sequence[Job], now: datetime, listed: Sequence[int] = 
     """`listed` are the ids that the last answer named, for "the second one"."""
     if chosen := _by_position(what, jobs, now, listed):
         return Matches(chosen)
+    if any_word("left").search(what):  # "How long is left?" is about what is counting down.
+        found = find(_without(what, "left"), jobs, now).jobs
+        return Matches([job for job in found if _is_a("timer", job)] or found)
     kinds = [kind for kind in KINDS if any_word(kind).search(what)]
     candidates = [job for job in jobs if not kinds or any(_is_a(kind, job) for kind in kinds)]
     means_all = bool(any_word("all").search(what))

@@ -67,6 +67,8 @@ class Job:
     text: str = ""
     """The action and its trigger, for lists."""
     id: int = 0
+    sun: str | None = None
+    """The event that gave a single job its time."""
     repeat: Repeat | None = None
     watch: Watch | None = None
     undo: Undo | None = None

@@ -82,7 +82,7 @@ def _with_all_that_picks(question: str, clause: Clause, marks: Sequence[Mark]) -
     """A time picks a job out, as "timer" and "all" do, wherever in the clause they stand."""
     named = clause.words.get("what", ())
     picking = [(one.start, one.end) for one in _times(marks)]
-    for kind in ("all", "timer", "reminder", "watch", "briefing"):
+    for kind in ("all", "left", "timer", "reminder", "watch", "briefing"):
         picking += [found.span() for found in any_word(kind).finditer(question, clause.start, clause.end)]
     more = [one for one in picking if not any(start < one[1] and one[0] < end for start, end in named)]
     words = {"what": tuple(sorted({*named, *more})), _USED: clause.words.get(_USED, ())}

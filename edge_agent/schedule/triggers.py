@@ -47,6 +47,7 @@ def triggered(job: Job, timing: Timing, home: Place | None) -> Job:
         job = _repeating(job, every, at, home)
     elif at:
         job = replace(job, due=job.seen_at + at.offset if is_relative else _once(job, at, home))
+        job = replace(job, sun=None if at.offset else at.sun)
     if at and job.due <= job.seen_at:
         raise Unschedulable("ask_past", due=moment_of(job, job.due, job.seen_at))
     if job.due - job.seen_at > 366 * MAX_YEARS_AHEAD * _DAY:

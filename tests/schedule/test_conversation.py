@@ -144,7 +144,7 @@ def test_jobs_and_messages_belong_to_their_user(owner):
     owner.ask("Cancel all reminders")
     owner.command("schedule", "cancel", job["id"], status=1)
     assert owner.run(due) == ([], []) and len(owner.inbox("--user", "anna")) == 1
-    owner.command("inbox", "--clear", "--user", "anna")
+    owner.command("memory", "forget", "--all", "--user", "anna")
     assert not owner.inbox("--user", "anna")
 
 
