@@ -77,13 +77,18 @@ def _by_position(atoms: Sequence[Atom], start: int, is_first: bool) -> Iterator[
 
 def _either_or(atoms: Sequence[Atom], start: int, is_after_pause: bool) -> Iterator[int]:
     """The ends of 热不热, 需要不需要 and 关了没, which ask and do not negate."""
-    texts = [atom_at(atoms, index).text for index in range(start - 2, start + 3)]
     if _after("repeating", atoms, start) > start:
-        if not is_after_pause and (texts[:2] == texts[3:] or texts[3] in ("", "?")):
+        if not is_after_pause and atom_at(atoms, start + 1).text in ("", "?"):
             yield start + 1
-    elif texts[2] == texts[4] and texts[2].isalpha() and _after("repeating", atoms, start + 1) > start + 1:
-        is_listed = word_table("cues", "cues").longest(atoms, start)[0] >= start + 3
-        yield from [] if is_listed else [start + 3]
+        return
+    listed_end = word_table("cues", "cues").longest(atoms, start)[0]
+    for middle in (start + 1, start + 2):
+        end = 2 * middle + 1 - start
+        if end > listed_end and _after("repeating", atoms, middle) > middle:
+            word, again = (
+                [atom.text for atom in part] for part in (atoms[start:middle], atoms[middle + 1 : end])
+            )
+            yield from [end] if word == again and word[0].isalpha() else []
 
 
 def _taking_back(
@@ -123,12 +128,12 @@ def _question_mark(atoms: Sequence[Atom], cues: Sequence[Found]) -> list[Found]:
     return []
 
 
-def find_steps(text: str, quantities: Sequence[Mark]) -> Iterator[Mark]:
+def find_steps(text: str, marks: Sequence[Mark]) -> Iterator[Mark]:
     """The words that make a quantity a step from the present value."""
-    atoms = atoms_of(text) if quantities else []
+    atoms = atoms_of(text) if marks else []
     starts = {atom.start: index for index, atom in enumerate(atoms)}
     ends = {atom.end: index + 1 for index, atom in enumerate(atoms)}
-    for mark in quantities:
+    for mark in marks:
         quantity, start, end = mark.value, starts.get(mark.start), ends.get(mark.end)
         if isinstance(quantity, Quantity) and not quantity.is_ordinal and start is not None and end:
             is_scale = bool(quantity.unit and dimension(quantity.unit) in _SCALES)

@@ -31,9 +31,7 @@ def _is_other_script(text: str, known: int) -> bool:
     others = re.sub("|".join(tables["script"] for tables in all_words("text")), "", letters)
     count = sum(letter > "\u036f" and not "\u1e00" <= letter <= "\u1eff" for letter in others)
     # Japanese shares its other characters with Chinese, so a quarter is enough.
-    return (
-        not known and count >= 2 and 4 * count >= len(letters) and 2 * count > sum(map(str.isascii, letters))
-    )
+    return not known and count >= 2 and 4 * count >= len(letters) and count > sum(map(str.isascii, letters))
 
 
 @cache

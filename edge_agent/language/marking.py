@@ -1,9 +1,11 @@
 """Marking a request: its quantities, times and cues, found once for every consumer."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.resources import files
 from itertools import pairwise, takewhile
 
 from edge_agent.language.cues import find_cues, find_steps
@@ -11,6 +13,7 @@ from edge_agent.language.marks import Duration, Mark, Moment, Quantity
 from edge_agent.language.names import find_levels
 from edge_agent.language.numerals import find_numerals, tidy
 from edge_agent.language.quantities import find_quantities, named_values
+from edge_agent.language.spans import Cover
 from edge_agent.language.times.days import Context
 from edge_agent.language.times.marking import TimeMarker
 from edge_agent.language.units import convert, dimension
@@ -36,39 +39,75 @@ def mark_value(words: str, now: datetime, past: bool = False) -> tuple[Mark, ...
 @lru_cache(64)
 def _mark(text: str, now: datetime, zone: str, past: bool, *, loose: bool) -> tuple[Mark, ...]:
     cues = [] if loose else find_cues(text)
-    times, quantities = _times(text, Context(now, now, "", past), cues, loose)
-    if loose:
-        named = [*named_values(text), *find_levels(text)]
-        starts = {one.start for one in named}
-        quantities = [
-            *named,
-            *(one for one in quantities if one.start in starts or not _is_inside(one, named)),
-        ]
-    values = [*times, *quantities, *_lengths_as_quantities(times), *_quantities_as_lengths(quantities, times)]
-    cues = [cue for cue in cues if not _is_inside(cue, values)]
-    steps = [] if loose else find_steps(text, [*quantities, *filter(_is_length, values)])
-    return tuple(sorted(dict.fromkeys([*values, *cues, *steps]), key=lambda one: (one.start, -one.end)))
+    context = Context(now, now, _countries().get(zone, ""), past)
+    times, quantities = _times(text, context, cues, loose)
+    loners = _outside(quantities, times)
+    values = [
+        *times,
+        *_pairs_as_clocks(text, context, loners),
+        *(_with_named(text, quantities) if loose else quantities),
+        *_lengths_as_quantities(times),
+        *_quantities_as_lengths(loners),
+    ]
+    steps = [] if loose else find_steps(text, values)
+    marks = dict.fromkeys([*values, *_outside(cues, values), *steps])
+    return tuple(sorted(marks, key=lambda one: (one.start, -one.end)))
+
+
+@cache
+def _countries() -> dict[str, str]:
+    """Each time zone's country, which says whether 3/4 is in March, and when Mother's Day is."""
+    table = files("tzdata").joinpath("zoneinfo/zone.tab").read_text("utf-8")
+    rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
+    return {zone: country for country, _, zone, *_ in rows}
+
+
+def _with_named(text: str, quantities: Sequence[Mark]) -> list[Mark]:
+    """A number that is only part of a named value, as in "a fiver", gives way to it."""
+    named = [*named_values(text), *find_levels(text)]
+    spans = {(one.start, one.end) for one in named}
+    same = [one for one in quantities if (one.start, one.end) in spans]
+    return [*same, *named, *_outside(quantities, named)]
 
 
 def _times(text: str, context: Context, cues: Sequence[Mark], loose: bool) -> tuple[list[Mark], list[Mark]]:
     """The times, and the quantities that are no part of one or may be read either way."""
-    marker, quantities = TimeMarker(text, loose=loose), find_quantities(text, loose=loose)
-    measures = [(one.start, one.end) for one in quantities if _is_measure(one, text)]
+    quantities = sorted(find_quantities(text, loose=loose), key=lambda one: one.start)
+    marker = _marker(text, quantities, loose)
+    starts = [one.start for one in quantities]
     pauses = [index for index, char in enumerate(text) if char in _CLAUSE_ENDS]
     past_clauses = {bisect_right(pauses, cue.start) for cue in cues if cue.value == "past"}
     times: list[Mark] = []
     taken: set[Mark] = set()
-    for node in marker.find(vetoed=measures):
+    for node in marker.find():
         start, end = marker.span(node)
         here = context._replace(past=context.past or bisect_right(pauses, start) in past_clauses)
         if found := marker.marks(node, here):
-            touching = [one for one in quantities if one.start < end and start < one.end]
-            spans = list(marker.open_numbers(node)) if touching else []
-            either = [one for one in touching if any(one.start <= a and b <= one.end for a, b in spans)]
-            taken |= {one for one in touching if one not in either and start <= one.start and one.end <= end}
+            inside = quantities[bisect_left(starts, start) : bisect_left(starts, end)]
+            spans = list(marker.open_numbers(node)) if inside else []
+            either = [one for one in inside if any(one.start <= a and b <= one.end for a, b in spans)]
+            taken |= {one for one in inside if one not in either and one.end <= end}
             times += [*found, *_rest_of_time(marker, found, either, here)]
-    outside = [one for one in quantities if not _is_inside(one, times)]
-    return [*times, *_pairs_as_clocks(text, context, outside)], [q for q in quantities if q not in taken]
+    return times, [one for one in quantities if one not in taken]
+
+
+def _marker(text: str, quantities: Sequence[Mark], loose: bool) -> TimeMarker:
+    pairs = set(_pairs(quantities))
+    numbers = Cover(_firm_part(one, text) for one in quantities if one not in pairs)
+    return TimeMarker(text, numbers, Cover(one for one in quantities if _is_measure(one, text)), loose=loose)
+
+
+def _firm_part(one: Mark, text: str) -> Mark:
+    """Most counters are verbs too, so after minutes, as in 一点五十把奶温上, one binds nothing."""
+    if isinstance(one.value, Quantity) and one.value == Quantity(one.value.number) and one.value.number >= 10:
+        ends = (one.start + numeral.end for numeral in find_numerals(text[one.start : one.end]))
+        return replace(one, end=next(ends, one.end))
+    return one
+
+
+def _pairs(quantities: Sequence[Mark]) -> Iterator[Mark]:
+    """Those such as "two thirty", which may as well be two numbers."""
+    return (one for one, after in pairwise(quantities) if one.start == after.start and one.end > after.end)
 
 
 def _rest_of_time(
@@ -87,31 +126,30 @@ def _rest_of_time(
 
 def _pairs_as_clocks(text: str, context: Context, quantities: Sequence[Mark]) -> Iterator[Mark]:
     """Two thirty is 230, or a time of day."""
-    for pair, first in pairwise(quantities):
-        if pair.start == first.start and pair.end > first.end and _dimension(pair) is None:
-            marker = TimeMarker(text[pair.start : pair.end], loose=True)
+    for pair in _pairs(quantities):
+        if _dimension(pair) is None:
+            marker = _marker(text[pair.start : pair.end], (), loose=True)
             for node in marker.find():
                 if marker.span(node) == (0, pair.end - pair.start):
                     yield from (Mark(pair.start, pair.end, one.value) for one in marker.marks(node, context))
 
 
 def _is_measure(quantity: Mark, text: str) -> bool:
-    """Whether its unit rules out a time. "Half" is a percentage too, but does not."""
+    """Whether its unit or sign rules out a time. "Half" is a percentage too, but does not."""
+    if isinstance(quantity.value, Quantity) and quantity.value.number < 0:
+        return True
     if _dimension(quantity) != "share":
         return _dimension(quantity) not in (None, "time")
     return any(numeral.percent for numeral in find_numerals(text[quantity.start : quantity.end]))
-
-
-def _is_length(one: Mark) -> bool:
-    return _dimension(one) == "time"
 
 
 def _dimension(one: Mark) -> str | None:
     return dimension(one.value.unit) if isinstance(one.value, Quantity) and one.value.unit else None
 
 
-def _is_inside(inner: Mark, marks: Sequence[Mark]) -> bool:
-    return any(one.start <= inner.start and inner.end <= one.end for one in marks)
+def _outside(marks: Sequence[Mark], others: Sequence[Mark]) -> list[Mark]:
+    cover = Cover(others)
+    return [one for one in marks if not cover.holds(one.start, one.end)]
 
 
 def _lengths_as_quantities(times: Sequence[Mark]) -> Iterator[Mark]:
@@ -128,9 +166,9 @@ def _lengths_as_quantities(times: Sequence[Mark]) -> Iterator[Mark]:
         yield Mark(one.start, one.end, Quantity(tidy(seconds / sizes.get(unit, 1)), unit))
 
 
-def _quantities_as_lengths(quantities: Sequence[Mark], times: Sequence[Mark]) -> Iterator[Mark]:
+def _quantities_as_lengths(quantities: Sequence[Mark]) -> Iterator[Mark]:
     for one in quantities:
-        if isinstance(one.value, Quantity) and _dimension(one) == "time" and not _is_inside(one, times):
+        if isinstance(one.value, Quantity) and _dimension(one) == "time":
             seconds = convert(one.value.number, one.value.unit or "", "second") or 0
             if 0 < seconds < _MAX_SECONDS:
                 yield Mark(one.start, one.end, Duration(timedelta(seconds=seconds)))

@@ -92,7 +92,8 @@ def _after_sign(atoms: Sequence[Atom], start: int) -> int:
     before = atom_at(atoms, start - 1)
     is_hyphen = is_glued(atoms, start) and (before.is_word or before.is_digits or before.text == ")")
     is_before_digits = is_glued(atoms, start + 1) and not atoms[start + 1].is_word
-    return start + (is_before_digits and not is_hyphen)
+    is_value = word_class("numbers", "before_value").ending(atoms, start)[1]
+    return start + bool((is_before_digits and not is_hyphen) or (is_value and start + 1 < len(atoms)))
 
 
 def _unsigned(atoms: Sequence[Atom], start: int, written: str) -> Number | None:

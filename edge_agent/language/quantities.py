@@ -21,8 +21,7 @@ def find_quantities(text: str, *, loose: bool = False) -> list[Mark]:
     found: list[Found] = []
     start = 0
     while start < len(atoms):
-        number = number_at(atoms, start, written=text) or _article(atoms, start, loose)
-        number = number and _less_prefix(atoms, start, number)
+        number = _number(atoms, start, text) or _article(atoms, start, loose)
         readings = _readings(atoms, start, number) if number else []
         end = max((reading[1] for reading in readings), default=start + 1)
         if number and (loose or _counts(atoms, start, number, readings[0])):
@@ -33,6 +32,16 @@ def find_quantities(text: str, *, loose: bool = False) -> list[Mark]:
             found += readings
         start = end
     return [Mark(atoms[start].start, atoms[end - 1].end, quantity) for start, end, quantity in found]
+
+
+def _number(atoms: Sequence[Atom], start: int, text: str) -> Number | None:
+    """Not the 五 of 周五升温, nor the 六点三 of 六点三号泵."""
+    if _before("weekday_before", atoms, start) < start and _after("numbered_days", atoms, start) > start:
+        return None
+    number = number_at(atoms, start, written=text)
+    if number and number.value % 1 and _after("numbered_after", atoms, number.end) > number.end:
+        return None
+    return number and _less_prefix(atoms, start, number)
 
 
 def _less_prefix(atoms: Sequence[Atom], start: int, number: Number) -> Number:
@@ -61,7 +70,7 @@ def _article(atoms: Sequence[Atom], start: int, loose: bool) -> Number | None:
     if end == start or end >= len(atoms) or number_at(atoms, end):
         return None
     units = word_table("units", "names").longest(atoms, end)[1]
-    is_measure = units and len(atoms[end].text) > 3 and dimension(units[0]) not in ("time", "share")
+    is_measure = units and len(atoms[end].text) > 2 and dimension(units[0]) != "share"
     return Number(1, end) if loose or is_measure else None
 
 
@@ -106,6 +115,8 @@ def _is_signed(atoms: Sequence[Atom], start: int) -> bool:
 def _units(atoms: Sequence[Atom], start: int) -> tuple[int, list[str]]:
     names = word_table("units", "names")
     end, units = names.longest(atoms, start)
+    if _after("not_units", atoms, start) > end:
+        return start, []
     if not units and (after := _after("before_unit", atoms, start)) > start:
         end, units = names.longest(atoms, after)
         # "Twice a day" and "five a litre" are rates, but "half a litre" is an amount.
@@ -192,7 +203,8 @@ def _counts(atoms: Sequence[Atom], start: int, number: Number, reading: Found) -
         return _before("before_ordinal", atoms, start) < start
     if atoms[start].is_word:
         return bool(quantity.unit) or reading[0] < start or not _is_pronoun(atoms, start, number.end)
-    return end - start > 1 or _ends_phrase(atoms, end)
+    is_one_of_two = end < len(atoms) and (other := number_at(atoms, end)) and other.value == number.value + 1
+    return end - start > 1 or _ends_phrase(atoms, end) or bool(is_one_of_two)
 
 
 def _is_in(name: str, atoms: Sequence[Atom], start: int, end: int) -> bool:

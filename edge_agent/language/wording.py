@@ -35,7 +35,8 @@ def word_quantity(quantity: Quantity, language: Language) -> str:
 
 def word_duration(length: timedelta, language: Language) -> str:
     """1 hour 30 minutes."""
-    left, parts = abs(length.total_seconds()), []
+    left = abs(length.total_seconds())
+    parts: list[str] = []
     left = round(left) if left >= 1 else left
     for unit, size in _SECONDS.items():
         count, left = divmod(left, size) if size > 1 else (left, 0)
@@ -91,7 +92,7 @@ def _repeated_hours(recurrence: Recurrence, parts: dict[str, str], language: Lan
         return forms[f"{side}_sun"].format(sun=forms[recurrence.sun], length=length)
     if "BYHOUR" not in parts:
         part = recurrence.part and calendar["parts"].get("{:g}-{:g}".format(*recurrence.part))
-        return forms["in_part"].format(part) if part else ""
+        return forms.get(f"in_{part}", forms["in_part"]).format(part) if part else ""
     clocks = [f"{int(hour):02}:{int(parts.get('BYMINUTE', 0)):02}" for hour in parts["BYHOUR"].split(",")]
     if "BYMINUTE" in parts or parts["FREQ"] not in ("HOURLY", "MINUTELY", "SECONDLY"):
         return forms["at"].format(word_list(clocks, language))

@@ -1,4 +1,4 @@
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -251,3 +251,91 @@ def test_two_days_named_apart_stay_two(days):
     assert [(words, period.kind) for words, period in resolve(days, WEDNESDAY)] == [
         (day, "day") for day in days
     ]
+
+
+def sun(day, event):
+    return datetime.combine(day, time(7, 40) if event == "sunrise" else time(16, 10), COPENHAGEN)
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        *((text, "07-22 18:00..23 08:00") for text in ("tonight", "overnight", "一宿")),
+        *((text, "07-25 18:00..26 08:00") for text in ("Saturday night into Sunday", "礼拜六那一宿")),
+        *((text, "07-22 09:00..22 17:00") for text in ("till dark", "before sunset", "天黑前")),
+        ("after dark", "07-22 16:00..23 08:00"),
+        ("at dawn tomorrow", "07-23 07:00..23 08:00"),
+        ("the small hours tonight", "07-23 00:00..23 06:00"),
+        ("tomorrow arvo", "07-23 12:00..23 18:00"),
+    ],
+)
+def test_nights_and_dusks_follow_the_sun(text, wanted):
+    assert shown(period_of(text, sun=sun)) == wanted
+
+
+def test_a_night_that_ends_at_sunrise_keeps_its_name_and_has_a_fallback():
+    assert describe(period_of("tonight", sun=sun), WEDNESDAY, "en") == "tonight (Wed 22 Jul)"
+    assert shown(period_of("tonight", sun=lambda *_: None)) == "07-22 18:00..23 06:00"
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("tomorrow at 9am EDT", "07-23 15:00..23 16:00"),
+        ("Friday 12:00 UTC+8", "07-24 06:00..24 07:00"),
+        ("an hour before 3pm", "07-22 14:00..22 15:00"),
+        ("three hours before midnight tonight", "07-22 21:00..22 22:00"),
+        ("3 hours before", "07-22 06:20..22 07:20"),
+        ("before Tuesday", "07-22..07-27"),
+        ("Friday onwards", "07-24..07-30"),
+        ("Easter Monday", "2027-03-29"),
+    ],
+)
+def test_zones_offsets_and_open_spans(text, wanted):
+    assert found(f"Will it rain {text}?") == [text]
+    assert shown(period_of(text)) == wanted
+
+
+def test_noon_that_has_passed_is_not_midnight():
+    assert shown(period_of("today at 12:00", WEDNESDAY.replace(hour=15))) == "07-22 12:00..22 13:00"
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted"),
+    [
+        ("from 6 to 8 am from Monday to Wednesday", ["Mon 06", "Tue 06", "Wed 06"]),
+        ("at 5pm every day from Thursday to Saturday", ["Thu 17", "Fri 17", "Sat 17"]),
+        ("Friday and Sunday at 7am", ["Fri 07", "Sun 07"]),
+        ("周四周六下午三点", ["Thu 15", "Sat 15"]),
+        ("today or tomorrow morning", ["Wed 00", "Thu 06"]),
+    ],
+)
+def test_the_same_hours_on_each_day(question, wanted):
+    assert [f"{period.start:%a %H}" for _, period in resolve(found(question), WEDNESDAY)] == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("the day after", "07-26"),
+        ("第二天", "07-26"),
+        ("then", "07-25"),
+        ("in the evening", "07-25 18:00..26 00:00"),
+    ],
+)
+def test_a_follow_up_counts_from_the_day_last_spoken_of(text, wanted):
+    assert shown(period_of(text, anchor=date(2026, 7, 25))) == wanted
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted"),
+    [
+        ("rain for the summer fair on Friday?", ["Friday"]),
+        ("周五开上半年总结会下雨吗", ["周五"]),
+        ("What is summer weather like?", ["summer"]),
+        ("Will it rain on my birthday?", ["my birthday"]),
+        ("八点多少度", ["八点"]),
+    ],
+)
+def test_a_season_in_the_name_of_an_event_is_no_time(question, wanted):
+    assert found(question) == wanted

@@ -315,3 +315,51 @@ def test_a_state_is_not_the_city_named_after_it(places):
         ("Kansas City", "name"),
         ("New York City", "name"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("question", "words", "town"),
+    [
+        ("rain in the capital of Peru?", "the capital of Peru", "Lima"),
+        ("Kenya's capital tomorrow", "Kenya's capital", "Nairobi"),
+        ("is the Swedish capital cold", "the Swedish capital", "Stockholm"),
+        ("泰国首都热吗", "泰国首都", "Bangkok"),
+        ("any fog at LHR?", "LHR", "London"),
+        ("wind at yvr", "yvr", "Vancouver"),
+        ("weather in Los Angeles", "Los Angeles", "Los Angeles"),
+    ],
+)
+def test_capitals_and_airport_codes(places, question, words, town):
+    assert spotted(places, question) == [words]
+    assert places.resolve(words).place.name == town
+
+
+def test_every_airport_has_its_town(places):
+    for code, country, _ in sources.table("airports.tsv"):
+        assert places.resolve(code).place.country == country
+
+
+def test_the_capital_of_a_state_is_not_guessed(places):
+    assert isinstance(places.resolve("the capital of Texas"), Unknown)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "frost in the polytunnel?",
+        "is it cold in shed",
+        "猪圈会结冰吗",
+        "Will Anna need a coat?",
+        "rain for the aircon man",
+    ],
+)
+def test_sheds_people_and_things_are_no_towns(places, question):
+    assert spotted(places, question) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [("rain in 90210", "90210"), ("老家下雨吗", "老家"), ("卡斯特罗维尔会下雨吗", "卡斯特罗维尔")],
+)
+def test_a_place_that_is_not_listed_is_still_heard(places, question, words):
+    assert spotted(places, question) == [words]

@@ -68,7 +68,7 @@ def _sum(larger: Length, smaller: Length) -> Length | None:
 
 
 def _days(g: Grammar) -> None:
-    g.add("DAY", days.from_today, "NEAR_DAY")
+    g.add("DAY", days.FromToday, "NEAR_DAY")
     g.add("DAY", holidays.holiday, "HOLIDAY")  # so that Easter Monday is not Easter, said to be a Monday
     g.add("DAY", same, "DOW|DOM|DATE", "DAY THAT_DAY")
     g.add("DAY", days.from_anchor, "FROM_THAT_DAY")
@@ -98,7 +98,7 @@ def _days(g: Grammar) -> None:
     g.add("DAY", lambda day: days.moved(UNITS["day"] * -1, day), worded="day_before")
     g.add("DAY", lambda dow: days.moved(UNITS["week"], dow), worded="week_from_weekday")
     g.add("WEEKDAY_AHEAD", days.Weekday, "WEEKDAY")
-    g.add("DAY", lambda n: days.moved(n, days.from_today(0)), "AHEAD")
+    g.add("DAY", lambda n: days.moved(n, days.FromToday(0)), "AHEAD")
     g.add("DAY", _weekday_ahead, "DOW AHEAD")
     g.add("DAY", flipped(_weekday_ahead), worded="weekday_ahead")
     g.add("AHEAD", same, worded="ahead")
@@ -134,7 +134,7 @@ def _dates(g: Grammar) -> None:
     g.add("FULL_DATE", days.within, "YEAR|YEAR_NUMBER DATE")
     g.add("FULL_DATE", days.in_short_year, worded="short_year_date")
     g.add("DAY", same, worded="at_date")
-    g.add("NEAR", days.from_today, "NEAR_DAY")
+    g.add("NEAR", days.FromToday, "NEAR_DAY")
     g.add("DAY", days.within, "NEAR ,? DOM|DATE")
     g.add("DATE", holidays.holiday, worded="holiday")
     g.add("DATE", holidays.solar_term, worded="solar_term")
@@ -165,7 +165,7 @@ def _longer(g: Grammar) -> None:
     g.add("STRETCH", days.unless_nearly_over, worded="this_weekend")
     g.add(
         "STRETCH",
-        lambda offset: days.through(days.from_today(offset), days.from_today(offset + 1)),
+        lambda offset: days.through(days.FromToday(offset), days.FromToday(offset + 1)),
         "TWO_DAYS",
     )
     g.add("STRETCH", days.in_week, "SHIFT WEEKEND")

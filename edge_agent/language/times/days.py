@@ -94,8 +94,12 @@ def yearly(in_year: Callable[[int], Span]) -> Days:
     return lambda c: nearest(c, lambda step: in_year(c.since.year + step), range(-1, 9))
 
 
-def from_today(offset: int) -> Days:
-    return lambda c: one(c.today + offset * DAY)
+@dataclass(frozen=True)
+class FromToday:
+    offset: int
+
+    def __call__(self, c: Context) -> Span:
+        return one(c.today + self.offset * DAY)
 
 
 def from_anchor(offset: int, otherwise: int | None = None) -> Days:

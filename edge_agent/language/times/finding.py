@@ -1,7 +1,7 @@
 """Finding the time expressions in a text."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from edge_agent.language.times.chart import Node, Row
@@ -32,15 +32,14 @@ class Parsed:
         return self.atoms[start].start, self.atoms[end - 1].end
 
     def longest(
-        self, kinds: Sequence[str], start: int, end: int, vetoed: Sequence[tuple[int, int]] = ()
+        self, kinds: Sequence[str], start: int, end: int, is_allowed: Callable[[int, int], bool]
     ) -> Iterator[Node]:
-        """From left to right between two offsets, the longest expressions that end in no `vetoed` span."""
+        """From left to right between two offsets, the longest expressions whose span is allowed."""
         position = bisect_left(self.atoms, start, key=lambda atom: atom.start)
         while position < len(self.atoms) and self.atoms[position].start < end:
             for node in longest_first(self.chart[position], *kinds):
                 first, last = self.span(node)
-                is_cut = any(a < last < b or a < first < b or a <= first < last <= b for a, b in vetoed)
-                if last <= end and not is_cut and not self._is_vetoed(node):
+                if last <= end and is_allowed(first, last) and not self._is_vetoed(node):
                     yield node
                     position = node.end - 1
                     break
@@ -72,8 +71,8 @@ def find_times(question: str) -> list[tuple[int, int]]:
 @lru_cache(8)
 def _find_times(question: str) -> tuple[tuple[int, int], ...]:
     parsed = Parsed(question, "questions")
-    nodes = list(parsed.longest(("TIME", "RANGE"), 0, len(question)))
-    nodes = nodes or list(parsed.longest(("UNLISTED",), 0, len(question)))
+    nodes = list(parsed.longest(("TIME", "RANGE"), 0, len(question), lambda *_: True))
+    nodes = nodes or list(parsed.longest(("UNLISTED",), 0, len(question), lambda *_: True))
     if any(node.has("DAY", "HOURS", "DAY_PART") for node in nodes):
         nodes = [node for node in nodes if not names_event(parsed, node)]
     return tuple(map(parsed.span, nodes))

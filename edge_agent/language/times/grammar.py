@@ -160,8 +160,8 @@ def _open_part(day_part: tuple[int, hours.Hours], limit: hours.Hours) -> tuple[i
         return day_part[0], limit
     start, end = day_part[1].readings[0]
     shared = [(max(a, start), min(b, end)) for a, b in sorted(limit.readings) if a < end and b > start]
-    if not shared and limit.is_named:  # the small hours tonight
-        shared = [(a + 24, min(b + 24, end)) for a, b in limit.readings if a + 24 < end]
+    if not shared and limit.is_named and limit.readings[0][0] + 24 < end:  # the small hours tonight
+        return day_part[0], limit._replace(readings=tuple((a + 24, b + 24) for a, b in limit.readings))
     return (
         (day_part[0], hours.within(day_part[1], *min(shared, key=lambda s: s[1] - s[0]))) if shared else None
     )
@@ -214,6 +214,7 @@ def _times(g: Grammar) -> None:
     g.add(
         "POINT", lambda dow, at, week: AtHours(days.within(week, dow), at), worded="weekday_at_hours_of_week"
     )
+    g.add("TIME", lambda last: Until(last, is_through=True), "THROUGH POINT")
     g.add("TIME", Until, "UNTIL POINT")
     g.add("TIME", lambda clock: Until(meanings.undated(clock)), "UNTIL BARE_CLOCK")
     g.add("TIME", lambda bounds: Until(meanings.undated(hours.part(bounds))), "UNTIL SHY_PART")
@@ -287,7 +288,7 @@ def _nights(count: float) -> meanings.Meaning | None:
     if count < 1:
         return None
     return AtHours(
-        days.through(days.from_today(0), days.from_today(int(count) - 1)), hours.part("18-30 - sunrise")
+        days.through(days.FromToday(0), days.FromToday(int(count) - 1)), hours.part("18-30 - sunrise")
     )
 
 
@@ -302,15 +303,18 @@ def _stretches(g: Grammar) -> None:
 
 
 def _timings(g: Grammar) -> None:
+    g.add("UNREAD", lambda *_: True, "EVERY|EVERY_OTHER DAYS|HOURS|ORDINAL|LENGTH", "EVERY UNIT TIMES")
     g.add("UNMARKED", lambda: True, "AT_ONCE", worded="now")
     g.add("DURATION", same, worded="duration")
     g.add("DURATION", lambda unit: UNITS[unit], worded="for_next_unit")
     g.add("TIME", meanings.rest_of_today, "LATER_TODAY")
     g.add("TIME", same, worded="from_point")
     g.add("PART", same, worded="at_part")
-    g.add("DAY", same, worded="on_day")
-    g.add("TIME", Whole, worded="for_day")
+    # The "on" of "turn it on tomorrow" is the order's.
+    g.add("DAY", lambda day: None if isinstance(day, days.FromToday) else day, worded="on_day")
+    g.add("DAY", same, worded="for_day")
     g.add("CLOCK", same, worded="for_clock")
+    g.add("CLOCK", lambda digits: hours.compact(digits) if digits[0] == "0" else None, worded="at_digits")
     g.add("TIME", lambda last: Until(last) if isinstance(last, AtHours) else None, worded="verb_until")
 
 
@@ -349,7 +353,14 @@ def _vetoes(g: Grammar) -> None:
 
 def _request_vetoes(g: Grammar) -> None:
     """Night lights, dinner and the second shelf are things. Only a preposition makes a time of one."""
-    g.add("VETO", lambda *_: True, "THING", "PART_NAME|SEASON SETTING", worded="thing_named_by_time")
+    g.add(
+        "VETO",
+        lambda *_: True,
+        "THING",
+        "EVERY_OTHER OTHER_WORD",
+        "PART_NAME|SEASON SETTING",
+        worded="thing_named_by_time",
+    )
 
 
 def _loose_lengths(g: Grammar) -> None:

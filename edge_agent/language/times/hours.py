@@ -140,8 +140,9 @@ def before(hours: Hours) -> Hours:
 def after(hours: Hours) -> Hours:
     """Until midnight, or until morning if it is already late."""
     starts = [end if end < 24 else start for start, end in hours.readings]
-    spans = _ranges([(start, 24 if start < 22 else 30) for start in starts])
-    dawn = Sun("sunrise") if starts and min(starts) >= 22 else None
+    is_late = bool(starts) and min(starts) >= (17 if hours.is_sun else 22)
+    spans = _ranges([(start, 30 if is_late or start >= 22 else 24) for start in starts])
+    dawn = Sun("sunrise") if is_late else None
     return spans._replace(sun=(hours.sun[1] if hours.is_sun else None, dawn), zone=hours.zone)
 
 

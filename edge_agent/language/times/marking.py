@@ -1,10 +1,11 @@
 """Moments, durations and recurrences as marks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 
 from edge_agent.language.marks import Duration, Mark, Moment, Recurrence
+from edge_agent.language.spans import Cover
 from edge_agent.language.times.chart import Node
 from edge_agent.language.times.days import Context, Length
 from edge_agent.language.times.finding import Parsed
@@ -13,7 +14,7 @@ from edge_agent.language.times.meanings import AtHours, Away, Meaning, Until, is
 from edge_agent.language.times.period import DAY, at
 from edge_agent.language.times.repeats import Repeat
 
-_KINDS = ("UNMARKED", "REPEAT", "DURATION", "TIME", "RANGE")
+_KINDS = ("UNMARKED", "REPEAT", "DURATION", "TIME", "RANGE", "UNREAD")
 _LOOSE_KINDS = (*_KINDS, "LAST_RESORT")
 _FIRM = ("MERIDIEM", "MINUTES", "FRACTION", "OCLOCK", "NAMED_HOUR")
 _MINUTE = timedelta(minutes=1)
@@ -22,15 +23,19 @@ _MINUTE = timedelta(minutes=1)
 class TimeMarker:
     """The times of one text. Offsets are in characters, except in nodes."""
 
-    def __init__(self, text: str, *, loose: bool = False) -> None:
-        self._text = text
+    def __init__(self, text: str, numbers: Cover, measures: Cover, *, loose: bool = False) -> None:
+        """No time takes only a part of one of the `numbers`, or is no more than one of the `measures`."""
+        self._text, self._numbers, self._measures = text, numbers, measures
         self._parsed = Parsed(text, "values" if loose else "requests")
         self._kinds = _LOOSE_KINDS if loose else _KINDS
 
-    def find(
-        self, start: int = 0, end: int | None = None, vetoed: Sequence[tuple[int, int]] = ()
-    ) -> Iterator[Node]:
-        return self._parsed.longest(self._kinds, start, len(self._text) if end is None else end, vetoed)
+    def find(self, start: int = 0, end: int | None = None) -> Iterator[Node]:
+        last = len(self._text) if end is None else end
+        return self._parsed.longest(self._kinds, start, last, self._is_allowed)
+
+    def _is_allowed(self, start: int, end: int) -> bool:
+        is_cut = self._numbers.is_cut_at(start) or self._numbers.is_cut_at(end)
+        return not is_cut and not self._measures.holds(start, end)
 
     def span(self, node: Node) -> tuple[int, int]:
         return self._parsed.span(node)
@@ -48,10 +53,11 @@ class TimeMarker:
                 yield from self.open_numbers(part)
 
     def marks(self, node: Node, context: Context) -> list[Mark]:
-        """None for "now". Words such as "30 February" are left to their numbers, which then go unused."""
+        """None for "now". What is a time but names none, as "30 February" does, is a cue to ask about."""
         with suppress(ValueError, OverflowError):
-            return [self._trimmed(one) for one in self._marks(node, context)]
-        return []
+            if node.kind != "UNREAD":
+                return [self._trimmed(one) for one in self._marks(node, context)]
+        return [Mark(*self.span(node), "later")]
 
     def _trimmed(self, mark: Mark) -> Mark:
         words = self._text[mark.start : mark.end]
@@ -64,8 +70,7 @@ class TimeMarker:
         elif isinstance(node.value, Repeat):
             yield from self._repeat_marks(node, node.value, context)
         elif isinstance(node.value, Until):
-            until = _end_of(node.value.last, context)
-            yield Mark(start, end, Duration(_between(context.now, until), until))
+            yield Mark(start, end, _lasting(context.now, _end_of(node.value, context)))
             yield Mark(self.span(node.parts[-1])[0], end, _moment(node.value.last, context))
         elif node.kind == "UNMARKED":
             return
@@ -87,7 +92,7 @@ class TimeMarker:
             for edge in (period.start, last)
         )
         yield Mark(start, joint_start, first_moment)
-        yield Mark(joint_start, end, Duration(_between(period.start, period.end), period.end))
+        yield Mark(joint_start, end, _lasting(period.start, period.end))
         yield Mark(joint_end, end, last_moment)
 
     def _repeat_marks(self, node: Node, repeat: Repeat, context: Context) -> Iterator[Mark]:
@@ -132,13 +137,20 @@ def _between(start: datetime, end: datetime) -> timedelta:
     return timedelta(seconds=end.timestamp() - start.timestamp())
 
 
-def _end_of(meaning: Meaning, context: Context) -> datetime:
-    """Until Friday takes in that day, but until the morning does not."""
+def _lasting(start: datetime, end: datetime) -> Duration:
+    if end <= start:
+        raise ValueError("it would end before it began")
+    return Duration(_between(start, end), end)
+
+
+def _end_of(until: Until, context: Context) -> datetime:
+    """An order lasts until Friday begins, or through Friday until it ends."""
+    meaning = until.last
     moment = _moment(meaning, context._replace(past=False))
     is_days = moment.end and moment.end.time() == moment.at.time() == time()
     if moment.end and not is_days and moment.at <= context.now:
         return _moment(meaning, context._replace(now=moment.end, since=moment.end)).at
-    return moment.end if moment.end and is_days else moment.at
+    return moment.end if moment.end and (until.is_through or moment.at <= context.now) else moment.at
 
 
 def _moment(meaning: Meaning, context: Context) -> Moment:

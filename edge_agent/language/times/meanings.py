@@ -182,6 +182,7 @@ def lasting(first: Meaning, length: Length) -> Meaning:
 @dataclass(frozen=True)
 class Until:
     last: Meaning
+    is_through: bool = False
 
     def __call__(self, c: Context) -> Period:
         closing = self.last(c._replace(past=False))

@@ -48,7 +48,8 @@ def capital_of(text: str) -> str | None:
 
 def with_capitals(question: str, spans: list[Span]) -> list[Span]:
     """Widen a country's name to take in "the capital of", and find "the British capital"."""
-    text, widened = simplified(question), []
+    text = simplified(question)
+    widened: list[Span] = []
     for start, end in sorted(spans):
         if widened and start < widened[-1][1]:
             continue
