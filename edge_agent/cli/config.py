@@ -29,6 +29,10 @@ from edge_agent.llm.catalogue import entry
 from edge_agent.memory import Memory
 from edge_agent.traces.record import ADDRESS_SETTINGS
 from edge_agent.types import JsonObject
+from edge_agent.weather.options import WeatherSettings
+from edge_agent.weather.places import Unknown
+from edge_agent.weather.providers.met_norway import terms_notice
+from edge_agent.weather.station import Station
 
 
 def configure(command: str, parser: argparse.ArgumentParser) -> None:
@@ -170,13 +174,12 @@ def _checked(settings: Settings, key: str, value: Any) -> str:
         entry(value)
     elif key == "fleet_url" and not value.startswith(("redis://", "rediss://", "unix://")):
         raise EdgeAgentError("fleet_url must start with redis://, rediss:// or unix://. Nothing was changed.")
+    elif key == "weather.contact" and (terms := terms_notice(WeatherSettings(contact=value))):
+        notices.report(terms)
     return _check_home(settings, value) if key == "home" and value else ""
 
 
 def _check_home(settings: Settings, text: str) -> str:
-    from edge_agent.weather.places import Unknown
-    from edge_agent.weather.station import Station
-
     found = Station.of(settings).locate(text)
     if isinstance(found, Unknown):
         nearest = "; ".join(place.label("en") for place in found.suggestions)

@@ -70,6 +70,10 @@ def test_setting_the_home_says_when_one_from_chat_wins(capsys):
     assert run(capsys, "config", "set", "home", "Oslo")[2] == ""
 
 
+def test_setting_a_contact_tells_of_met_norways_terms(capsys):
+    assert "machine-written" in run(capsys, "config", "set", "weather.contact", "owner@example.org")[2]
+
+
 def test_config_keeps_comments_hides_keys_and_is_private(home, capsys):
     home.mkdir()
     (home / "settings.toml").write_text("# mine\nMax-Steps = 5\n")
