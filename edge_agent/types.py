@@ -95,6 +95,8 @@ class Answer:
     """Time spent PLANNING, ACTING, OBSERVING and REASONING."""
     handoff: bool = False
     """Whether the case was passed to a person."""
+    awaits_confirmation: bool = False
+    """Whether a yes or no is awaited, also after a question that was asked in between."""
     notes: tuple[str, ...] = ()
     """For the owner: why a rung handed the question down, or what needs mending."""
 

@@ -11,7 +11,7 @@ from edge_agent.base.files import parse_json
 from edge_agent.base.schema import simplify
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import shorten
-from edge_agent.tools.intent import looks_read_only
+from edge_agent.tools.effects import looks_read_only
 from edge_agent.tools.tool import Tool
 from edge_agent.types import Call, JsonObject
 

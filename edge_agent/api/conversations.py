@@ -7,13 +7,11 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 
 from edge_agent.cache import digest
-from edge_agent.core.ladder import dialogue
+from edge_agent.core import dialogue
+from edge_agent.core.request import Request
 from edge_agent.core.turn import Core
-from edge_agent.language.text import MAX_QUESTION_CHARS, clean, language_of, shorten
+from edge_agent.language.text import MAX_QUESTION_CHARS, clean, shorten
 from edge_agent.llm.model import Exchange
-from edge_agent.tools.matching import calls_for
-from edge_agent.tools.runner import Runner
-from edge_agent.tools.tool import Context
 from edge_agent.types import Answer, Call, JsonObject
 
 MAX_KEPT = 256
@@ -48,7 +46,7 @@ class Conversations:
         key = digest(asker, said)
         if thread := self._threads.pop(key, None):
             # A request for confirmation is good for one reply: "regenerate" must not repeat the change.
-            self._threads[key] = replace(thread, state=_settled(thread.state))
+            self._threads[key] = replace(thread, state=dialogue.spent(thread.state))
         return thread
 
     def keep(self, asker: object, said: Said, thread: Thread) -> None:
@@ -64,32 +62,13 @@ def calls_in(answer: Answer) -> list[Call]:
 
 def replay(core: Core, user: str, said: Said, now: datetime, deadline: float) -> Thread:
     """Work the state out again by rules. Only read-only tools run, and nothing is learned or traced."""
-    thread, profile = Thread(), core.memory.profile(user)
+    thread = Thread()
     replies = (text if role == "assistant" else "" for role, text in (*said[1:], ("user", "")))
     turns = [(text, reply) for (role, text), reply in zip(said, replies, strict=True) if role == "user"]
     for question, reply in turns[-_REPLAYED_TURNS:]:
         if time.monotonic() > deadline:
             return Thread()  # Better to ask again than to go on from a place that was since replaced.
-        text = clean(question[:MAX_QUESTION_CHARS])
-        context = Context(
-            text, language_of(text), now, core.settings, user, _without_pending(thread.state), profile
-        )
-        resumed = dialogue.resume(thread.state.get(dialogue.PENDING), context, core.toolbox)
-        context = replace(context, question=resumed.question) if resumed and resumed.consent else context
-        runner = Runner(core.toolbox, context, deadline, resumed.consent if resumed else None)
-        calls = [call for call in calls_for(core.toolbox, context) if core.toolbox.tools[call.tool].read_only]
-        done = runner.run_all(calls, context.question)
-        state = {**context.state, **{key: value for one in done for key, value in one.result.state.items()}}
-        if pending := dialogue.pending_after(runner):
-            state[dialogue.PENDING] = pending
-        thread = thread.after(text, [one.call for one in done if not one.error], reply, state)
+        request = Request(question, now, user=user, level=2, deadline=deadline, rehearsal=True)
+        answer, state = core.converse(request, thread.state)
+        thread = thread.after(question, calls_in(answer), reply, state)
     return thread
-
-
-def _settled(state: JsonObject) -> JsonObject:
-    pending = state.get(dialogue.PENDING) or {}
-    return state if pending.get("asks") and not pending["consent"]["approved"] else _without_pending(state)
-
-
-def _without_pending(state: JsonObject) -> JsonObject:
-    return {key: value for key, value in state.items() if key != dialogue.PENDING}

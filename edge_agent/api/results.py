@@ -8,9 +8,10 @@ from edge_agent.base.files import parse_json
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.messages import message
 from edge_agent.language.text import inert, shorten, terms
-from edge_agent.tools.intent import looks_read_only
+from edge_agent.tools.actions import describe
+from edge_agent.tools.effects import looks_read_only
 from edge_agent.tools.tool import Tool
-from edge_agent.tools.wording import bounded, describe, plain, worded
+from edge_agent.tools.wording import bounded, plain, worded
 from edge_agent.types import Call, JsonObject, Language
 
 _MAX_RESULTS = 16
@@ -53,7 +54,7 @@ def _sentence(tool: Tool, call: Call, value: Any, question: str, language: Langu
             targets = _dig(value, "data", "success")
             names = [str(t["name"]) for t in targets if _dig(t, "name")] if isinstance(targets, list) else []
             call = Call(call.tool.removeprefix("Hass"), {"name": bounded(names)} if names else call.args)
-            return message("done", language, action=describe(call, language))
+            return message("done", language, action=describe(call, language, done=True))
         facts = {key: item for key, item in value.items() if key not in _ENVELOPE or isinstance(item, str)}
         value = (
             facts["result"] if facts.keys() == {"result"} else facts or (value if tool.read_only else None)

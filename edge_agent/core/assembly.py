@@ -26,7 +26,7 @@ CORE_TABLES: dict[str, type] = {
     "traces": TraceSettings,
     "schedule": ScheduleSettings,
 }
-UNCONFIRMED = ("remember",)
+UNCONFIRMED = ("remember", "forget", "timer", "remind", "unschedule")
 """Built-in tools that change something, yet need no confirmation."""
 
 

@@ -1,7 +1,7 @@
 """One question, with everything that its asker decides about it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from edge_agent.errors import EdgeAgentError
@@ -32,6 +32,8 @@ class Request:
     """Where the load puts the ladder when no level is set."""
     deadline: float | None = None
     """On the monotonic clock. None: the configured time from now."""
+    arrived: float | None = field(default=None, repr=False)
+    """On the wall clock, if it has waited. A "yes" cannot answer a question that was asked after it came."""
     history: tuple[Exchange, ...] = ()
     """Earlier turns that the caller keeps itself, instead of a session."""
     caller_tools: tuple[Tool, ...] = ()
@@ -55,10 +57,10 @@ class Request:
             raise EdgeAgentError('"now" must be a datetime, or an ISO time such as 2026-07-26T09:00+02:00.')
         if self.now and self.now.year not in _YEARS:
             raise EdgeAgentError(f'The year of "now" must be from {_YEARS[0]} to {_YEARS[-1]}.')
-        for field, name in (("session", "-" if self.session is None else self.session), ("user", self.user)):
+        for which, name in (("session", "-" if self.session is None else self.session), ("user", self.user)):
             if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME_CHARS or not name.isprintable():
                 raise EdgeAgentError(
-                    f'"{field}" must be a name of 1 to {MAX_NAME_CHARS} printable characters.'
+                    f'"{which}" must be a name of 1 to {MAX_NAME_CHARS} printable characters.'
                 )
 
 

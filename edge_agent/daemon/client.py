@@ -222,10 +222,11 @@ def _to_json(request: Request) -> JsonObject:
 def _may_change(request: Request, has_unconfirmed_tools: bool) -> bool:
     """A question never sets off a change, and the rest needs consent: by flag, by reply or by setting."""
     from edge_agent.language.text import clean
-    from edge_agent.tools.intent import moods
+    from edge_agent.reasoning.moods import is_question
 
-    is_question = {mood for _, mood in moods(clean(request.text[:10_000]).rstrip("?"))} == {"question"}
-    return not is_question and (request.confirmed or bool(request.session) or has_unconfirmed_tools)
+    return not is_question(clean(request.text[:10_000])) and (
+        request.confirmed or bool(request.session) or has_unconfirmed_tools
+    )
 
 
 def _unsure(request: Request) -> Answer:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
@@ -17,6 +18,7 @@ from edge_agent.memory.entries import Entry, Kind, Shelf
 from edge_agent.memory.search import Hit
 from edge_agent.memory.sessions import Session, Strategy, Turn
 from edge_agent.memory.store import Connection, FileStore, ProcessStore, Store
+from edge_agent.memory.turn_lock import alone
 from edge_agent.types import JsonObject
 
 if TYPE_CHECKING:
@@ -54,6 +56,7 @@ class Memory:
     def __init__(self, settings: Settings) -> None:
         self._options = settings.table("memory", MemorySettings)
         self._file = FileStore(settings.paths.data / "memory.db")
+        self._turns = settings.paths.data / "turns"
         in_process = self._options.store == "in-process"
         self._sessions: Store = ProcessStore(_PROCESS_STORE_BYTES) if in_process else self._file
         self._stores = list(dict.fromkeys([self._file, self._sessions]))
@@ -76,6 +79,16 @@ class Memory:
         )
         turn = replace(turn, question=question, answer=shorten(turn.answer, MAX_ANSWER_CHARS))
         self._write(user, lambda db, user: sessions.append(db, user, _name(id), turn, state), self._sessions)
+
+    def claim(self, user: str, id: str, expected: JsonObject, state: JsonObject) -> bool:
+        """Replace a session's state durably. Of those who expect the same state, only one succeeds."""
+        return self._write(
+            user, lambda db, user: sessions.swap(db, user, _name(id), expected, state), self._sessions
+        )
+
+    def turn_in(self, user: str, id: str) -> AbstractContextManager[None]:
+        """Held for a whole turn, so that a session has one at a time, whichever process answers."""
+        return alone(self._turns / digest(user, id))
 
     def profile(self, user: str) -> dict[str, str]:
         self.sync(user)
@@ -159,17 +172,18 @@ class Memory:
             notices.report(str(error))
             return empty
 
-    def _write(self, user: str, work: Callable[[Connection, str], None], where: Store) -> None:
+    def _write(self, user: str, work: Callable[[Connection, str], T], where: Store) -> T:
         replica = self._replica if where is self._file else None
 
-        def transaction(connection: Connection) -> None:
+        def transaction(connection: Connection) -> T:
             if replica:
                 replica.enrol(connection, _name(user))
-            work(connection, _name(user))
+            return work(connection, _name(user))
 
-        where.write(transaction)
+        value = where.write(transaction)
         if replica:
             self.sync(user)
+        return value
 
 
 def _open_replica(settings: Settings, url: str, file: FileStore) -> "Replica | None":

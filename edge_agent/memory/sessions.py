@@ -45,6 +45,14 @@ def append(connection: Connection, user: str, id: str, turn: Turn, state: JsonOb
     put(connection, user, Entry.named("session", id, "", state))
 
 
+def swap(connection: Connection, user: str, id: str, expected: JsonObject, state: JsonObject) -> bool:
+    """Replace the dialogue state, if it is still as expected."""
+    head = select(connection, user, "AND kind = 'session' AND key = ?", id)
+    if is_unchanged := bool(head) and head[0].data == expected:
+        put(connection, user, Entry.named("session", id, "", state))
+    return is_unchanged
+
+
 def load(connection: Connection, user: str, id: str, strategy: Strategy, window: int, chars: int) -> Session:
     """Reads the first turn and a few of the last, however long the session is."""
     shown = {"whole": MAX_WHOLE_TURNS, "summary": 0}.get(strategy, window)

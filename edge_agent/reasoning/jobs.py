@@ -1,11 +1,13 @@
 """What the core hands to a scheduler: an intent that is not, or not only, for now."""
 
 from dataclasses import dataclass
+from datetime import tzinfo
 from typing import Protocol
 
 from edge_agent.reasoning.reading import Intent
 from edge_agent.tools.pack import BuiltInPack
 from edge_agent.tools.tool import Context
+from edge_agent.tools.toolbox import Toolbox
 from edge_agent.types import Call, Result
 
 
@@ -22,6 +24,9 @@ class Proposal:
 
 
 class Scheduler(Protocol):
+    def zone(self, context: Context) -> tzinfo:
+        """The home's time zone, in which the times of a request are read."""
+
     def describe(self, proposal: Proposal, context: Context) -> str | Result:
         """Exactly what would happen and when, to follow "Shall I"; or else a refusal or a question back."""
 
@@ -32,3 +37,7 @@ class Scheduler(Protocol):
 @dataclass(frozen=True)
 class SchedulingPack(BuiltInPack):
     scheduler: Scheduler | None = None
+
+
+def scheduler_in(toolbox: Toolbox) -> Scheduler | None:
+    return next((pack.scheduler for pack in toolbox.packs if isinstance(pack, SchedulingPack)), None)

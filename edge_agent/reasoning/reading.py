@@ -17,9 +17,15 @@ Act = Literal["order", "question", "prohibition", "remark"]
 @dataclass(frozen=True)
 class Comparison:
     relation: Literal["<", "<=", "==", "!=", ">=", ">"]
-    value: float | bool | str
+    value: int | float | bool | str
+    """A number; words for a state, such as "is locked"; or, for a change, whether it worked."""
     figure: str | None = None
-    """The key of the result that is compared, where it has several."""
+    """Words for what is compared, where the result has several fields."""
+    unit: str | None = None
+    other: Call | None = None
+    """A read whose figure stands in for `value`: "drier than bed 1"."""
+    is_denied: bool = False
+    """The comparisons were said with a "not", which covers them all."""
 
 
 @dataclass(frozen=True)
@@ -27,12 +33,15 @@ class Condition:
     """A read, and what must be true of it."""
 
     read: Call
+    """Without a tool if nothing can settle it. If it is a change, an earlier intent has made it."""
     comparisons: tuple[Comparison, ...] = ()
     """All must hold. With none, the result's verdict decides."""
     wanted: bool = True
     """False for "unless" and "otherwise"."""
     words: str = ""
     """What was said, without its "if": to name it in a reply."""
+    is_alternative: bool = False
+    """It is enough for either this or the condition before it to be as wanted."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +63,20 @@ class Intent:
     way: Way = "to"
     conditions: tuple[Condition, ...] = ()
     timing: Timing = field(default_factory=Timing)
+    when: str = ""
+    """The words of its timing, which a reply may add to."""
+    step: str | None = None
+    """The argument whose value is a step `way` from the present one."""
+    borrows: tuple[str, ...] = ()
+    """Missing arguments that an earlier intent's result may give."""
+    leans: bool = False
+    """It was to come after the intent before it, so it is not made if that one fails."""
+    test: tuple[Comparison, ...] = ()
+    """For a question that wants a yes or no: what makes it a yes."""
+    doubt: str = ""
+    """The check's reason to ask before a change is made."""
+    left_out: str = ""
+    """Words of a question that its call does not cover."""
 
 
 Reading = tuple[Intent, ...]

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 from edge_agent.language.messages import message
 from edge_agent.language.numerals import find_numerals
 from edge_agent.language.text import as_words, clean, shorten, terms
-from edge_agent.reasoning.react import steps_left
 from edge_agent.reasoning.run import Outcome, Run
 from edge_agent.tools.ledger import Done
+from edge_agent.tools.runner import Origin
 from edge_agent.tools.tool import Tool
+from edge_agent.tools.vocabulary import find, skip
 from edge_agent.tools.wording import plain
 from edge_agent.types import Call, Language, Step
 
@@ -20,9 +21,7 @@ MAX_QUESTIONS = 4
 _FINDINGS_PER_SEARCH = 3
 _MAX_FINDING_CHARS = 300
 _QUERY_NAMES = ("query", "q", "question", "search", "keywords", "topic", "term")
-_LEAD = r"(?i)^(?:(?:please )?research:? |(?:帮我)?(?:调研|研究)(?:一下)?:?)"
-_BREAK = r"(?i)[?;。]|\. |,? and (?=(?:wh\w+|how|is|are|do|does|can)\b)|,(?=[^\x00-\x7f])|以及|还有"
-_DENIAL = r"(?i)\b(?:no|not|never|cannot)\b|n't\b|不[能可得予支允提]|没有|禁止|无法"
+_BREAK = re.compile(r"[?;。]|\. |,(?=[^\x00-\x7f])")
 _SAME_STATEMENT = 0.6
 
 
@@ -35,22 +34,32 @@ class _Finding:
 def research(run: Run) -> Outcome:
     runner, language = run.runner, run.runner.context.language
     sources = {tool.name: name for tool in runner.toolbox.tools.values() if (name := _query_of(tool))}
-    pieces = re.split(_BREAK, re.sub(_LEAD, "", runner.context.question))
-    asked = list(dict.fromkeys(piece.strip(" .,") for piece in pieces if terms(piece)))
+    asked = _questions(runner.context.question)
     if not sources or not asked:
         return Outcome()
-    room = max(min(MAX_QUESTIONS, steps_left(run) // len(sources)), 1)
+    room = max(min(MAX_QUESTIONS, runner.steps_left // len(sources)), 1)
     runner.steps.append(Step("research", None, {}, {"questions": asked[:room], "sources": list(sources)}))
     searches: list[Done] = []
     lines: list[str] = []
     for question in asked[:room]:
         calls = [Call(tool, {name: question}) for tool, name in sources.items()]
         with run.phase("ACTING"):
-            finished = runner.run_all(calls[: steps_left(run)], question)
+            finished = runner.run_side_by_side(
+                [(call, Origin(question)) for call in calls[: runner.steps_left]]
+            )
         searches += finished
         lines += _report(question, finished, language)
     lines += [message("not_searched", language, question=question) for question in asked[room:]]
     return Outcome(tuple(searches), "\n".join(lines))
+
+
+def _questions(text: str) -> list[str]:
+    text = text[skip(text, "research") :]
+    cuts = [0, *(start for start, _ in find(text, "question_breaks")), len(text)]
+    pieces = (piece for start, end in pairwise(cuts) for piece in _BREAK.split(text[start:end]))
+    return list(
+        dict.fromkeys(piece[skip(piece, "joints") :].strip(" .,") for piece in pieces if terms(piece))
+    )
 
 
 def _query_of(tool: Tool) -> str | None:
@@ -62,7 +71,7 @@ def _query_of(tool: Tool) -> str | None:
 
 def _report(question: str, searches: list[Done], language: Language) -> Iterator[str]:
     findings = list(dict.fromkeys(finding for done in searches for finding in _findings(done)))
-    yield f"{question}{'：' if language == 'zh' else ':'}"
+    yield message("heading", language, words=question)
     yield from (f"- {finding.text} [{finding.source}]" for finding in findings)
     if not findings:
         yield message("no_findings", language)
@@ -97,7 +106,7 @@ def _clash(one: str, other: str) -> tuple[str, str] | None:
             return next(iter(ours[unit].values())), next(iter(theirs[unit].values()))
     words, other_words = set(terms(one)), set(terms(other))
     is_same = len(words & other_words) >= _SAME_STATEMENT * max(len(words), len(other_words), 1)
-    is_denied = bool(re.search(_DENIAL, one)) != bool(re.search(_DENIAL, other))
+    is_denied = bool(find(one, "denials")) != bool(find(other, "denials"))
     return (one, other) if is_same and is_denied else None
 
 

@@ -1,15 +1,19 @@
 """What one request's rungs, plans and loops share."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
+from edge_agent.language.messages import message
 from edge_agent.llm.model import Exchange
+from edge_agent.reasoning.reading import Reading
+from edge_agent.reasoning.utterance import Utterance
 from edge_agent.tools.ledger import Done
 from edge_agent.tools.runner import Runner
-from edge_agent.types import Mode, Status
+from edge_agent.tools.wording import joined
+from edge_agent.types import Call, Mode, Result, Status, Step
 
 Phase = Literal["PLANNING", "ACTING", "OBSERVING", "REASONING"]
 
@@ -19,21 +23,7 @@ class HandDown(Exception):
 
 
 class Unsure(HandDown):
-    """The model doubts its own choice, so the rules decide."""
-
-
-@dataclass(frozen=True)
-class Task:
-    """A whole question, or one step of a plan."""
-
-    text: str
-    known: tuple[str, ...] = ()
-    """Facts that arguments may be copied from, as "name: value, name: value"."""
-    tool_hint: str | None = None
-    instructions: str = ""
-    """A skill's. They replace the owner's general ones, and stand for the order of each of its tools."""
-    max_turns: int | None = None
-    """How often the model may act. None: until the request's step limit."""
+    """The rules read the request better than the model, so they decide."""
 
 
 @dataclass(frozen=True)
@@ -61,22 +51,20 @@ class Outcome:
 
     @property
     def wording(self) -> str:
-        sentences = dict.fromkeys(done.result.text for done in self.done if done.result.text)
-        return self.text or " ".join(sentences).replace("。 ", "。")
-
-
-Solver = Callable[[Task], Outcome]
-"""A rung's way of doing one task: the model's loop, or the rules."""
+        return self.text or joined(done.result.text or "" for done in self.done)
 
 
 @dataclass
 class Run:
     runner: Runner
+    utterance: Utterance
     mode: Mode = "auto"
     history: tuple[Exchange, ...] = ()
     summary: str = ""
     """Of the turns before `history`."""
     memories: tuple[str, ...] = ()
+    reading: Reading | None = None
+    """What the last rung read, unless a model went step by step. After a reply, what was read before it."""
     phases_ms: dict[str, float] = field(default_factory=dict)
 
     @contextmanager
@@ -86,3 +74,13 @@ class Run:
             yield
         finally:
             self.phases_ms[name] = self.phases_ms.get(name, 0.0) + 1000 * (time.monotonic() - began)
+
+    def step_limit(self) -> Done:
+        """End the run, by passing the case to a person if the owner wants that."""
+        context = self.runner.context
+        general = context.settings.general
+        code, text = "STEP_LIMIT", message("step_limit", context.language, limit=general.max_steps)
+        self.runner.steps.append(Step("", None, {}, {"error": code, "detail": text}, code))
+        if general.handoff_at_step_limit:
+            code, text = "HANDOFF", message("handoff", context.language, reason=text)
+        return Done(Call(""), Result(text=text, status="no_data"), code)

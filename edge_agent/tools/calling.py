@@ -52,7 +52,7 @@ def first_objection(
 ) -> Failed | Handoff | None:
     """Run the tool's checks in order. One that raises or hangs refuses the call too."""
     for check in tool.checks:
-        verdict = attempt(tool, _bound(check, args, context), timeout_s)
+        verdict = attempt(tool, bound(check, args, context), timeout_s)
         if isinstance(verdict, Failed | Handoff):
             return verdict
         if isinstance(verdict, str):
@@ -63,7 +63,7 @@ def first_objection(
     return None
 
 
-def _bound(check: Callable[..., Any], args: JsonObject, context: Context) -> Callable[[], Any]:
+def bound(check: Callable[..., Any], args: JsonObject, context: Context) -> Callable[[], Any]:
     function = check.function if isinstance(check, Tool) and check.function else check
     parameters = inspect.signature(function).parameters.items()
     contexts = {name: context for name, p in parameters if p.annotation in (Context, "Context")}

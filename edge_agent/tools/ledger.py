@@ -17,12 +17,18 @@ class Done:
     call: Call
     result: Result
     error: str | None = None
-    """A code. NEEDS_INPUT, NEEDS_CONFIRMATION, HANDOFF, DEFERRED and STEP_LIMIT end the run."""
+    """A code, such as NEEDS_CONFIRMATION."""
     cached: bool = False
+    deferred: tuple[Call, ...] = ()
+    """With DEFERRED: what the caller is to run."""
+    is_put_off: bool = False
+    """The scheduler has it."""
+    confirms: str | None = None
+    """With NEEDS_CONFIRMATION: the key that a yes approves, if it is not the call's own."""
 
     @property
     def ends_run(self) -> bool:
-        return self.error in ("NEEDS_INPUT", "NEEDS_CONFIRMATION", "HANDOFF", "DEFERRED", "STEP_LIMIT")
+        return self.error in ("NEEDS_INPUT", "NEEDS_CONFIRMATION", "HANDOFF", "STEP_LIMIT")
 
     def to_json(self) -> JsonObject:
         until = self.result.valid_until

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from edge_agent.language.clause import Clause, Stretch
 from edge_agent.language.marks import Mark
 from edge_agent.tools.tool import Context, Tool, Wording
-from edge_agent.types import Call, JsonObject
+from edge_agent.types import Call, JsonObject, Language
 
 if TYPE_CHECKING:
     from edge_agent.base.settings import Settings
@@ -67,6 +67,8 @@ class BuiltInPack(Pack):
     """Its rules: the clauses of a stretch of the question, or none if that is not plainly for this pack."""
     bind: Callable[[Context, Clause, Sequence[Mark]], Clause] | None = None
     """Given a clause for one of its tools and the marks in it: the clause with all that the tool will use."""
+    describe: Callable[[Call, Language], str] | None = None
+    """A call to one of its tools in words, to follow "Shall I"."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from edge_agent.language.text import terms
-from edge_agent.tools.glossary import with_implied
+from edge_agent.tools.glossary import with_english
 from edge_agent.tools.tool import Tool
 
 _NAME, _DESCRIPTION, _ARGUMENT = 1.0, 0.6, 0.3
@@ -26,7 +26,7 @@ def relevance(tool: Tool, text: str) -> float:
 
 @lru_cache(maxsize=16)
 def _terms(text: str) -> frozenset[str]:
-    return frozenset(terms(with_implied(text)))
+    return frozenset(terms(with_english(text)))
 
 
 @lru_cache(maxsize=256)

@@ -8,7 +8,8 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, get_type_hints, overload
 
-from edge_agent.base.schema import InvalidValue, json_schema, plain_schema, validate
+from edge_agent.base.schema import json_schema, validate
+from edge_agent.base.validation import checked
 from edge_agent.types import Call, Failed, JsonObject, Language, Result
 
 if TYPE_CHECKING:
@@ -47,6 +48,8 @@ class Context:
     """`cached(key, fresh_for, compute)`: the tool cache, for JSON values under a key of the tool's own."""
     call: Callable[[Call], Result | Failed] = _no_tools
     """Run another tool, with its checks, confirmation and at-most-once rule."""
+    previous: tuple[str, str, tuple[str, ...]] | None = None
+    """The last turn of this session: its question, its answer, and the tools that it called."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +73,8 @@ class Tool:
     """How to word a result: a format string over the arguments, `{result}` and the result's keys."""
     keywords: Sequence[str] = ()
     """More words, in any language, by which to tell that a question is about this tool."""
+    confirm: Callable[..., str] | None = None
+    """Words the change for "Shall I …?", from the arguments that it names."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if self.function is None:
@@ -83,7 +88,7 @@ class Tool:
     def invoke(self, args: JsonObject, context: Context) -> Any:
         """Call the function with validated arguments."""
         rich = {
-            name: _convert(self._hints[name], value) for name, value in args.items() if name in self._hints
+            name: checked(self._hints[name], value) for name, value in args.items() if name in self._hints
         }
         value = self(**args | rich | dict.fromkeys(self.context_parameters, context))
         if inspect.iscoroutine(value):
@@ -110,6 +115,7 @@ class ToolOptions(TypedDict, total=False):
     checks: Sequence[Callable[..., Any]]
     say: Wording
     keywords: Sequence[str]
+    confirm: Callable[..., str]
 
 
 @overload
@@ -140,18 +146,6 @@ def _parameters(function: Callable[..., Any], described: dict[str, str]) -> Json
             if parameter.default is parameter.empty:
                 required.append(name)
     return {"type": "object", "properties": properties, "required": required}
-
-
-def _convert(hint: Any, value: Any) -> Any:
-    """Build the date, enum or model that a hint asks for from its JSON."""
-    if plain_schema(hint) is not None:
-        return value
-    from pydantic import TypeAdapter, ValidationError
-
-    try:
-        return TypeAdapter(hint).validate_python(value)
-    except ValidationError as error:
-        raise InvalidValue(f"{value!r}: {error.errors()[0]['msg']}") from None
 
 
 def in_language(wording: Wording, language: Language) -> str:

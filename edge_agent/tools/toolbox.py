@@ -2,26 +2,18 @@
 
 import hashlib
 import zlib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from edge_agent.base import notices
-from edge_agent.tools import home_assistant, intent, patterns
-from edge_agent.tools.mismatch import is_for_another_thing, is_opposed
-from edge_agent.tools.pack import Pack, Rule
+from edge_agent.tools.pack import BuiltInPack, Pack, Rule
 from edge_agent.tools.relevance import relevance
 from edge_agent.tools.tool import Tool
 
 MAX_OFFERED = 4
 """Of the owner's tools. A small model chooses better among few, and each costs tokens."""
-_MENTIONED = 0.3
-"""One word of a tool's name."""
-_RIVAL, _CALLERS_RIVAL = 0.7, 0.55
-"""Of the relevance of the best named change: what another change needs to stay on offer."""
-_NAMED = 0.36
-"""More than one word of a tool's name."""
 
 
 class Toolbox:
@@ -39,10 +31,16 @@ class Toolbox:
                     )
         self._standing = [t for pack in self.standing for t in pack.tools if self.tools[t.name] is t]
 
-    def with_tools(self, tools: Iterable[Tool]) -> "Toolbox":
-        sent = tuple(tools)
-        rules = [home_assistant.rule] if any(tool.name.startswith("Hass") for tool in sent) else []
-        return Toolbox(self.standing, [Pack("caller", sent, rules), *self.owned])
+    def with_callers(self, tools: Sequence[Tool], pack: BuiltInPack | None) -> "Toolbox":
+        """With what one request brings. The rules of its pack come right after the owner's."""
+        standing = (*self.standing, pack) if pack else self.standing
+        return Toolbox(standing, [Pack("caller", tools), *self.owned] if tools else self.owned)
+
+    def pack_of(self, tool: Tool) -> Pack:
+        return next(pack for pack in self.packs if tool in pack.tools)
+
+    def is_built_in(self, tool: Tool) -> bool:
+        return tool in self._standing
 
     def only(self, names: Collection[str]) -> "Toolbox":
         """These tools, with every pack's rules for them."""
@@ -52,63 +50,14 @@ class Toolbox:
 
         return Toolbox(list(map(kept, self.standing)), list(map(kept, self.owned)))
 
-    def offered(
-        self, text: str, favoured: Collection[str] = (), recent: Collection[str] = (), *, named: bool = False
-    ) -> list[Tool]:
-        """The standing tools and the few others that suit `text` best, less changes that it doesn't order."""
-        others = self._permitted(text, named)
-        rivals = others
-        if len(intent.moods(text)) == 1 and self.only_mentions(text):
-            # Denied the change that a remark names, the model must not make a similar one.
-            rivals = [tool for pack in self.owned for tool in pack.tools if not is_opposed(tool, text)]
-        top = max((relevance(tool, text) for tool in rivals if not tool.read_only), default=0.0)
-        others = [
-            tool
-            for tool in others
-            if tool.read_only
-            or tool.name in favoured
-            or relevance(tool, text) >= top * (_RIVAL if tool.function else _CALLERS_RIVAL)
-        ]
-        if len(intent.moods(text)) == 1 and " and " not in text and (name := self.ordered(text)):
-            # A caller's look-up would end the turn, and an order made of options needs none.
-            schemas = self.tools[name].parameters.get("properties", {}).values()
-            may_look = not all("enum" in s or s.get("type") == "boolean" for s in schemas) or not schemas
-            others = [t for t in others if not t.read_only or t.name in favoured or (t.function and may_look)]
+    def offered(self, text: str, favoured: Collection[str] = (), recent: Collection[str] = ()) -> list[Tool]:
+        """For a decoder: the standing tools, and the few others that suit `text` best."""
+        others = [tool for tool in self.tools.values() if not self.is_built_in(tool)]
         best = sorted(
             others,
             key=lambda tool: (tool.name not in favoured, -relevance(tool, text), tool.name not in recent),
         )[:MAX_OFFERED]
         return self._standing + [tool for tool in others if tool in best]
-
-    def ordered(self, text: str) -> str | None:
-        """The change that `text` orders, if its words name it better than any other tool."""
-        scores = {tool: relevance(tool, text) for tool in self._permitted(text, False)}
-        best = [tool for tool, score in scores.items() if score >= max(_NAMED, *scores.values())]
-        return best[0].name if len(best) == 1 and not best[0].read_only else None
-
-    def only_mentions(self, text: str) -> bool:
-        """Whether `text` names a change better than any other tool, but does not order it."""
-        scores = {tool: relevance(tool, text) for pack in self.owned for tool in pack.tools}
-        best = [tool for tool, score in scores.items() if score >= max(_MENTIONED, *scores.values())]
-        return bool(best) and not any(self.permits(text, tool) for tool in best)
-
-    def permits(self, text: str, tool: Tool, *, named: bool = False) -> bool:
-        """A statement sets off a change only where the owner wrote a pattern for it, such as "I'm home"."""
-        told = not tool.read_only and intent.is_statement(text) and self.has_pattern_for(text, tool)
-        return intent.permits(text, tool, named=named, told=told)
-
-    def has_pattern_for(self, text: str, tool: Tool) -> bool:
-        rules = (rule for pack in self.packs for rule in pack.rules if isinstance(rule, Rule))
-        return any(patterns.match(rule, tool, text) for rule in rules if rule.tool == tool.name)
-
-    def _permitted(self, text: str, named: bool) -> list[Tool]:
-        others = (tool for tool in self.tools.values() if tool not in self._standing)
-        permitted = (tool for tool in others if self.permits(text, tool, named=named))
-        return [
-            tool
-            for tool in permitted
-            if tool.read_only or not is_for_another_thing(tool, text) or self.has_pattern_for(text, tool)
-        ]
 
     @cached_property
     def signature(self) -> str:

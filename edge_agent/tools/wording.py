@@ -3,28 +3,36 @@
 import dataclasses
 import enum
 import math
-import re
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
 from edge_agent.base import notices
+from edge_agent.language import words
+from edge_agent.language.marks import Quantity
 from edge_agent.language.messages import message
-from edge_agent.language.text import as_words, inert, shorten
-from edge_agent.tools.glossary import in_chinese
+from edge_agent.language.text import as_words, inert, language_of, shorten
+from edge_agent.language.units import implied_unit, unit_named
+from edge_agent.language.wording import word_quantity
+from edge_agent.tools.actions import Naming, describe
+from edge_agent.tools.arguments import Argument
+from edge_agent.tools.glossary import local_name
 from edge_agent.tools.tool import Tool, in_language
-from edge_agent.types import Call, JsonObject, Language, Result
+from edge_agent.types import Call, Language, Result
 
 MAX_TEXT_CHARS = 2000
 MAX_ITEMS = 50
 MAX_VALUES = 500
 MAX_DEPTH = 6
-_AMOUNTS = "percent|amount|quantity|temperature|brightness|level|volume|price|weight|speed|duration"
-_COUNTED = "seconds minutes hours days nights weeks degrees percent litres liters grams kilos"
-_SYMBOLS = """
-    celsius=°C °c=°C fahrenheit=°F °f=°F litres=L liters=L kilograms=kg kilos=kg kg=kg grams=g volts=V watts=W
-    kwh=kWh bar=bar ppm=ppm mm=mm cm=cm metres=m meters=m km=km km/h=km/h m/s=m/s seconds=s minutes=min
-    hours=h percent=% %=%"""
+_LOOKING = ("get", "read", "check", "is", "are", "show", "find", "fetch", "query", "list", "look", "up")
+_QUESTIONS = {
+    "flag": "missing_flag",
+    "hour": "missing_time",
+    "clock": "missing_time",
+    "day": "missing_day",
+    "text": "missing_text",
+}
+_DONE = ("none", "true", "ok", "done", "success")
 
 
 def bounded(value: Any) -> Any:
@@ -85,90 +93,97 @@ def _said(tool: Tool, call: Call, data: Any, language: Language) -> str | None:
 
 
 def _plainly(tool: Tool, call: Call, data: Any, language: Language) -> str:
-    if not tool.read_only and str(data).lower() in ("none", "true", "ok", "done", "success"):
-        return message("done", language, action=describe(call, language))
-    if isinstance(data, str) and data.rstrip().endswith((".", "!", "。", "！", "…")):
-        return data.strip()
-    if isinstance(data, str) and not tool.read_only and len(data.split()) > 2:
-        return f"{data[0].upper()}{data[1:]}."
-    if isinstance(data, bool) and language == "en" and (state := _state(tool, call, data)):
+    forms = words(language, "calls")["result"]
+    is_sentence = isinstance(data, str) and data.rstrip().endswith((".", "!", "。", "！", "…"))
+    is_prose = is_sentence or (isinstance(data, str) and not tool.read_only and len(data.split()) > 2)
+    if is_prose and (tool.read_only or language_of(data) == language):
+        return str(data.strip() if is_sentence else _sentence(data, language))
+    if tool.read_only:
+        return _sentence(_reading(Naming(tool, call.args, language), data), language)
+    if data is False:
+        return message("not_done", language, action=describe(call, language, tool))
+    said = message("done", language, action=describe(call, language, tool, done=True))
+    if str(data).lower() in _DONE:
+        return said
+    result = forms["list"].format(thing=message("result", language), value=plain(data, language).rstrip("."))
+    return joined([said, _sentence(result, language)])
+
+
+def _sentence(said: str, language: Language) -> str:
+    return str(words(language, "calls")["result"]["sentence"].format(words=said[:1].upper() + said[1:]))
+
+
+def _reading(naming: Naming, data: Any) -> str:
+    tool, language, forms = naming.tool, naming.language, naming.forms["result"]
+    nouns = [word for word in as_words(tool.name).split() if word not in _LOOKING] or ["result"]
+    if isinstance(data, bool) and (state := _state(naming, nouns, data)):
         return state
-    if isinstance(data, dict):
-        echoed = [value for value in call.args.values() if isinstance(value, str)]
-        data = {key: value for key, value in data.items() if value not in echoed} or data
-    subject = describe(call, language).removeprefix("get ").removeprefix("read ")
-    facts = plain(data, language).removesuffix(".") + (_unit(tool) if type(data) in (int, float) else "")
-    return f"{subject}：{facts}。" if language == "zh" else f"{subject[0].upper()}{subject[1:]}: {facts}."
-
-
-def _unit(tool: Tool) -> str:
-    """The symbol of a unit that the description names, as "in litres" does."""
-    symbols = dict(pair.split("=") for pair in _SYMBOLS.split())
-    named = re.findall(r"\bin (?:degrees )?([\w%°/]+)(?! per)\b|\bin (%)", tool.description.lower())
-    symbol = next((symbols[word] for pair in named for word in pair if word in symbols), "")
-    return symbol if symbol in ("", "%") else f" {symbol}"
-
-
-def _state(tool: Tool, call: Call, holds: bool) -> str | None:
-    """A sentence from a description such as "Tell whether a door is locked"."""
-    pattern = r"\b(?:whether|if) ((?:the|an?) [\w ]+? (?:is|are))((?: \w+){1,2})\.?$"
-    if not (found := re.search(pattern, tool.description)):
-        return None
-    subject = found[1]
-    for name, value in call.args.items():
-        noun = as_words(name).split()[0]
-        is_option = "enum" in tool.parameters["properties"][name]
-        named = f"the {as_words(str(value))} {noun}" if is_option else f"{noun} {value}"
-        named = named.removesuffix(" room") if is_option and " in a room" in subject else named
-        subject, count = re.subn(
-            rf"\b(?:the|an?) {re.escape(noun)}\b", named.replace("\\", ""), subject, count=1
+    subjects = naming.subjects() if nouns[-1] not in naming.nouns else []
+    thing = naming.thing([noun for noun in nouns if not subjects or noun not in naming.nouns])
+    for subject in subjects:
+        thing = forms["of"].format(thing=thing, subject=subject)
+    thing += naming.details()
+    if type(data) in (int, float):
+        value = word_quantity(Quantity(data, implied_unit(tool.name, tool.description)), language)
+        return str(
+            forms["list" if nouns[-1].endswith(("s", "left")) else "is"].format(thing=thing, value=value)
         )
-        if not count:
-            return None
-    return f"{subject[0].upper()}{subject[1:]}{'' if holds else ' not'}{found[2]}."
+    if isinstance(data, dict):
+        echoed = [value for value in naming.args.values() if isinstance(value, str)]
+        facts = [_fact(naming, key, value) for key, value in data.items() if value not in (None, *echoed)]
+        data = naming.forms["comma"].join(facts) or data
+    elif isinstance(data, str) and 0 < len(data.split()) <= 2:
+        return str(forms["is"].format(thing=thing, value=naming.local(data) if data.islower() else data))
+    return str(forms["list"].format(thing=thing, value=plain(data, language).removesuffix(".")))
 
 
-def question_for(name: str, schema: JsonObject, language: Language) -> str:
+def _fact(naming: Naming, key: str, value: Any) -> str:
+    """One field of a result: "the temperature is 14.5 °C", or "48 minutes left"."""
+    language, forms = naming.language, naming.forms["result"]
+    first, *rest = named = as_words(key).split() or [key]
+    if isinstance(value, bool):
+        return naming.local(key) if value else message("not", language, words=naming.local(key))
+    said = plain(value, language)
+    if type(value) in (int, float) and (unit := implied_unit(key)):
+        said, named = word_quantity(Quantity(value, unit), language), named[:-1]
+    elif type(value) in (int, float) and rest and (unit := unit_named(first)):
+        return f"{word_quantity(Quantity(value, unit), language)} {naming.local(' '.join(rest))}"
+    if not named or isinstance(value, list | dict):
+        return str(forms["list"].format(thing=naming.local(key), value=said)) if named else said
+    return str(
+        forms["is"].format(thing=naming.forms["the"].format(thing=naming.local(" ".join(named))), value=said)
+    )
+
+
+def _state(naming: Naming, nouns: list[str], holds: bool) -> str | None:
+    """A sentence for `door_locked`, or for `relay_state`."""
+    *things, state = nouns
+    forms = naming.forms["result"]
+    if state in ("state", "status", "on") and things:
+        form, value = "state", naming.forms["on" if holds else "off"]
+    elif things and (state.endswith(("ed", "ing", "able")) or state in ("open", "full", "empty", "online")):
+        form, value = "state" if holds else "is_not", naming.local(state)
+    else:
+        return None
+    return str(forms[form].format(thing=naming.thing(things) + naming.details(), value=value))
+
+
+def question_for(argument: Argument, language: Language) -> str:
     """How to ask for a missing argument."""
-    words, options = as_words(name), [str(option) for option in schema.get("enum", ())]
-    is_number = schema.get("type") in ("integer", "number")
+    name, options = argument.noun, [local_name(str(option), language) for option in argument.options]
     if options:
         wording = "missing_choice"
-    elif is_number and words.endswith("s") and not words.endswith("ss"):
-        wording = "missing_count"
+    elif argument.kind == "amount":
+        wording = "missing_count" if name.endswith("s") and name != "celsius" else "missing_amount"
     else:
-        wording = "missing_amount" if is_number and re.search(_AMOUNTS, words) else "missing"
+        wording = _QUESTIONS.get(argument.kind, "missing")
     listed = message("or", language).join(filter(None, (", ".join(options[:-1]), *options[-1:])))
-    argument = in_chinese(words) if language == "zh" else words
-    return re.sub(" (?=[？：])", "", message(wording, language, argument=argument, options=listed))
+    return message(wording, language, argument=local_name(name, language), options=listed)
 
 
 def joined(sentences: Iterable[str]) -> str:
     """Each sentence once, with no space after a Chinese full stop."""
     return " ".join(filter(None, dict.fromkeys(sentences))).replace("。 ", "。")
-
-
-def describe(call: Call, language: Language) -> str:
-    action, args = as_words(call.tool), {as_words(name): value for name, value in call.args.items()}
-    words = action.split()
-    for name, value in list(args.items()):
-        noun = name.removesuffix(" id").removesuffix(" number")
-        if noun in words and type(value) is int and not re.search(_AMOUNTS, noun) and not noun.endswith("s"):
-            words.insert(words.index(noun) + 1, str(args.pop(name)))
-    arguments = ", ".join(_argument(name, value, action, language) for name, value in args.items())
-    action = " ".join(words)
-    return f"{action} ({arguments})" if arguments else action
-
-
-def _argument(name: str, value: Any, action: str, language: Language) -> str:
-    if isinstance(value, bool):
-        return name if value else "off" if name == "on" else f"not {name}"
-    if isinstance(value, str) and name.split()[0] in action.split():
-        return value
-    words = plain(value, language)
-    return (
-        f"{words} {name.removesuffix('s' * (value == 1))}" if name in _COUNTED.split() else f"{name} {words}"
-    )
 
 
 def plain(value: Any, language: Language = "en") -> str:

@@ -10,7 +10,7 @@ from edge_agent.language.text import clean
 from edge_agent.llm.model import ToolSpec
 from edge_agent.llm.spelling import Speller
 from edge_agent.llm.transcript import MAX_CALLS
-from edge_agent.tools.intent import permits
+from edge_agent.reasoning.moods import mood
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.tuning import questions
 from edge_agent.tuning.curriculum import BUILT_IN, curriculum, lesson_of, mixed_levels
@@ -105,7 +105,10 @@ class Course:
         if len(case.calls) > MAX_CALLS:
             return f"an example may have at most {MAX_CALLS} calls. Split it."
         for call in case.calls:
-            if not permits(case.text, self._toolbox.tools[call.tool]):
+            if not self._toolbox.tools[call.tool].read_only and mood(case.text) in (
+                "question",
+                "prohibition",
+            ):
                 return (
                     f"{call.tool} changes something, and this text does not order that. "
                     "Word it as an order, or mark the tool read_only=True."

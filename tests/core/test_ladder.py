@@ -10,7 +10,7 @@ from edge_agent.cli import main
 
 pytestmark = pytest.mark.usefixtures("aarhus")
 RAIN = "Will it rain tomorrow?"
-TOMORROW = action("weather", when=["tomorrow"]) + DONE
+TOMORROW = action("weather", when=["tomorrow"], subject="rain", ask="whether") + DONE
 
 
 def test_the_level_changes_in_a_running_agent_and_outlives_it():
@@ -45,8 +45,12 @@ def test_a_model_that_doubts_itself_leaves_the_choice_to_the_rules(text, turn, s
     unsure = Agent(model=Scripted("<THINK>not sure</THINK>" + turn)).run(text, now=NOW, use_cache=False)
     assert (unsure.level, unsure.by, unsure.status) == (2, "rules", status)
     assert "not sure" in unsure.notes[0]
-    sure = Agent(model=Scripted(turn)).run(text, now=NOW, use_cache=False)
-    assert (sure.level, sure.by, sure.status == status) == (0, "model", False)
+
+
+@pytest.mark.parametrize("turn", [DONE, action("weather") + DONE])
+def test_a_model_is_not_credited_with_what_only_the_rules_read(turn):
+    answer = Agent(model=Scripted(turn)).run(RAIN, now=NOW, use_cache=False)
+    assert (answer.level, answer.by, answer.verdict) == (2, "rules", True)
 
 
 def test_the_result_cache_ignores_case_and_ends_with_its_observation():
@@ -66,18 +70,6 @@ def test_the_step_cache_outlives_midnight_and_the_result_cache_does_not():
         before = agent.run(RAIN, now="2026-07-26T23:58+02:00")
         after = agent.run(RAIN, now="2026-07-27T00:02+02:00")
     assert (before.verdict, after.verdict, after.by, len(model.prompts)) == (True, False, "model", 1)
-
-
-def test_the_step_cache_serves_another_place_and_day_only_where_the_model_agreed_with_the_rules():
-    model = Scripted(action("weather", place=["Oslo"], when=["Friday"]) + DONE, DONE, DONE)
-    with Agent(model=model) as agent:
-        agent.run("Rain in Oslo on Friday?", now=NOW)
-        same_shape = agent.run("Rain in Aarhus on Monday?", now=NOW)
-        agent.run("Snow in Oslo on Friday?", now=NOW)
-        agent.run("Snow in Aarhus on Monday?", now=NOW)
-    assert (same_shape.by, same_shape.verdict) == ("model", True)
-    assert same_shape.steps[0].args == {"place": ["Aarhus"], "when": ["Monday"]}
-    assert len(model.prompts) == 3
 
 
 def test_a_new_forecast_voids_cached_answers(tmp_path):

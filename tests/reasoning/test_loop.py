@@ -53,7 +53,7 @@ def test_the_model_observes_and_words_the_answer(garden):
 )
 def test_invented_figures_and_names_give_way_to_the_tools_wording(garden, invented):
     answer = ask([garden], Scripted(action("moisture", bed=2), f"<ANSWER>{invented}</ANSWER>"))
-    assert answer.text.startswith("Moisture (bed 2): percent: 40")
+    assert answer.text.startswith("The moisture of bed 2: 40%")
 
 
 def test_an_answer_that_rests_on_no_tool_is_a_refusal(garden):
@@ -66,7 +66,7 @@ def test_level_1_has_no_thoughts_and_keeps_the_tools_wording(garden):
     model = Scripted(action("moisture", bed=2), "<ANSWER>Bed 2 is at 40%.</ANSWER>")
     answer = ask([garden], model, level=1)
     assert not model.prompts[0].think
-    assert answer.text.startswith("Moisture (bed 2)")
+    assert answer.text.startswith("The moisture of bed 2")
 
 
 def test_malformed_output_gets_one_repair(garden):
@@ -91,7 +91,7 @@ def test_a_wrong_call_comes_back_with_a_hint(garden, wrong, hint):
     model = Scripted(wrong + DONE, action("moisture", bed=2) + DONE)
     answer = ask([garden], model)
     assert hint in model.prompts[1].steps[0].observation
-    assert answer.text.startswith("Moisture")
+    assert answer.text.startswith("The moisture")
 
 
 def test_a_repeated_call_is_warned_once_and_then_ends_the_loop(garden, log):
@@ -135,7 +135,7 @@ def test_read_only_actions_of_one_turn_run_side_by_side():
         return bed * 10
 
     answer = ask([probe], Scripted(action("probe", bed=1) + action("probe", bed=2) + DONE))
-    assert answer.text == "Probe (bed 1): 10. Probe (bed 2): 20."
+    assert answer.text == "The probe of bed 1 is 10. The probe of bed 2 is 20."
 
 
 def test_a_read_only_tool_is_retried_and_a_hanging_one_costs_a_step(log):
@@ -157,7 +157,7 @@ def test_a_read_only_tool_is_retried_and_a_hanging_one_costs_a_step(log):
     answer = ask([flaky, stuck], Scripted(action("stuck"), action("flaky") + DONE))
     release.set()
     assert [(step.error, step.tool) for step in answer.steps] == [("TOOL_TIMEOUT", "stuck"), (None, "flaky")]
-    assert "Flaky: 7" in answer.text
+    assert "flaky is 7" in answer.text
 
 
 def test_a_change_is_not_made_again_by_the_rung_below(garden, log):
@@ -171,7 +171,7 @@ def test_a_change_is_not_made_again_by_the_rung_below(garden, log):
 def test_a_change_is_reported_even_if_no_rung_can_finish(garden, log):
     answer = ask([garden], Scripted(action("water", bed=2)), "Give the second bed a drink", confirmed=True)
     assert log == [("water", 2)]
-    assert "water (bed 2)" in answer.text
+    assert "I watered bed 2" in answer.text
 
 
 @pytest.mark.parametrize(
@@ -246,7 +246,7 @@ def test_the_tool_cache_lasts_for_fresh_for_and_serves_other_wordings(log):
     with Agent(tools=[tank], model=Scripted(*[action("tank") + DONE] * 3)) as agent:
         moments = {"Tank?": "09:00", "How full is the tank?": "09:04", "And the tank now?": "09:06"}
         answers = [agent.run(text, now=f"2026-07-26T{clock}+02:00") for text, clock in moments.items()]
-    assert [answer.text for answer in answers] == ["Tank: 1.", "Tank: 1.", "Tank: 2."]
+    assert [answer.text for answer in answers] == [f"The tank is {n}." for n in (1, 1, 2)]
     assert [answer.steps[0].cached for answer in answers] == [False, True, False]
 
 

@@ -94,7 +94,7 @@ def test_without_steps_a_change_is_still_confirmed_and_told_if_the_model_dies(ag
     assert agent.run("Tend bed 1", session="s", use_cache=False).status == "needs_input"
     answer = agent.run("yes", session="s", use_cache=False)
     assert garden.log == ["water 1"]
-    assert "Done: water bed 1." in answer.text
+    assert "I watered bed 1." in answer.text
 
 
 def test_without_steps_level_2_uses_the_rules_of_the_declared_tools(agent_with, garden, install):

@@ -1,0 +1,318 @@
+"""Binding: a clause and the marks in it give a call's typed arguments."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, pairwise, product
+from typing import Any
+
+from edge_agent.language.clause import TIMING, Clause, Stretch
+from edge_agent.language.marking import mark, mark_value
+from edge_agent.language.marks import Duration, Mark, Moment, Name, Quantity
+from edge_agent.language.names import find_levels
+from edge_agent.language.units import dimension
+from edge_agent.reasoning.labels import is_labelled, listed_with, without_nouns
+from edge_agent.reasoning.utterance import Utterance, is_time, span, touches
+from edge_agent.reasoning.values import codes_in, measures, options_in, truths_in, value_of
+from edge_agent.tools.arguments import Argument, arguments_of
+from edge_agent.tools.pack import BuiltInPack
+from edge_agent.tools.tool import Tool
+from edge_agent.tools.vocabulary import find, is_named, is_only
+from edge_agent.types import Call, JsonObject
+
+MAX_CALLS = 32
+"""Of one clause, whose lists multiply."""
+_WRAPPING = ' ,.;:!。、"“”‘'
+_FROM_MARKS = ("hour", "minute", "day", "clock", "label", "amount")
+
+
+@dataclass
+class Binding:
+    clause: Clause
+    tool: Tool
+    args: JsonObject = field(default_factory=dict)
+    several: dict[str, list[Any]] = field(default_factory=dict)
+    """Arguments that take one value and were given a list: each gets a call of its own."""
+    used: list[Stretch] = field(default_factory=list)
+
+    @property
+    def calls(self) -> list[Call]:
+        choices = islice(product(*self.several.values()), MAX_CALLS)
+        return [
+            Call(self.tool.name, self.args | dict(zip(self.several, one, strict=True))) for one in choices
+        ]
+
+    @property
+    def missing(self) -> list[Argument]:
+        return [a for a in arguments_of(self.tool).values() if a.name not in self.args | self.several]
+
+    @property
+    def texts(self) -> list[Stretch]:
+        """What is passed on whole."""
+        names = [argument.name for argument in arguments_of(self.tool).values() if argument.kind == "text"]
+        return [stretch for name in names for stretch in self.clause.words.get(name, ())]
+
+    def give(self, argument: Argument, values: Sequence[Any], stretches: Iterable[Stretch]) -> None:
+        if argument.is_list:
+            self.args[argument.name] = list(values)
+        elif len(distinct := list(dict.fromkeys(values))) == 1:
+            self.args[argument.name] = values[0]
+        else:
+            self.several[argument.name] = distinct
+        self.used += stretches
+
+
+def bind(utterance: Utterance, clause: Clause, taken: Iterable[Stretch] = ()) -> Binding:
+    """`taken` are words that give no argument, such as the figure that a condition compares with."""
+    tool = utterance.toolbox.tools[clause.tool or ""]
+    pack = utterance.toolbox.pack_of(tool)
+    if isinstance(pack, BuiltInPack) and pack.bind:
+        clause = pack.bind(utterance.context, clause, utterance.marks_in(span(clause), clause.withdrawn))
+        tool = utterance.toolbox.tools[clause.tool or ""]
+    binding = Binding(clause, tool, dict(clause.options), used=[*clause.withdrawn, *taken])
+    if utterance.toolbox.is_built_in(tool):
+        _bind_words(utterance, binding)
+    else:
+        _Binder(utterance, binding).bind()
+    known = {*arguments_of(tool), TIMING}
+    binding.used += (
+        found for name, stretches in clause.words.items() if name not in known for found in stretches
+    )
+    return binding
+
+
+def _bind_words(utterance: Utterance, binding: Binding) -> None:
+    """Our own tools take the request's very words."""
+    clause, arguments = binding.clause, arguments_of(binding.tool)
+    for name in [name for name in clause.words if name in arguments]:
+        if stretches := _whole(utterance, clause.words[name]):
+            said = [utterance.said(stretch) for stretch in stretches]
+            binding.give(arguments[name], said if arguments[name].is_list else [" ".join(said)], stretches)
+    extras = {"way": clause.way != "to" and clause.way, "follows": clause.follows}
+    binding.args |= {name: value for name, value in extras.items() if value and name in arguments}
+
+
+def _whole(utterance: Utterance, stretches: Iterable[Stretch]) -> list[Stretch]:
+    """Widened so that no word or value is cut, and without the punctuation around them."""
+    text, found = utterance.text, list[Stretch]()
+    for start, end in stretches:
+        values = [m for m in utterance.marks_in((start, end)) if not isinstance(m.value, str)]
+        # A mark may hold a preposition or a neighbour that the reader was right to leave out.
+        if not any(start <= m.start and m.end <= end and not is_time(m) for m in values):
+            end = max([end, *(m.end for m in values)])
+        start = min([start, *(m.start for m in values if isinstance(m.value, Quantity | Name))])
+        while start and re.fullmatch(r"(?a)\w\w", text[start - 1 : start + 1]):
+            start -= 1
+        while re.fullmatch(r"(?a)\w\w", text[end - 1 : end + 1]):
+            end += 1
+        said = text[start:end]
+        start, end = end - len(said.lstrip(_WRAPPING)), start + len(said.rstrip(_WRAPPING))
+        if found and start <= found[-1][1]:
+            found[-1] = (found[-1][0], max(end, found[-1][1]))
+        elif start < end:
+            found.append((start, end))
+    return found
+
+
+class _Binder:
+    """For an owner's tool. What the reader pointed at goes first; then what only one mark can fill."""
+
+    def __init__(self, utterance: Utterance, binding: Binding) -> None:
+        self._utterance, self._binding, self._tool = utterance, binding, binding.tool
+        self._clause, self._text = binding.clause, utterance.text
+        self._arguments = list(arguments_of(binding.tool).values())
+        self._unusable = list(binding.used)
+
+    def bind(self) -> None:
+        for argument in self._arguments:
+            if argument.kind == "option" and argument.name in self._binding.args:
+                named = options_in(self._text, span(self._clause), argument)
+                self._binding.used += (
+                    at for at, option in named if option == self._binding.args[argument.name]
+                )
+        pointed = [a for a in self._binding.missing if self._clause.words.get(a.name)]
+        for argument in sorted(pointed, key=lambda a: a.kind in _FROM_MARKS):
+            self._from_stretches(argument, self._clause.words[argument.name])
+        for choose in (self._plainly_meant, self._only_fit):
+            for argument in sorted(self._binding.missing, key=lambda a: a.kind in ("label", "amount")):
+                if argument in self._binding.missing:
+                    choose(argument)
+
+    def _from_stretches(self, argument: Argument, stretches: Sequence[Stretch]) -> None:
+        if argument.kind in _FROM_MARKS:
+            fitting = [self._fitting(argument, stretch) for stretch in stretches]
+            if chosen := [
+                self._best(marks, stretch, argument)
+                for marks, stretch in zip(fitting, stretches, strict=True)
+                if marks
+            ]:
+                self._take(argument, chosen if argument.kind == "label" or argument.is_list else chosen[-1:])
+            else:
+                self._loosely(argument, stretches[0])
+        elif argument.kind in ("option", "flag"):
+            self._choose(argument, stretches[0])
+        elif argument.kind == "code" and (codes := [c for at in stretches for c in codes_in(self._text, at)]):
+            self._binding.give(argument, [self._utterance.said(code) for code in codes], codes)
+        elif argument.kind != "object" and (whole := _whole(self._utterance, stretches)):
+            said = [self._utterance.said(stretch) for stretch in whole]
+            self._binding.give(argument, said if argument.is_list else [" ".join(said)], whole)
+            self._unusable += whole
+
+    def _loosely(self, argument: Argument, stretch: Stretch) -> None:
+        """Words that are a value only where a reader says so: "a bag", "max", "off"."""
+        if argument.kind == "amount":
+            self._level(argument, stretch)
+        is_marked = any(not isinstance(m.value, str) for m in self._utterance.marks_in(stretch))
+        if argument in self._binding.missing and (not is_marked or argument.kind in ("hour", "clock", "day")):
+            loose = mark_value(self._utterance.said(stretch), self._utterance.context.now)
+            marks = [m for m in loose if measures(m) != "share" or argument.unit == "percent"]
+            values = [value for m in marks if (value := self._value(m, argument)) is not None]
+            if values and not touches(stretch, self._unusable):
+                self._binding.give(argument, values[:1], [stretch])
+
+    def _plainly_meant(self, argument: Argument) -> None:
+        """By the noun beside a number, by its unit, or by an option's name."""
+        marks = self._fitting(argument, span(self._clause))
+        if argument.kind in ("label", "amount"):
+            unit = argument.unit and dimension(argument.unit)
+            marks = [
+                m for m in marks if (unit and measures(m) == unit) or is_labelled(self._text, m, argument)
+            ]
+        elif argument.kind == "option" and argument.is_required:
+            self._choose(argument, span(self._clause))
+        marks = [m for m in marks if argument.kind != "amount" or not self._is_a_time(m, argument)]
+        marks = [m for m in marks if argument.kind not in ("hour", "minute") or isinstance(m.value, Moment)]
+        if marks and (argument.kind == "label" or _are_one(marks)):
+            self._take(argument, marks[:1])
+
+    def _only_fit(self, argument: Argument) -> None:
+        stretch = span(self._clause)
+        marks = [m for m in self._fitting(argument, stretch) if not self._is_a_time(m, argument)]
+        rivals = [a for a in self._binding.missing if a.kind in ("label", "amount") and a.is_required]
+        if argument.kind == "amount":
+            rivals = [a for a in rivals if a.kind == "amount" or not self._is_target(marks)] or [argument]
+        if marks and _are_one(marks) and rivals == [argument] and (argument.is_required or not argument.unit):
+            self._take(argument, [self._best(marks, stretch, argument)])
+        elif argument.kind == "amount" and not marks and self._clause.way == "to":
+            self._level(argument, stretch)
+        elif argument.kind == "code" and argument.is_required:
+            codes = [code for code in codes_in(self._text, stretch) if not touches(code, self._binding.used)]
+            if len(codes) == 1:
+                self._from_stretches(argument, codes)
+        elif argument.kind == "text" and is_named(argument.name, "time_names", "day_names"):
+            times = [m for m in self._free(stretch) if isinstance(m.value, Moment)]
+            if times and _are_one(times) and TIMING not in self._clause.words:
+                self._from_stretches(argument, [span(times[0])])
+
+    def _free(self, stretch: Stretch) -> list[Mark]:
+        return self._utterance.marks_in(stretch, self._binding.used)
+
+    def _fitting(self, argument: Argument, stretch: Stretch) -> list[Mark]:
+        """One moment may give the day, the hour and the minute; any other mark is used once."""
+        kinds = [a.kind for a in self._arguments if a.name in self._binding.args]
+        taken = self._binding.used if argument.kind in kinds else self._unusable
+        moments = [m for m in self._utterance.marks_in(stretch, taken) if isinstance(m.value, Moment)]
+        marks = dict.fromkeys([*moments, *self._free(stretch)])
+        return [
+            m for m in marks if self._value(m, argument) is not None and not self._is_for_another(m, argument)
+        ]
+
+    def _is_for_another(self, found: Mark, argument: Argument) -> bool:
+        """The 7 of "7 minutes" is never the bed, nor the 32 of "to 32"."""
+        others = [other for other in self._arguments if other is not argument]
+        if any(other.kind == "label" and is_labelled(self._text, found, other) for other in others):
+            return not is_labelled(self._text, found, argument)
+        if argument.unit or argument.kind not in ("label", "amount"):
+            return False
+        amounts = [other for other in others if other.kind == "amount"]
+        if argument.kind == "label" and amounts and not is_labelled(self._text, found, argument):
+            return bool(measures(found)) or self._is_target([found])
+        is_pointed = touches(found, self._clause.words.get(argument.name, ()))
+        return measures(found) == "time" and not (is_pointed and argument.kind == "amount")
+
+    def _is_target(self, marks: list[Mark]) -> bool:
+        ends = {end for _, end in self._utterance.find(span(self._clause), "targets")}
+        return any({m.start, m.start - 1} & ends for m in marks)
+
+    def _is_a_time(self, found: Mark, argument: Argument) -> bool:
+        """Whether a bare number may as well say when: "at six"."""
+        if touches(found, self._clause.words.get(TIMING, ())) and not isinstance(found.value, Duration):
+            return True
+        moments = [m.value for m in self._utterance.marks_in(span(found)) if isinstance(m.value, Moment)]
+        is_needed = argument.is_required or bool(measures(found))
+        return argument.kind in ("label", "amount") and any(
+            not m.is_ambiguous or not is_needed for m in moments
+        )
+
+    def _best(self, marks: list[Mark], stretch: Stretch, argument: Argument) -> Mark:
+        """The one that covers most of the stretch. "Half" is 0.5, and only for a level 50."""
+        is_level = is_named(argument.name, "level_names") or argument.unit == "percent"
+
+        def rank(found: Mark) -> tuple[int, int, bool]:
+            covered = min(found.end, stretch[1]) - max(found.start, stretch[0])
+            return covered, found.start - found.end, (measures(found) == "share") == is_level
+
+        return max(marks, key=rank)
+
+    def _value(self, found: Mark, argument: Argument) -> Any:
+        return value_of(found, argument, self._tool, is_step=self._clause.way != "to")
+
+    def _take(self, argument: Argument, marks: list[Mark]) -> None:
+        used = [span(found) for found in marks]
+        values = [self._value(self._dated(found, argument), argument) for found in marks]
+        if argument.kind == "label" or (argument.kind == "amount" and argument.is_list):
+            free = [m for m in self._fitting(argument, span(self._clause)) if not touches(m, used)]
+            more, stretch = listed_with(self._text, marks[-1], free, argument, self._clause.role != "call")
+            values, used = values + more, [*used, stretch]
+        self._binding.give(argument, values, used)
+
+    def _dated(self, found: Mark, argument: Argument) -> Mark:
+        """A date that is logged, or asked about in the past tense, is the last one and not the next."""
+        cues = [m.value for m in self._utterance.marks_in(span(self._clause))]
+        is_past = is_named(self._tool.name, "recording_verbs") or (self._tool.read_only and "past" in cues)
+        if argument.kind != "day" or not is_past:
+            return found
+        marks = mark(self._text, self._utterance.context.now, past=True)
+        return next((m for m in marks if span(m) == span(found) and isinstance(m.value, Moment)), found)
+
+    def _level(self, argument: Argument, stretch: Stretch) -> None:
+        """Half, full and off, for an argument in percent."""
+        if argument.unit != "percent" and (argument.unit or not is_named(argument.name, "level_names")):
+            return
+        found = [(span(m), m.value.number) for m in find_levels(self._text) if isinstance(m.value, Quantity)]
+        found = [(at, number) for at, number in found if touches(at, [stretch])]
+        found = found or [(at, 0) for at, is_on in truths_in(self._text, stretch) if not is_on]
+        found = [(at, number) for at, number in found if not touches(at, self._unusable)]
+        most = (
+            100
+            if argument.unit
+            else argument.schema.get("maximum", 100 if argument.name == "brightness" else None)
+        )
+        if len({number for _, number in found}) == 1 and (most or not found[0][1]):
+            self._binding.give(argument, [round(found[0][1] * (most or 0) / 100)], [at for at, _ in found])
+
+    def _choose(self, argument: Argument, stretch: Stretch) -> None:
+        """One option, a list of them, or all but some."""
+        named = (
+            truths_in(self._text, stretch)
+            if argument.kind == "flag"
+            else options_in(self._text, stretch, argument)
+        )
+        named = [(at, option) for at, option in named if not touches(at, self._binding.used)]
+        places, options = [at for at, _ in named], [option for _, option in named]
+        gaps = (self._text[one[1] : other[0]] for one, other in pairwise(places))
+        is_list = all(
+            gap and is_only(without_nouns(gap, argument), "list_joiners", "determiners") for gap in gaps
+        )
+        every, exceptions = (find(self._text, kind, within=stretch) for kind in ("every", "exceptions"))
+        if every and argument.is_subject and is_list and bool(exceptions) == bool(named):
+            if not places or exceptions[0][1] <= places[0][0]:
+                rest = [option for option in argument.options if option not in options]
+                self._binding.give(argument, rest, [*places, *exceptions, *every])
+        elif named and (len(set(options)) == 1 or (is_list and argument.is_subject)):
+            self._binding.give(argument, options, places)
+
+
+def _are_one(marks: list[Mark]) -> bool:
+    """Whether the marks are all readings of the same words."""
+    return all(touches(other, [span(marks[0])]) for other in marks)

@@ -1,0 +1,123 @@
+"""For the check: words that speak against a call, in its own clause and in those around it."""
+
+from collections.abc import Iterator, Sequence
+
+from edge_agent.language.clause import Clause, Stretch
+from edge_agent.language.marks import Quantity
+from edge_agent.language.text import as_words, terms
+from edge_agent.reasoning.binding import Binding
+from edge_agent.reasoning.cutting import CONDITIONS, is_retraction
+from edge_agent.reasoning.relative import takes_steps
+from edge_agent.reasoning.timing import is_present
+from edge_agent.reasoning.utterance import Utterance, is_time, span, touches
+from edge_agent.reasoning.values import options_in, truths_in
+from edge_agent.tools.arguments import arguments_of
+from edge_agent.tools.effects import direction, opposed_words
+from edge_agent.tools.glossary import spellings
+from edge_agent.tools.vocabulary import any_of, blanked, find, is_only, opening, skip, without
+
+_ASIDES = ("remark", "none", "dont")
+
+
+def against_call(utterance: Utterance, binding: Binding, used: Sequence[Stretch]) -> Iterator[Stretch]:
+    """Another option, the other way of a switch or a step, an undoing, or an open choice."""
+    text, stretch, tool = utterance.text, span(binding.clause), binding.tool
+    aside = [*binding.clause.withdrawn, *binding.texts]
+    for argument in arguments_of(tool).values():
+        if argument.kind == "option" and not argument.is_switch and argument not in binding.missing:
+            named = (at for at, _ in options_in(text, stretch, argument) if at[1] - at[0] > 1)
+            yield from (at for at in named if not touches(at, used))
+    if not is_ceasing(utterance, binding):
+        yield from _other_way_round(blanked(text, aside), binding)
+    yield from _other_direction(utterance, binding)
+    undoing = opening(text, "undoing", at=(start := skip(text, "fillers", "wishes", at=stretch[0])))
+    about = f"{as_words(tool.name)} {tool.description} {binding.args} {' '.join(tool.keywords)}"
+    if undoing and not find(about, "undoing", "off") and direction(tool, binding.args) is not False:
+        yield from (at for at in [(start, undoing)] if not touches(at, used))
+    if len(binding.calls) == 1:
+        yield from (at for at in utterance.find(stretch, "alternatives") if not touches(at, [*aside, *used]))
+
+
+def is_ceasing(utterance: Utterance, binding: Binding) -> bool:
+    """A negation agrees with the call in "I don't want it running any more", and not in "don't stop it"."""
+    stretch = span(binding.clause)
+    says_off = not all(is_on for _, is_on in truths_in(utterance.text, stretch))
+    is_denied = any(found.value == "negation" for found in utterance.marks_in(stretch))
+    is_off = direction(binding.tool, binding.args) is False
+    return is_off and is_denied and not says_off and bool(utterance.find(stretch, "ceasing"))
+
+
+def from_neighbours(
+    utterance: Utterance, clauses: Sequence[Clause], index: int, used: Sequence[Stretch]
+) -> Iterator[Stretch]:
+    """What the reader set aside as another clause, though it bears on this one."""
+    order = utterance.said(span(clauses[index]))
+    for place, other in enumerate(clauses):
+        said, marks = utterance.said(span(other)), utterance.marks_in(span(other), used)
+        if place > index and other.role == "dont" and _takes_back(said, order):
+            yield span(other)
+        elif place == index + 1 and other.role != "dont":
+            start = other.start + skip(said, "fillers")
+            yield from (span(m) for m in marks if m.value == "correction" and m.start <= start + 1)
+        if abs(place - index) == 1 and other.role in _ASIDES:
+            yield from _from_aside(utterance, other, is_before=place < index)
+        elif place == index - 1 and other.role == "call" and _is_silent_condition(said, order):
+            yield span(other)
+
+
+def _from_aside(utterance: Utterance, aside: Clause, *, is_before: bool) -> Iterator[Stretch]:
+    """A condition, a time or "he said" that was taken for a remark."""
+    said, marks = utterance.said(span(aside)), utterance.marks_in(span(aside))
+    times = [
+        m for m in marks if (is_time(m) or m.value == "later") and not is_present(m, utterance.context.now)
+    ]
+    rest = blanked(utterance.text, map(span, times))[slice(*span(aside))]
+    runs_on = is_before and not said.rstrip().endswith((".", "!", "?", "。"))
+    is_condition = opening(said, *CONDITIONS, at=skip(said, "fillers")) or (
+        runs_on
+        and (
+            find(said, "ifs", "unlesses", "condition_ends")
+            or opening(utterance.text, "consequences", at=aside.end)
+        )
+    )
+    if is_condition or (times and is_only(rest, "fillers", "courtesies")):
+        yield span(aside)
+    edge = aside.start + len(said.rstrip(" ,:.。"))
+    if is_before or len(terms(said)) <= 2:
+        yield from (span(found) for found in marks if found.value == "reported" and found.end >= edge)
+
+
+def _is_silent_condition(question: str, order: str) -> bool:
+    """As in "Is it open? Then close it", which has no "if"."""
+    is_test = find(question, "above", "below", "at_least", "at_most") and find(order, "pronouns")
+    return question.rstrip().endswith("?") and bool(is_test or opening(order.lstrip(), "consequences"))
+
+
+def _other_way_round(text: str, binding: Binding) -> Iterator[Stretch]:
+    stretch, tool = span(binding.clause), binding.tool
+    truths, wanted = truths_in(text, stretch), direction(tool, binding.args)
+    if wanted is not None and all(is_on != wanted for _, is_on in truths):
+        yield from (at for at, _ in truths)
+    own, opposed = (
+        frozenset(s for word in words for s in spellings(word)) for words in opposed_words(tool, binding.args)
+    )
+    found = list(any_of(own | opposed).finditer(text, *stretch))
+    if not any(match[0].lower() in own for match in found):
+        yield from (match.span() for match in found)
+
+
+def _other_direction(utterance: Utterance, binding: Binding) -> Iterator[Stretch]:
+    """Also a step that was read as a target: "drop it 10 centimetres"."""
+    stretch, way = span(binding.clause), binding.clause.way
+    rising, falling = (utterance.find(stretch, kind) for kind in ("rising", "falling"))
+    if way != "to":
+        yield from () if (rising if way == "up" else falling) else rising + falling
+    elif takes_steps(binding.tool) and not utterance.find(stretch, "targets"):
+        amounts = [m for m in utterance.marks_in(stretch) if isinstance(m.value, Quantity) and m.value.unit]
+        named = [at for at in rising + falling if not touches(at, binding.used)]
+        yield from (at for at in named if amounts and binding.tool.name.find(utterance.said(at).lower()) < 0)
+
+
+def _takes_back(prohibition: str, order: str) -> bool:
+    named = set(terms(without(prohibition, "retractions", "prohibitions", "fillers", "courtesies")))
+    return is_retraction(prohibition) or (bool(named) and named <= set(terms(order)))

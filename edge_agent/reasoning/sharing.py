@@ -1,0 +1,78 @@
+"""What a clause leaves unsaid and takes from its neighbours, or from the turn before."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from edge_agent.language.text import as_words
+from edge_agent.reasoning.binding import Binding
+from edge_agent.reasoning.cutting import body
+from edge_agent.reasoning.moods import opens_request
+from edge_agent.reasoning.utterance import Utterance, span
+from edge_agent.tools.arguments import Argument
+from edge_agent.tools.vocabulary import is_named
+from edge_agent.types import JsonObject
+
+
+def share(utterance: Utterance, bindings: Sequence[Binding]) -> None:
+    for one, other in pairwise(bindings):
+        if one.tool is other.tool and is_elliptical(utterance, other):
+            _copy(other, one.args, other.missing)
+    for other, one in pairwise(reversed(bindings)):
+        if one.tool is other.tool and (is_elliptical(utterance, other) or is_elliptical(utterance, one)):
+            _copy(one, other.args, [a for a in one.missing if a.is_required or a.kind != "text"])
+    for index, binding in enumerate(bindings):
+        if binding.clause.follows:
+            _follow(utterance, binding)
+        points_back = bool(utterance.find(span(binding.clause), "pronouns"))
+        is_condition = binding.clause.role not in ("call", "else")
+        for other in (*bindings[:index][::-1], *(bindings[index + 1 : index + 2] if is_condition else ())):
+            if points_back or is_condition or other.tool.read_only:
+                _copy(binding, other.args, open_subjects(utterance, binding))
+
+
+def is_elliptical(utterance: Utterance, binding: Binding) -> bool:
+    """Whether it has no verb of its own, as "and bed 3" has none."""
+    start, end = body(utterance.text, span(binding.clause))
+    return binding.clause.role == "call" and not opens_request(utterance.text[start:end])
+
+
+def open_subjects(utterance: Utterance, binding: Binding) -> list[Argument]:
+    """The things that the clause needs and does not name. An amount is never borrowed from another tool."""
+    others = utterance.find(span(binding.clause), "others")
+    if any(not utterance.marks_in((end + 1, end + 2)) for _, end in others) or utterance.toolbox.is_built_in(
+        binding.tool
+    ):
+        return []
+    return [argument for argument in binding.missing if argument.is_required and argument.is_subject]
+
+
+def known_value(argument: Argument, facts: JsonObject) -> object:
+    """The fact of the argument's name or, for a town, the latest that is one."""
+    named = {as_words(name): value for name, value in facts.items()}
+    value = named.get(as_words(argument.name))
+    if value is None and is_named(argument.name, "place_names"):
+        value = next((named[name] for name in reversed(named) if is_named(name, "place_names")), None)
+    if isinstance(value, list) and not argument.is_list:
+        value = value[0] if len(value) == 1 else None
+    return None if argument.options and value not in argument.options else value
+
+
+def _follow(utterance: Utterance, binding: Binding) -> None:
+    last, toolbox = utterance.last, utterance.toolbox
+    if toolbox.is_built_in(binding.tool) and "follows" in binding.args:
+        return  # It keeps its own state.
+    if last.call and last.call.tool == binding.tool.name:
+        is_step = binding.clause.way != "to"
+        _copy(binding, last.call.args, [a for a in binding.missing if not (is_step and a.kind == "amount")])
+    is_built_in = toolbox.is_built_in(binding.tool)
+    subjects = (
+        [a for a in binding.missing if a.name == "target"]
+        if is_built_in
+        else open_subjects(utterance, binding)
+    )
+    _copy(binding, last.facts, subjects)
+
+
+def _copy(binding: Binding, facts: JsonObject, arguments: Sequence[Argument]) -> None:
+    values = {argument.name: known_value(argument, facts) for argument in arguments}
+    binding.args |= {name: value for name, value in values.items() if value is not None}
