@@ -143,7 +143,7 @@ def _worst_sky(voice: Voice, spell: Spell) -> str | None:
 
 
 def _storm(voice: Voice, spell: Spell) -> str | None:
-    return _worst_sky(voice, spell) if spell.conditions & STORMY else _sky(voice, spell)
+    return _worst_sky(voice, spell) if spell.conditions & STORMY else _sky(voice, spell) or _wet(voice, spell)
 
 
 def _fog(voice: Voice, spell: Spell) -> str | None:

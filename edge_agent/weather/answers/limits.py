@@ -96,6 +96,10 @@ def _is_icy(spell: Spell) -> bool | None:
     return low <= 0 and ((before.given("precip_mm") or 0) >= 0.2 or bool(_shows(before, WET | {"fog"})))
 
 
+def _is_stormy(spell: Spell) -> bool | None:
+    return _shows(spell, STORMY) if spell.conditions or is_wet(spell) is not False else False
+
+
 def _is_foggy(spell: Spell) -> bool | None:
     visibility = spell.given("visibility_km")
     return _shows(spell, {"fog"}) or (visibility < 1 if visibility is not None else _shows(spell, {"fog"}))
@@ -108,7 +112,7 @@ EVENTS: dict[str, Callable[[Spell], bool | None]] = {
     "snowfall": is_snowing,
     "lying_snow": _is_snow_lying,
     "ice": _is_icy,
-    "storm": lambda spell: _shows(spell, STORMY),
+    "storm": _is_stormy,
     "fog": _is_foggy,
 }
 
@@ -141,6 +145,8 @@ class Limit:
             and "precip_mm" not in spell.site.forecast.hourly
         ):
             return _rain_by_days(spell)
+        if self.what == "snow" and spell.given("snow_cm") is None and is_snowing(spell) is False:
+            return 0
         name, extreme = (measure.lowest, min) if self.above is None else (measure.highest, max)
         hours = spell.hours if self.by_hour and spell.length_h > 1 else ()
         values = [value for hour in hours if (value := hour.figure(name)) is not None]

@@ -185,7 +185,8 @@ class _Reply:
 
     def _state(self, lookups: Sequence[Lookup], finding: Finding) -> Earlier:
         unknown = (where.found for where in self.places if isinstance(where.found, Unknown))
-        when = tuple(time.words for time in self.times if time.words)
+        is_understood = all(lookup.period for lookup in lookups)
+        when = tuple(time.words for time in self.times if time.words and is_understood)
         spoken = [lookup.period for lookup in lookups if lookup.period and lookup.when_text]
         period = spoken[-1] if spoken else lookups[0].period
         day: date | None = period.start.date() if period else None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from edge_agent.language.marking import mark, mark_value
 from edge_agent.language.marks import Duration, Quantity
+from edge_agent.language.numerals import find_numerals
 from edge_agent.language.units import convert
 from edge_agent.weather.answers.limits import TEMPERATURES
 from edge_agent.weather.answers.units import BEAUFORT_FROM_KMH, KMH_PER, MM_PER, Units
@@ -64,6 +65,9 @@ def length_of(query: Query, now: datetime) -> Length | None:
     text = (query.length or "")[:MAX_STATED_CHARS]
     values = [found.value for found in mark_value(text, now)]
     length = next((value.length for value in values if isinstance(value, Duration)), timedelta())
+    if not length and (heard("day", text) or heard("hour", text)):  # As in "three good curing days".
+        count = next((min(numeral.value, _MAX_LENGTH_H) for numeral in find_numerals(text)), 1)
+        length = timedelta(hours=max(0, count) * (1 if heard("hour", text) else 24))
     if not 1 <= (hours := math.ceil(length / timedelta(hours=1))) <= _MAX_LENGTH_H:
         return None
     in_days = hours % 24 == 0 and not heard("hour", text)
@@ -77,7 +81,10 @@ def _quantity(text: str, now: datetime) -> Quantity | None:
         [found.value for found in marker(text, now) if isinstance(found.value, Quantity)]
         for marker in (mark_value, mark)
     )
-    return next(iter([*(one for one in loose if one.unit not in (None, "percent")), *plain, *loose]), None)
+    bare = [Quantity(numeral.value) for numeral in find_numerals(text)]
+    return next(
+        iter([*(one for one in loose if one.unit not in (None, "percent")), *plain, *loose, *bare]), None
+    )
 
 
 def _measure(query: Query, unit: str | None) -> str:

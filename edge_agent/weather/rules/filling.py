@@ -221,7 +221,7 @@ def _is_denied_after(heard: Heard, word: Word, following: Word) -> bool:
 def _is_unclear(heard: Heard, negated: bool) -> bool:
     """A denial that may belong to the background, or a figure that was not understood."""
     is_run_on = any(mark in heard.text[heard.main[0].start : heard.main[-1].start] for mark in ".?!。")
-    return (negated and is_run_on) or any(word.kind == "number" for word in heard.main)
+    return negated if is_run_on else any(word.kind == "number" for word in heard.main)
 
 
 def _is_two_edged(heard: Heard, subject: str | None) -> bool:

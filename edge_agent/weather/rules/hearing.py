@@ -170,6 +170,9 @@ class Heard:
             return None
         before = [word for word in self.plain if word.end <= start][-1:]
         after = [word for word in self.plain if word.start >= end][:1]
+        if after and after[0].name == "force":
+            end, quantity = after[0].end, Quantity(quantity.number, "beaufort")
+            after = [word for word in self.plain if word.start >= end][:1]
         is_bounded = any(word.name in _SIDES for word in before) or any(
             word.name in _SIDES and self.said(word) not in ("over", "under", "到") for word in after
         )

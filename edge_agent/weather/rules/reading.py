@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from edge_agent.language.clause import Clause, Stretch
-from edge_agent.language.marks import Duration, Mark, Moment, Name
+from edge_agent.language.clause import TIMING, Clause, Stretch
+from edge_agent.language.marks import Duration, Mark, Moment, Name, Recurrence
 from edge_agent.tools.tool import Context
 from edge_agent.weather.places import Found, Unknown
 from edge_agent.weather.places.place import CITY_POPULATION
 from edge_agent.weather.rules.filling import options_of, words_of
-from edge_agent.weather.rules.hearing import Heard
+from edge_agent.weather.rules.hearing import ASKING, Heard
 from edge_agent.weather.rules.recognising import Cues, has_cue
 from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, Word, scan
 from edge_agent.weather.station import Station
@@ -39,7 +39,9 @@ def read(context: Context, marks: Sequence[Mark], stretch: Stretch) -> list[Clau
     heard = _hear(context, stretch)
     if stretch[1] - stretch[0] > MAX_QUESTION_CHARS or (follows := _follows(heard)) is None:
         return []
-    words = words_of(heard) | {"used": (stretch,)}
+    if _is_an_aside(heard, marks):
+        return []
+    words = _with_timing(heard, words_of(heard), marks) | {"used": (stretch,)}
     return [Clause("call", *stretch, "weather", options_of(heard, follows=follows), words, follows=follows)]
 
 
@@ -88,6 +90,29 @@ def _follows(heard: Heard) -> bool | None:
         if not (is_whole and cues.is_weather()):
             return True
     return False if cues.is_weather() else None
+
+
+def _is_an_aside(heard: Heard, marks: Sequence[Mark]) -> bool:
+    """ "It's starting to rain" beside an order asks nothing, unless it is the order's condition."""
+    is_part = heard.text.strip(" .?!。") != heard.context.question.strip(" .?!。")
+    asks = heard.has(*ASKING, "open", "which", "tell") or "general" in heard.names("sure")
+    return is_part and not asks and not any(one.value == "condition" for one in marks)
+
+
+def _with_timing(
+    heard: Heard, words: dict[str, tuple[Stretch, ...]], marks: Sequence[Mark]
+) -> dict[str, tuple[Stretch, ...]]:
+    """ "The forecast every morning" is a briefing, but "rain every day this week" is a question."""
+    start, end = heard.stretch
+    every = next(
+        (one for one in marks if isinstance(one.value, Recurrence) and start <= one.start < end), None
+    )
+    if every is None or heard.has("polar"):
+        return words
+    others = tuple(span for span in words.get("when", ()) if span[1] <= every.start or every.end <= span[0])
+    if any(span[1] > every.end for span in words.get("when", ())):
+        return words
+    return words | {"when": others, TIMING: ((every.start, every.end),)}
 
 
 def _hints(heard: Heard, named: Sequence[Word]) -> list[str]:

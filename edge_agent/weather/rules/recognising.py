@@ -73,6 +73,8 @@ class Cues:
             return True
         if "event" in self.elsewhere and not (self.has("it", "need") or (sure and self.is_framed)):
             return False
+        if self._is_somewhere_else(sure):
+            return False
         if sure:
             return self._is_surely()
         return self._is_likely(likely) if likely else self._is_faintly()
@@ -137,6 +139,19 @@ class Cues:
             or self._is_only_a_modifier()
             or self._has_recipient()
         )
+
+    def _is_somewhere_else(self, sure: set[str]) -> bool:
+        """ "Is it humid in the crawl space?" names no town and no time, but something that we do not know."""
+        is_placed = self.has("in", "below")
+        is_climate = sure <= _MEASURED_INDOORS and not self.topics & {
+            *_WORN,
+            "rain",
+            "snow",
+            "sunny",
+            "cloudy",
+        }
+        is_dated = not self.kinds.isdisjoint({"place", "time"}) or self.is_outside
+        return is_climate and self.strays > 0 and not is_dated and (is_placed or bool(self.heard.implied))
 
     def _is_of_outdoors(self) -> bool:
         """The shed is only background in "The shed's heater is weak, how cold is tonight?"."""
