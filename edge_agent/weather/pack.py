@@ -28,7 +28,7 @@ def _read(context: Context, marks: Sequence[Mark], stretch: Stretch) -> Sequence
 
 
 def _bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
-    from edge_agent.weather.rules.reading import bind
+    from edge_agent.weather.rules.binding import bind
 
     return bind(context, clause, marks)
 

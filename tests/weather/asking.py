@@ -5,6 +5,7 @@ import json
 from weather.replies import at, load, open_meteo
 
 from edge_agent.base.settings import Settings
+from edge_agent.language.clause import Clause
 from edge_agent.language.marking import mark
 from edge_agent.language.text import clean, language_of
 from edge_agent.tools.tool import Context
@@ -71,6 +72,14 @@ class Asker:
         result = tool.invoke(tool.validate(args), self.context(question, **more))
         self.state = json.loads(json.dumps(self.state | result.state))
         return result
+
+    def read(self, question, words=None, **options):
+        """Call the tool as a reader's clause would, with these stretches and options."""
+        context = self.context(question)
+        return self(
+            question,
+            arguments(context, Clause("call", 0, len(context.question), "weather", options, words or {})),
+        )
 
     def query(self, language="en", hour=9, **args):
         """Call the tool with no question at all, in a session of its own unless it `follows`."""

@@ -68,7 +68,7 @@ def test_with_no_home_it_asks_and_keeps_the_reply_for_the_session(ask, settings)
         "place",
         [(None, 3, None, "tomorrow")],
     )
-    second = ask(question, {"place": ["Oslo"], "when": ["tomorrow"]})
+    second = ask(question, ask.calls(question)[0] | {"place": ["Oslo"]})
     assert second.verdict and 'config set home "Oslo"' in second.text
     ask("weather in Bergen")
     later = ask("weather here on Friday", hour=20)
@@ -112,41 +112,75 @@ def test_an_impossible_date_is_asked_about_and_the_reply_replaces_it(ask):
 @pytest.mark.parametrize(
     ("question", "args", "wanted"),
     [
-        ("rain in Oslo on Friday?", {}, [("Oslo", "Friday")]),
-        ("rain in Qwxlandia?", {}, [("Qwxlandia", None)]),
         ("rain in Portland, Maine?", {"place": ["Portland"]}, [("Portland, Maine", None)]),
         ("rain in Portland, Maine?", {"place": ["Portland", "Maine"]}, [("Portland, Maine", None)]),
         ("rain in Oslo and Rome?", {"place": ["Oslo and Rome"]}, [("Oslo", None), ("Rome", None)]),
         ("北京、上海下雨吗", {"place": ["北京、上海"]}, [("北京", None), ("上海", None)]),
-        ("rain in Naples?", {"place": ["Napolena"]}, [("Naples", None)]),
         ("rain next Friday evening?", {"when": ["Friday"]}, [(None, "next Friday evening")]),
         ("rain tomorrow at 5pm?", {"when": ["tomorrow", "5pm"]}, [(None, "tomorrow at 5pm")]),
-        ("rain here tomorrow?", {"place": ["here", "tomorrow"]}, [(None, "tomorrow")]),
-        ("rain in Oslo on Friday?", {"place": ["Friday"], "when": ["Oslo"]}, [("Oslo", "Friday")]),
+        ("rain here tomorrow?", {"place": ["here", "tomorrow"], "when": ["tomorrow"]}, [(None, "tomorrow")]),
         ("rain in Oslo?", {"place": ["Oslo", "Oslo", "in Oslo"], "when": ["rain"]}, [("Oslo", None)]),
         ("rain in Oslo for the wedding?", {"place": ["Oslo for the wedding"]}, [("Oslo", None)]),
         ("rain for the wedding tomorrow?", {"when": ["the wedding tomorrow"]}, [(None, "tomorrow")]),
-        ("Should I light the stove tonight?", {"place": ["stove"]}, [(None, "tonight")]),
-        ("my name is Ada, will it rain?", {"place": ["Ada"]}, [(None, None)]),
-        ("明天庄稼会不会遭殃", {"place": ["庄稼"]}, [(None, "明天")]),
+        ("Should I light the stove tonight?", {"place": ["stove"], "when": ["tonight"]}, [(None, "tonight")]),
+        ("明天庄稼会不会遭殃", {"place": ["庄稼"], "when": ["明天"]}, [(None, "明天")]),
         ("weather at the airport", {"place": ["the airport"]}, [(None, None)]),
-        ("Haw is the weather in UK", {"place": ["Haw"]}, [("UK", None)]),
         ("衣服晾外面会不会淋着", {"place": ["衣服晾"]}, [(None, None)]),
         ("叮当叮当佛山天气", {"place": ["佛山"], "when": ["叮当叮当"]}, [("佛山", None)]),
         ("good morning will it rain", {"when": ["good morning"]}, [(None, None)]),
         ("7.24天气", {"when": ["7.24天"]}, [(None, "7.24")]),
-        ("明早上班要带伞吗", {}, [(None, "明早")]),
-        ("盼着都柏林在周五有太阳", {"place": ["盼着都柏林在周五"]}, [("都柏林", "周五")]),
+        ("盼着都柏林在周五有太阳", {"place": ["盼着都柏林在周五"], "when": ["周五"]}, [("都柏林", "周五")]),
         ("琢磨西宁冷不冷", {"place": ["琢磨西宁"]}, [("西宁", None)]),
-        ("兰州每小时天气", {"when": ["每小时"]}, [("兰州", None)]),
+        ("兰州每小时天气", {"place": ["兰州"], "when": ["每小时"]}, [("兰州", None)]),
         ("temperature in kelvin", {"place": ["kelvin"]}, [(None, None)]),
         ("明天早上20度吗", {"when": ["明天早上20度"]}, [(None, "明天早上")]),
         ("rain outside right now?", {"place": ["outside"], "when": ["right now"]}, [(None, None)]),
     ],
 )
-def test_arguments_are_completed_from_the_question(settings, question, args, wanted):
+def test_a_readers_stretches_are_fitted_to_the_marks(settings, question, args, wanted):
     ask = Asker(settings.paths)
-    assert entries(ask(question, args), "place_text", "when_text") == wanted
+    words = {
+        name: tuple((at := question.index(text), at + len(text)) for text in texts)
+        for name, texts in args.items()
+    }
+    assert entries(ask.read(question, words), "place_text", "when_text") == wanted
+
+
+def test_a_caller_may_pass_a_list_of_places_as_one(ask):
+    assert entries(ask.query(place=["Oslo and Rome", "北京、上海"]), "place_text") == [
+        ("Oslo",),
+        ("Rome",),
+        ("北京",),
+        ("上海",),
+    ]
+
+
+def test_a_comparison_is_with_the_day_just_asked_about(ask):
+    ask.query(subject="wind", when=["tomorrow"])
+    result = ask.query(subject="calm", ask="compare", when=["Sunday"], follows=True)
+    assert result.verdict is True and entries(result, "day") == [(8,), (3,)]
+
+
+def test_there_is_the_town_that_any_earlier_turn_named(ask):
+    ask.state = {"named": {"place": "Oslo"}}
+    assert entries(ask("Will it rain there tomorrow?"), "name") == [("Oslo",)]
+
+
+def test_the_state_of_the_first_release_is_followed_up(ask):
+    asked = {
+        "topics": ["laundry"],
+        "form": "yes_no",
+        "negated": False,
+        "stops": False,
+        "limit": None,
+        "units": [],
+    }
+    places = [ask.station.locate("Oslo").place.to_json()]
+    last = {"hour": "2031-06-02T09:00:00+02:00", "when": ["tomorrow"], "day": "2031-06-03", "asked": asked}
+    ask.state = {"weather": {"version": 1, "places": places, "suggested": None, "home": None} | last}
+    assert ask("And Wednesday?").text.startswith(
+        "Yes, the weather will be good for drying washing outside in Oslo"
+    )
 
 
 def test_one_answer_keeps_to_one_clock(ask):

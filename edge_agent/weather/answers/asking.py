@@ -1,5 +1,6 @@
 """The places and periods that a query comes to, named or inherited: one look-up for each pair."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from functools import partial
@@ -10,13 +11,14 @@ from edge_agent.base.settings import Settings
 from edge_agent.language.times import Period, day_period, now_period, resolve
 from edge_agent.language.times.period import DAY, days_period
 from edge_agent.tools.tool import Context
+from edge_agent.types import Language
 from edge_agent.weather.answers.activities import Activity
 from edge_agent.weather.answers.dialogue import Earlier
 from edge_agent.weather.answers.meaning import FIGURES, TIMINGS
 from edge_agent.weather.answers.spell import sun_event
 from edge_agent.weather.answers.stated import Length
 from edge_agent.weather.answers.sun import SUN
-from edge_agent.weather.answers.voice import heard
+from edge_agent.weather.answers.voice import heard, sentences_of
 from edge_agent.weather.places import Found, Place, Unknown, is_here
 from edge_agent.weather.query import Query
 from edge_agent.weather.station import Station
@@ -24,6 +26,7 @@ from edge_agent.weather.station import Station
 MAX_ARGUMENTS = 16
 MAX_ARGUMENT_CHARS = 120
 A_WEEK = timedelta(days=6)
+_DOTTED = r"\d{1,2}\.\d{1,2}"
 _OF_THE_DAY = SUN | {"high", "low", "uv", "wear", "general"}
 _LOOKED_FOR_AHEAD = frozenset({"frost", "hazards"})
 
@@ -61,7 +64,7 @@ def places_of(context: Context, query: Query, earlier: Earlier, home: Place | No
     if earlier.suggested and len(texts) == 1 and heard("yes", texts[0]) == texts[0].lower():
         return [Where(None, Found(earlier.suggested))]
     at_home = Where(None, Found(home) if home else None)
-    named = [at_home if is_here(text) else Where(text, station.locate(text)) for text in texts]
+    named = [where for text in texts for where in ([at_home] if is_here(text) else _located(text, station))]
     unspoken = [Where(None, Found(place)) for place in earlier.places]
     mentioned = context.state.get("named", {}).get("place")
     if query.has("there") and not named and isinstance(mentioned, str):
@@ -78,9 +81,11 @@ def places_of(context: Context, query: Query, earlier: Earlier, home: Place | No
     )
 
 
-def times_of(query: Query, earlier: Earlier, now: datetime, places: Sequence[Where]) -> list[Time]:
-    texts = _tidy(query.when)
-    times = [Time(text, text, earlier.day) for text in texts]
+def times_of(
+    query: Query, earlier: Earlier, now: datetime, places: Sequence[Where], language: Language
+) -> list[Time]:
+    texts, suffix = _tidy(query.when), sentences_of(language)["heard"]["dotted_date"]
+    times = [Time(text, text + suffix * bool(re.fullmatch(_DOTTED, text)), earlier.day) for text in texts]
     before = [Time(None, words, earlier.anchor) for words in earlier.query.when]
     if not times and before and _keeps_time(query):
         times = before
@@ -106,19 +111,24 @@ def periods_of(
     elif times[0].words is None:
         words = _usual_words(query, activity)
         yield None, read([words])[0][1] if words else _usual_period(query, place, context, now)
-    elif all(time.text for time in times):
+    elif all(time.text and time.text == time.words for time in times):
         yield from read([str(time.words) for time in times], anchor=times[0].anchor)
     else:
         for time in times:
             yield from ((time.text, period) for _, period in read([str(time.words)], anchor=time.anchor))
 
 
+def is_spent_week(period: Period, text: str | None, query: Query, now: datetime) -> bool:
+    """Whether it is "this week" on a Sunday, when only today is left of it."""
+    is_today = period.kind == "day" and period.start.date() == now.date()
+    return is_today and bool(heard("week", text or "")) and not query.has("past")
+
+
 def widened(period: Period, text: str | None, query: Query, length: Length | None, now: datetime) -> Period:
     """Room for the search: "this week" on a Sunday is the week to come, and a run of days must fit."""
     first = period.start.date()
-    is_spent_week = period.kind == "day" and first == now.date() and heard("week", text or "")
-    if is_spent_week and not query.has("past"):
-        return days_period(first, first + A_WEEK + DAY, now)
+    if is_spent_week(period, text, query, now) and query.subject != "general":
+        return days_period(first, first + A_WEEK, now)
     if length and length.in_days and (period.end - period.start) < length.steps * DAY - DAY / 2:
         return days_period(first, first + (min(length.steps, 366) - 1) * DAY, now)
     return period
@@ -134,6 +144,18 @@ def _fixed_period(bounds: Sequence[str], now: datetime) -> Period | None:
         return None
     whole = days_period(start.date(), (end - DAY / 2).date(), now)
     return whole if (start, end) == whole[:2] else whole._replace(start=start, end=end, kind="hour")
+
+
+def _located(text: str, station: Station) -> list[Where]:
+    """A caller may pass a list as one item: "Oslo and Rome"."""
+    whole = Where(text, station.locate(text))
+    parts = (
+        []
+        if whole.place
+        else _tidy(re.split(rf"、|(?<![A-Za-z]){heard('and', text) or '、'}(?![A-Za-z])", text))
+    )
+    found = [Where(part, station.locate(part)) for part in parts]
+    return found if found and all(where.place for where in found) else [whole]
 
 
 def _tidy(items: Sequence[str]) -> list[str]:

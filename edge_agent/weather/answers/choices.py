@@ -38,7 +38,10 @@ def pick(inquiry: Inquiry) -> Finding | None:
 def compare(inquiries: Sequence[Inquiry]) -> Finding | None:
     """The one with most of the criterion against the rest. It holds if that is the first named."""
     inquiries = [_by_day_or_night(inquiry) for inquiry in inquiries]
-    scores = [one.score(one.scene.spell) if one.scene.summary.basis != "none" else None for one in inquiries]
+    scores = [
+        one.score(_compared(one, inquiries)) if one.scene.summary.basis != "none" else None
+        for one in inquiries
+    ]
     ranked = sorted(
         ((score, -index) for index, score in enumerate(scores) if score is not None), reverse=True
     )
@@ -52,7 +55,7 @@ def compare(inquiries: Sequence[Inquiry]) -> Finding | None:
     kind = (
         "times" if len(places) == 1 else "places" if len(periods) == 1 or _is_one_day(inquiries) else "both"
     )
-    shown = [one.facts(one.part_of(one.scene.spell)) for one in (winner, *others)]
+    shown = [one.facts(one.part_of(_compared(one, inquiries))) for one in (winner, *others)]
     text = winner.scene.say(
         f"compare.{'tie_' * is_tie}{kind}",
         more=winner.degree("more"),
@@ -66,6 +69,13 @@ def compare(inquiries: Sequence[Inquiry]) -> Finding | None:
     if is_tie:
         return Finding(text, inquiries[0].query.has("equal"))
     return Finding(text, winner is inquiries[0], winner.scene.spell)
+
+
+def _compared(inquiry: Inquiry, among: Sequence[Inquiry]) -> Spell:
+    """Several days are colder than one day if one of them is."""
+    spell = inquiry.scene.spell
+    is_uneven = spell.spans_days and not all(one.scene.spell.spans_days for one in among)
+    return (inquiry.best(spell.days) if is_uneven else None) or spell
 
 
 def _by_day_or_night(inquiry: Inquiry) -> Inquiry:
@@ -82,7 +92,14 @@ def _by_day_or_night(inquiry: Inquiry) -> Inquiry:
         "low" if inquiry.query.subject == "low" or (is_night and inquiry.query.subject != "high") else "high"
     )
     sign = "-" if rank.startswith("-") else ""
-    return replace(inquiry, criterion=replace(criterion, rank=sign + what, shows=(what,)))
+    return replace(
+        inquiry,
+        criterion=replace(
+            criterion,
+            rank=sign + what,
+            shows=(what if period.kind not in ("hour", "now") else "temperature",),
+        ),
+    )
 
 
 def _is_one_day(inquiries: Sequence[Inquiry]) -> bool:
@@ -91,8 +108,8 @@ def _is_one_day(inquiries: Sequence[Inquiry]) -> bool:
 
 
 def _whole(days: Sequence[Spell]) -> Sequence[Spell]:
-    """The last hours of today cannot be held against whole days."""
-    return days[1:] if len(days) > 2 and days[0].length_h < 8 else days
+    """The last hours of today, or the first of the last day, cannot be held against whole days."""
+    return [day for day in days if day.length_h >= 8] if len(days) > 2 else days
 
 
 def _best_hours(inquiry: Inquiry) -> Spell | None:

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from edge_agent.language.times import day_period
 from edge_agent.language.times.period import DAY
 from edge_agent.weather.answers import caveats, choices, overview, verdicts, windows
-from edge_agent.weather.answers.criteria import Criterion
+from edge_agent.weather.answers.criteria import Criterion, of_threshold
 from edge_agent.weather.answers.engine import Quantifier, settle
 from edge_agent.weather.answers.facts import COMPASS, bearing
 from edge_agent.weather.answers.hazards import hazards
 from edge_agent.weather.answers.inquiry import Inquiry
 from edge_agent.weather.answers.meaning import TIMINGS
 from edge_agent.weather.answers.scene import Finding, Scene
-from edge_agent.weather.answers.stated import Length
+from edge_agent.weather.answers.stated import Length, Threshold
 from edge_agent.weather.answers.sun import SUN, sun
 from edge_agent.weather.answers.voice import Voice
 from edge_agent.weather.query import Query
@@ -67,12 +68,24 @@ def _find(scene: Scene, query: Query, criterion: Criterion | None, length: Lengt
         return overview.hour_by_hour(scene)
     if criterion is None:
         return overview.wear(scene) if query.subject == "wear" else overview.general(scene)
-    inquiry = Inquiry(scene, criterion, query, length)
+    inquiry = Inquiry(scene, _as_a_change(scene, query, criterion), query, length)
     finding = _ask(inquiry)
     is_unproved = finding and finding.holds == criterion.unless and not (length or inquiry.is_a_job)
     return (
         finding._replace(holds=None) if finding and is_unproved and caveats.is_cut_short(scene) else finding
     )
+
+
+def _as_a_change(scene: Scene, query: Query, criterion: Criterion) -> Criterion:
+    """ "When will it get warmer?" is about today's high, and not about a hot day."""
+    is_search = query.ask == "when" or (query.ask == "whether" and scene.spell.spans_days)
+    if not (is_search and query.has("change") and query.subject in ("hot", "cold") and not query.threshold):
+        return criterion
+    if (high := scene.over(day_period(scene.now)).spell.given("temp_max_c")) is None:
+        return criterion
+    if query.subject == "hot":
+        return of_threshold(Threshold("high", round(high + overview.NOTABLE_CHANGE_C), "above", None))
+    return of_threshold(Threshold("high", round(high - overview.NOTABLE_CHANGE_C), "below", None))
 
 
 def _ask(inquiry: Inquiry) -> Finding | None:

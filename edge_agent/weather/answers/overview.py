@@ -1,8 +1,10 @@
 """The general forecast, what to wear, and what is typical."""
 
 from bisect import bisect_right
+from dataclasses import replace
 
 from edge_agent.language.times import now_period
+from edge_agent.language.times.period import DAY, days_period
 from edge_agent.weather.answers.criteria import WINDY
 from edge_agent.weather.answers.facts import fact, facts, falls
 from edge_agent.weather.answers.inquiry import joined
@@ -26,6 +28,13 @@ def general(scene: Scene) -> Finding | None:
     if not (shown := _in_brief(scene, spell)):
         return None
     return Finding(voice.passage(scene.say("say.plain", facts=shown), at_present(scene)))
+
+
+def week_to_come(sunday: Scene) -> str:
+    today = sunday.now.date()
+    week = replace(sunday, period=days_period(today + DAY, today + 7 * DAY, sunday.now), names_place=False)
+    found = general(week) if week.summary.basis == "forecast" else None
+    return week.voice.passage(week.say("note.week_ends"), found.text) if found else ""
 
 
 def hour_by_hour(scene: Scene) -> Finding | None:

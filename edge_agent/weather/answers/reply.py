@@ -14,7 +14,7 @@ from edge_agent.language.times import day_period, now_period
 from edge_agent.language.times.period import HOUR
 from edge_agent.tools.tool import Context
 from edge_agent.types import Result, Status
-from edge_agent.weather.answers import asking, caveats, records
+from edge_agent.weather.answers import asking, caveats, overview, records
 from edge_agent.weather.answers.activities import activities
 from edge_agent.weather.answers.asking import Time, Where
 from edge_agent.weather.answers.criteria import Criterion
@@ -88,7 +88,7 @@ class _Reply:
     @cached_property
     def times(self) -> list[Time]:
         now = self._now_in(self.places[0].place or self.home)
-        return asking.times_of(self.query, self.earlier, now, self.places)
+        return asking.times_of(self.query, self.earlier, now, self.places, self.context.language)
 
     @cached_property
     def threshold(self) -> Threshold | None:
@@ -171,6 +171,10 @@ class _Reply:
         if lookup.scene is None or not isinstance(lookup.where.found, Found):
             return []
         notes = [caveats.about_place(lookup.scene, lookup.where.found, lookup.where.text)]
+        if answered and asking.is_spent_week(
+            lookup.scene.period, lookup.when_text, self.query, lookup.scene.now
+        ):
+            notes.append(overview.week_to_come(lookup.scene))
         if answered and self.query.subject not in SUN:
             notes += caveats.about_data(
                 lookup.scene,

@@ -181,14 +181,15 @@ class Spell:
 
     @cached_property
     def days(self) -> list["Spell"]:
-        """Its calendar days, cut to fit. The stub at which a forecast or a period ends is no day."""
+        """Its calendar days, cut to fit. The stub at which a forecast ends is no day."""
         if not (forecast := self.site.forecast):
             return []
         whole = self.over(max(self.start, forecast.start), min(self.end, forecast.end))
         count = min((whole.last_day - whole.opens.date()).days + 1, MAX_DAYS)
         bounds = (day_bounds(whole.opens.date() + timedelta(n), self.site.zone) for n in range(count))
         days = [Spell(self.site, max(start, whole.start), min(end, whole.end)) for start, end in bounds]
-        return days[:-1] if len(days) > 1 and days[-1].length_h < 12 else days
+        is_stub = len(days) > 1 and whole.end == forecast.end and days[-1].length_h < 12
+        return days[:-1] if is_stub else days
 
     def is_in(self, part: TimeOfDay) -> bool:
         """Whether this hour lies in that time of day."""

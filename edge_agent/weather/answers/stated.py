@@ -53,7 +53,8 @@ def threshold_of(query: Query, units: Units, now: datetime) -> Threshold | None:
     is_downward = query.subject in _DOWNWARD or (what in TEMPERATURES and quantity.number < 0)
     bound = query.bound or ("below" if is_downward else "above")
     if what in TEMPERATURES and quantity.unit in (None, "degree"):
-        is_fahrenheit = units.temperature == "F" or quantity.number > _HOTTEST_C
+        is_frost = heard("celsius", query.threshold or "")
+        is_fahrenheit = (units.temperature == "F" and not is_frost) or quantity.number > _HOTTEST_C
         quantity = Quantity(quantity.number, "fahrenheit" if is_fahrenheit else "celsius")
     value = _metric(quantity, what, units, is_above=bound.endswith("above"))
     # Freezing is no wish for Celsius.

@@ -109,6 +109,8 @@ def _topics(heard: Heard) -> tuple[list[str], str | None]:
     extremes = [name for name in subjects if name in ("high", "low")]
     if {"hot", "cold"} <= set(precise) or (len(extremes) > 1 and not precise):
         precise = ["temperature"]
+    elif len(extremes) > 1:
+        precise = ["temperature", *precise]
     elif {"sunny", "cloudy"} <= set(precise) or (heard.has("or") and {"sunny", "rain"} <= set(precise)):
         precise = ["general"]
     vague = extremes or [name for name in ("temperature", "nice", "bad", "general") if name in subjects]

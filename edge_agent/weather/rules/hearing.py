@@ -19,6 +19,7 @@ from edge_agent.weather.places import Found, is_here
 from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, Word, scan, tables
 from edge_agent.weather.station import Station
 
+MAX_QUESTION_CHARS = 400
 ASKING = frozenset(
     {
         "polar",
@@ -231,3 +232,15 @@ class Heard:
         found = Station.of(self.context.settings).locate(name)
         is_piece = len(inside) == 1 and (inside[0].start, inside[0].end) != (start, end)
         return isinstance(found, Found) and (found.via == "own" or (found.via != "typo" and not is_piece))
+
+
+_last: list[Heard] = []
+
+
+def hear(context: Context, stretch: Stretch) -> Heard:
+    """Marking, reading and binding hear the same words one after another, so the last are kept."""
+    for last in _last[:]:
+        if last.stretch == stretch and last.context is context:
+            return last
+    _last[:] = [heard := Heard(context, stretch)]
+    return heard

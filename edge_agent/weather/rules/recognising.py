@@ -151,7 +151,12 @@ class Cues:
             "cloudy",
         }
         is_dated = not self.kinds.isdisjoint({"place", "time"}) or self.is_outside
-        return is_climate and self.strays > 0 and not is_dated and (is_placed or bool(self.heard.implied))
+        return (
+            is_climate
+            and self.strays > 0
+            and not is_dated
+            and (is_placed or (bool(self.heard.implied) and not sure))
+        )
 
     def _is_of_outdoors(self) -> bool:
         """The shed is only background in "The shed's heater is weak, how cold is tonight?"."""

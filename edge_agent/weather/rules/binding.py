@@ -1,0 +1,99 @@
+"""The last parts of a weather clause, whoever read it: what the marks and closed lists of words settle."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from edge_agent.language.clause import Clause, Stretch
+from edge_agent.language.marks import Duration, Mark, Moment
+from edge_agent.language.times import resolve
+from edge_agent.tools.tool import Context
+from edge_agent.weather.places import Found
+from edge_agent.weather.rules.hearing import MAX_QUESTION_CHARS, Heard, hear
+from edge_agent.weather.rules.vocabulary import Word, scan
+from edge_agent.weather.station import Station
+
+_ALSO_FROM_BACKGROUND = ("ground", "there")
+_PART_OF_TIMES = ("now", "ahead", "day", "either")
+
+
+def bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
+    heard = hear(context, (clause.start, min(clause.end, clause.start + MAX_QUESTION_CHARS)))
+    places, times = (
+        sorted({found for span in clause.words.get(name, ()) for found in snap(heard, span)})
+        for name, snap in (("place", _place), ("when", _time))
+    )
+    named = [Word("place", "", *span) for span in places] + [Word("time", "", *span) for span in times]
+    added = {
+        "units": [word.name for word in scan(heard.folded, kinds=("unit",)) if word.kind == "unit"],
+        "hints": _hints(heard, sorted(named, key=lambda word: word.start)),
+        "job": next((job.name for job in heard.jobs), None) if _wants_job(clause) else None,
+    }
+    # The "sunset" of "When is sunset?" is no time that was left out.
+    timely = ((one.start, one.end) for one in marks if isinstance(one.value, Moment | Duration))
+    used = (*clause.words.get("used", ()), *(span for span in timely if not heard.is_time(*span)))
+    words = {**clause.words, "place": tuple(places), "when": tuple(times), "used": used}
+    return replace(
+        clause,
+        options={name: value for name, value in added.items() if value} | clause.options,
+        words={name: spans for name, spans in words.items() if spans},
+    )
+
+
+def _place(heard: Heard, span: Stretch) -> Iterator[Stretch]:
+    """The marked places that a reader's stretch touches; else itself, unless it is ordinary words."""
+    inside = [word for word in heard.words if word.overlaps(*span)]
+    station, text = Station.of(heard.context.settings), heard.context.question[span[0] : span[1]]
+    marked = [(word.start, word.end) for word in inside if word.kind == "place"]
+    is_found = isinstance(station.locate(text), Found)
+    is_wider = len(marked) == 1 and span[0] <= marked[0][0] and marked[0][1] <= span[1]
+    if marked and not (is_found and is_wider):
+        yield from marked
+        return
+    is_ordinary = not any(word.kind in ("unknown", "number", "place") for word in inside)
+    is_ordinary |= text == text.lower() and station.places.is_word(text.rpartition(" ")[2])
+    if (is_found and (marked or text != text.lower())) or not is_ordinary:
+        yield span
+
+
+def _time(heard: Heard, span: Stretch) -> Iterator[Stretch]:
+    """The same for a time. A stretch that can be read only grows: "Friday" to "next Friday evening"."""
+    inside = [word for word in heard.words if word.overlaps(*span)]
+    marked = [(word.start, word.end) for word in inside if word.kind == "time"]
+    whole = min(start for start, _ in [span, *marked]), max(end for _, end in [span, *marked])
+    if all(period for _, period in resolve([heard.context.question[whole[0] : whole[1]]], heard.context.now)):
+        yield from [whole] if marked or heard.is_time(*span) else []
+    elif marked:
+        yield from marked
+    elif any(word.kind in ("unknown", "number") for word in inside):
+        yield span
+
+
+def _hints(heard: Heard, named: Sequence[Word]) -> list[str]:
+    places, times = ([word for word in named if word.kind == kind] for kind in ("place", "time"))
+    # The tense, and most else, is that of the question and not of its background.
+    asking = (heard.main[0].start, heard.main[-1].end) if heard.main else heard.stretch
+    found = [
+        word
+        for word in scan(heard.folded, places, ("hint",))
+        if word.kind == "hint"
+        and (word.overlaps(*asking) or word.name in _ALSO_FROM_BACKGROUND)
+        and not (word.name in _PART_OF_TIMES and any(word.overlaps(time.start, time.end) for time in times))
+        and (word.name != "than" or _names_only_the_other(word, named))
+    ]
+    hints = dict.fromkeys(word.name for word in found)
+    untrue = {"none", "future", *(("past", "present") if "future" in hints or "now" in hints else ())}
+    # "Oslo today and Bergen tomorrow" is two look-ups, not four.
+    is_paired = len(named) >= 4 and all(one.kind != other.kind for one, other in pairwise(named))
+    return [hint for hint in hints if hint not in untrue] + ["paired"] * is_paired
+
+
+def _names_only_the_other(than: Word, named: Sequence[Word]) -> bool:
+    """As in "Is it colder than yesterday?", where what is compared goes without saying."""
+    after = next((word for word in named if word.start >= than.end), None)
+    return after is not None and not any(word.kind == after.kind and word.end <= than.start for word in named)
+
+
+def _wants_job(clause: Clause) -> bool:
+    """An owner's name for a job beats the reader's nearest one, but not a question about the weather."""
+    return "activity" in clause.options or clause.options.get("subject") in (None, "general", "nice", "other")
