@@ -9,7 +9,6 @@ from edge_agent.language.clause import Clause, Stretch
 from edge_agent.language.marks import Mark
 from edge_agent.tools.pack import BuiltInPack, Faq
 from edge_agent.tools.tool import Context
-from edge_agent.types import Call
 from edge_agent.weather.options import ACTIVITIES_FILE, WeatherSettings
 from edge_agent.weather.revision import revision
 from edge_agent.weather.tool import weather
@@ -31,17 +30,6 @@ def _bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
     from edge_agent.weather.rules.binding import bind
 
     return bind(context, clause, marks)
-
-
-def weather_rule(context: Context) -> Sequence[Call]:
-    calls = []
-    for clause in _read(context, (), (0, len(context.question))):
-        clause = _bind(context, clause, _mark(context))
-        said = {name: [context.question[a:b] for a, b in spans] for name, spans in clause.words.items()}
-        args = {name: texts if name in ("place", "when") else texts[0] for name, texts in said.items()}
-        del args["used"]
-        calls.append(Call("weather", args | clause.options | ({"follows": True} if clause.follows else {})))
-    return calls
 
 
 def _revision(settings: Settings) -> str:
@@ -122,7 +110,6 @@ FAQ = (
 PACK = BuiltInPack(
     "weather",
     tools=[weather],
-    rules=[weather_rule],
     faq=FAQ,
     reports=["weather"],
     settings=WeatherSettings,

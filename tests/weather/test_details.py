@@ -163,7 +163,7 @@ def test_this_week_on_a_sunday_goes_on_to_the_next(ask):
     load(ask.station, sunday, place=ask.station.home())
     result = ask("What is the weather this week?", hour=6 * 24 + 9)
     assert entries(result, "day") == [(8,)]
-    assert re.search(r"today \(Sun 8 Jun\).* This week ends today\. .*next week \(9–15 Jun\)", result.text)
+    assert re.search(r"today \(Sun 8 Jun\).* This week ends today\. .*[Nn]ext week \(9–15 Jun\)", result.text)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def pick(inquiry: Inquiry) -> Finding | None:
         return Finding(inquiry.statement(False))
     part = (inquiry.usable(chosen) or inquiry.part_of(chosen)) if by_day else chosen
     when = scene.on_days([chosen]) if by_day else _clock_range(inquiry, chosen)
-    text = scene.say("say.pick", most=inquiry.degree("most"), choice=when, facts=inquiry.facts(part))
+    text = inquiry.because(scene.say("say.pick", most=inquiry.degree("most"), choice=when), part)
     if not criterion.unless or criterion.threshold:
         return Finding(text, focus=chosen)
     if not (inquiry.holds(chosen) if by_day else criterion.holds(chosen)):

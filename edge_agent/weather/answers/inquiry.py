@@ -137,6 +137,10 @@ class Inquiry:
         state = self.scene.say("say.state", spell, state=self.state(holds, spell))
         return self.voice.say("say.because", state=state, facts=shown) if shown else state
 
+    def because(self, state: str, spell: Spell) -> str:
+        shown = self.facts(spell)
+        return self.voice.say("say.because", state=state, facts=shown) if shown else state
+
     def again(self) -> "Inquiry":
         """For a further sentence, which does not name the place again."""
         return replace(self, scene=replace(self.scene, names_place=False))

@@ -56,7 +56,7 @@ def figures(inquiry: Inquiry) -> Finding | None:
         return Finding(inquiry.voice.clauses(text, scene.on_days([day])), focus=day)
     peak = scene.say("say.peak", most=inquiry.degree("most"), day=scene.on_days([day]))
     if criterion.rank in (None, "wet"):  # Of a total, the day's share is news.
-        peak = inquiry.voice.say("say.because", state=peak, facts=inquiry.facts(day))
+        peak = inquiry.because(peak, day)
     return Finding(inquiry.voice.passage(text, peak), focus=day)
 
 
@@ -81,9 +81,7 @@ def _over_days(inquiry: Inquiry) -> Finding | None:
         text = scene.say("say.only_on", state=inquiry.state(True), days=scene.on_days(good))
         return Finding(text, False)
     state = scene.say("say.on_days", state=inquiry.state(holds), days=scene.on_days(deciding))
-    return Finding(
-        voice.say("say.because", state=state, facts=inquiry.facts(basis or inquiry.spell)), holds, focus
-    )
+    return Finding(inquiry.because(state, basis or inquiry.spell), holds, focus)
 
 
 def _hours(inquiry: Inquiry, spell: Spell, key: str = "timing.between") -> str:

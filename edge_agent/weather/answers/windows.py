@@ -144,7 +144,7 @@ def _run(inquiry: Inquiry, run: Spell) -> str:
     hours = voice.say("timing.at_least" if is_open else "timing.until", start=start, end=end)
     where = voice.say("join.scene", place=scene.name, when=hours) if scene.names_place else hours
     state = voice.say("say.state", state=inquiry.state(True, run), scene=where)
-    text = voice.say("say.because", state=state, facts=shown) if (shown := inquiry.facts(run)) else state
+    text = inquiry.because(state, run)
     if inquiry.query.ask != "how_long":
         return text
     return voice.say("say.lasting", text=text, length=voice.lasting(max(1, round(run.length_h)), "hour"))

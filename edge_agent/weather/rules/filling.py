@@ -51,7 +51,10 @@ def options_of(heard: Heard, *, follows: bool) -> JsonObject:
         subject, negated = _OPPOSITES[subject], False
     if ask == "whether" and (_is_unclear(heard, negated) or (activity and _is_two_edged(heard, subject))):
         ask = "outlook"
-    also = next((other for other in subjects[1:] if other in get_args(Also)), None)
+    also = next(
+        (other for other in subjects[1:] if other in get_args(Also) and other != _OPPOSITES.get(subjects[0])),
+        None,
+    )
     is_ours = activity in get_args(ActivityName)
     options = {
         "subject": subject or (None if activity or follows or "threshold" in words_of(heard) else "general"),

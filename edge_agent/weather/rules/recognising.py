@@ -93,7 +93,10 @@ class Cues:
         if not self.is_anchored and not self.has("there"):
             asks = roles - {"follow", "filler", "polar", "it", "suit", "stop", "the"}
             return asks in ({"when"}, {"quantity"}, {"long"}, {"chance"})
-        is_bare = roles - _CONNECTING <= ({"open", "suit", "polar", "not"} if self.has("follow") else set())
+        spare = {"open", "suit", "polar", "not"} if self.has("follow") else set()
+        spare |= {"open"} if self.heard.implied and "time" in self.kinds else set()
+        spare |= {"not"} if self.heard.words[0].name == "not" else set()  # "Not Thursday, Friday."
+        is_bare = roles - _CONNECTING <= spare
         fillers = sum(word.name == "filler" for word in self.heard.words)
         return is_bare and fillers <= self.has("follow") + 2 * len(self.heard.implied)
 
