@@ -9,7 +9,7 @@ from dateutil.tz import resolve_imaginary
 
 from edge_agent.language.marks import Moment, Recurrence
 from edge_agent.schedule.job import Job, Repeat, Undo, zone_named
-from edge_agent.weather.answers.sun import sun_event
+from edge_agent.weather.answers.spell import sun_event
 from edge_agent.weather.places.place import Place
 
 _STEPS_S = {"SECONDLY": 1, "MINUTELY": 60, "HOURLY": 3600}
