@@ -100,7 +100,7 @@ def _unsigned(atoms: Sequence[Atom], start: int, written: str) -> Number | None:
     if start >= len(atoms):
         return None
     base = _decimal(atoms, start)
-    if base and atoms[start].is_digits:
+    if base:
         base = _with_letter(atoms, start, base, written)
     readings = [base, _fraction(atoms, start), base and _with_fraction(atoms, base), _lone(atoms, start)]
     number = max(filter(None, readings), key=lambda reading: reading.end, default=None)
@@ -147,6 +147,8 @@ def _written(atoms: Sequence[Atom], start: int) -> Number | None:
 def _with_letter(atoms: Sequence[Atom], start: int, number: Number, written: str) -> Number:
     """5k. Only in a sum of money are K and M thousands and millions, not kelvins and moles."""
     letter = atom_at(atoms, number.end)
+    if letter.text == "k" and atoms[start].is_word:
+        return Number(number.value * 1000, number.end + 1)
     if letter.text not in ("k", "m") or not is_glued(atoms, number.end):
         return number
     if atom_at(atoms, start - 1).text in _CURRENCY_SIGNS or written[letter.start : letter.end] == "k":

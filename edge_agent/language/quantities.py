@@ -71,7 +71,7 @@ def _article(atoms: Sequence[Atom], start: int, loose: bool) -> Number | None:
         return None
     units = word_table("units", "names").longest(atoms, end)[1]
     is_measure = units and len(atoms[end].text) > 2 and dimension(units[0]) != "share"
-    return Number(1, end) if loose or is_measure else None
+    return Number(1, end) if loose or is_measure or _after_thing_and_half(atoms, end) > end else None
 
 
 def _readings(atoms: Sequence[Atom], start: int, number: Number) -> list[Found]:
@@ -96,12 +96,26 @@ def _readings(atoms: Sequence[Atom], start: int, number: Number) -> list[Found]:
         return [_measured(atoms, first, unit_end, value, unit) for unit in units]
     if (below := _below_zero(atoms, end)) > end:
         return [(first, below, Quantity(-abs(value), "degree"))]
+    return _counted(atoms, first, number)
+
+
+def _counted(atoms: Sequence[Atom], first: int, number: Number) -> list[Found]:
+    """With no unit: 三箱半, "two bags and a half". A bare fraction may be a percentage."""
+    value, end = number.value, number.end
     counted = _after("counters", atoms, end)
     if counted > end and (half := _after("half_after", atoms, counted)) > counted:
+        return [(first, half, Quantity(value + 0.5))]
+    if (half := _after_thing_and_half(atoms, end)) > end:
         return [(first, half, Quantity(value + 0.5))]
     share = [(first, end, Quantity(tidy(value * 100), "percent"))] if number.is_fraction and value < 1 else []
     plain = [(first, counted, Quantity(value))]
     return plain if counted > end else share + plain
+
+
+def _after_thing_and_half(atoms: Sequence[Atom], start: int) -> int:
+    """The end of "bags and a half"."""
+    end, found = word_class("numbers", "and_a_half").longest(atoms, start + 1)
+    return end if found and atoms[start].is_word and not _units(atoms, end)[1] else start
 
 
 def _is_signed(atoms: Sequence[Atom], start: int) -> bool:

@@ -41,6 +41,8 @@ QUANTITIES = {
     (150, None): ["one fifty", "一百五", "一百五十个"],
     (2500000, None): ["2.5 million", "two and a half million", "两百五十万"],
     (6, None): ["half a dozen"],
+    (1.5, None): ["a bag and a half", "一箱半"],
+    (15000, None): ["fifteen k"],
     (15, "percent"): ["15%", "fifteen per cent", "百分之十五", "一成五"],
     (75, "percent"): ["three quarters", "四分之三"],
     (1200.5, "dollar"): ["$1,200.50"],
@@ -125,6 +127,7 @@ MOMENTS = {
     "2026-07-27 06:30": ["at 0630", "tomorrow at half six", "明早六点半", "6:30am"],
     "2026-07-27 15:00": ["tomorrow at 9am EDT", "北京时间明天晚上九点"],
     "2026-08-02 08:00": ["Sunday at 8am"],
+    "2026-11-02 05:00": ["十一月二号早上"],
     "2026-08-07 00:00": ["on Friday week", "on Friday after next", "下下周五"],
     "2027-01-05 00:00": ["5 January", "on the fifth of January", "一月五号", "5/1"],
 }

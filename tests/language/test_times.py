@@ -288,6 +288,8 @@ def test_a_night_that_ends_at_sunrise_keeps_its_name_and_has_a_fallback():
         ("3 hours before", "07-22 06:20..22 07:20"),
         ("before Tuesday", "07-22..07-27"),
         ("Friday onwards", "07-24..07-30"),
+        ("two Sundays from now", "08-02"),
+        ("after eleven tonight", "07-22 23:00..23 06:00"),
         ("Easter Monday", "2027-03-29"),
     ],
 )

@@ -39,7 +39,6 @@ def _lengths(g: Grammar) -> None:
     g.add("LENGTH", lambda count: UNITS["minute"] * 15 * count, worded="quarter_hours")
     g.add("LENGTH", lambda count: UNITS["hour"] * count, worded="hours")
     g.add("LENGTH", lambda count: UNITS["hour"] * (count + 0.5), worded="hours_and_a_half")
-    g.add("LENGTH", lambda count: UNITS["day"] * count, worded="nights")
     g.add("LENGTH", lambda count: UNITS["minute"] * (count + 0.5), worded="minutes_and_a_half")
     g.add("LENGTH", lambda n, seconds: Length(seconds=60 * n + seconds), worded="minutes_and_seconds")
     g.add("LENGTH", _and_minutes, "COUNT UNIT SPELT", worded="hours_and_minutes")
@@ -99,6 +98,7 @@ def _days(g: Grammar) -> None:
     g.add("DAY", lambda dow: days.moved(UNITS["week"], dow), worded="week_from_weekday")
     g.add("WEEKDAY_AHEAD", days.Weekday, "WEEKDAY")
     g.add("DAY", lambda n: days.moved(n, days.FromToday(0)), "AHEAD")
+    g.add("DAY", _weekdays_hence, "COUNT DOW HENCE")
     g.add("DAY", _weekday_ahead, "DOW AHEAD")
     g.add("DAY", flipped(_weekday_ahead), worded="weekday_ahead")
     g.add("AHEAD", same, worded="ahead")
@@ -110,6 +110,11 @@ def _weekday_ahead(weekday: days.Days, length: Length) -> days.Days | None:
     """Monday in two weeks."""
     is_weeks = length.days % 7 == 0 and not length.months and not length.seconds
     return days.in_week(int(length.days // 7), weekday) if is_weeks else None
+
+
+def _weekdays_hence(count: float, weekday: days.Days) -> days.Days:
+    """Two Sundays from now."""
+    return lambda c: days.one(weekday(c.onward_from(c.today + DAY))[0] + 7 * int(count - 1) * DAY)
 
 
 def _dates(g: Grammar) -> None:

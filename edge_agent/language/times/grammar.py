@@ -162,9 +162,8 @@ def _open_part(day_part: tuple[int, hours.Hours], limit: hours.Hours) -> tuple[i
     shared = [(max(a, start), min(b, end)) for a, b in sorted(limit.readings) if a < end and b > start]
     if not shared and limit.is_named and limit.readings[0][0] + 24 < end:  # the small hours tonight
         return day_part[0], limit._replace(readings=tuple((a + 24, b + 24) for a, b in limit.readings))
-    return (
-        (day_part[0], hours.within(day_part[1], *min(shared, key=lambda s: s[1] - s[0]))) if shared else None
-    )
+    narrowest = min(shared, key=lambda span: (span[0] == start, span[1] - span[0]), default=None)
+    return narrowest and (day_part[0], hours.within(day_part[1], *narrowest))
 
 
 def _times(g: Grammar) -> None:
@@ -206,7 +205,7 @@ def _times(g: Grammar) -> None:
     g.add(
         "POINT",
         lambda c, day, part: AtHours(day, hours.narrowed(part, c)),
-        "DIAL_CLOCK DAY PART",
+        "DIAL_CLOCK NEAR|DOW PART",
         worded="clock_on_day_part",
     )
     g.add("POINT", lambda n, day, part: AtHours(day, hours.edge(n, part)), worded="edge_of_day_part")
@@ -308,7 +307,7 @@ def _timings(g: Grammar) -> None:
     g.add("DURATION", same, worded="duration")
     g.add("DURATION", lambda unit: UNITS[unit], worded="for_next_unit")
     g.add("TIME", meanings.rest_of_today, "LATER_TODAY")
-    g.add("TIME", same, worded="from_point")
+    g.add("RANGE", same, worded="from_point")
     g.add("PART", same, worded="at_part")
     # The "on" of "turn it on tomorrow" is the order's.
     g.add("DAY", lambda day: None if isinstance(day, days.FromToday) else day, worded="on_day")
