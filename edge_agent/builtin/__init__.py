@@ -1,23 +1,46 @@
-"""What every agent can do: tell the time, do sums, search the owner's notes and explain itself."""
+"""What every agent can do: tell the time, do sums, remember, search the owner's notes and explain itself."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from edge_agent.base.files import read_toml
 from edge_agent.base.settings import Settings
-from edge_agent.builtin.calculator import calculate, calculate_rule
-from edge_agent.builtin.clock import clock, clock_rule
-from edge_agent.tools.pack import Faq, Matcher, Pack
+from edge_agent.builtin.abilities import Abilities, read_abilities
+from edge_agent.builtin.calculator import calculate, read_sum
+from edge_agent.builtin.clock import Clock, looking_back
+from edge_agent.builtin.notes import read_notes, search_notes
+from edge_agent.builtin.remembering import Remembering
+from edge_agent.builtin.towns import Locate
+from edge_agent.language.clause import Clause, Stretch
+from edge_agent.language.marks import Mark
+from edge_agent.memory import Memory, MemorySettings
+from edge_agent.tools.pack import BuiltInPack, Faq, Pack
+from edge_agent.tools.tool import Context, tool
 
-__all__ = ["builtin_pack"]
+__all__ = ["builtin_pack", "memory_pack"]
 
 
-def builtin_pack(settings: Settings) -> Pack:
-    tools = [clock, calculate]
-    rules: list[Matcher] = [clock_rule, calculate_rule]
+def builtin_pack(settings: Settings, locate: Locate, owned: Callable[[], Sequence[Pack]]) -> BuiltInPack:
+    """`owned` gives the owner's packs, which are loaded after this one."""
+    clock = Clock(locate)
+    tools = [
+        tool(function, read_only=True) for function in (clock.clock, calculate, Abilities(owned).abilities)
+    ]
+    rules = [clock.read, read_sum, read_abilities]
     if settings.general.notes:
-        from edge_agent.builtin.notes import notes_rule, search_notes
+        tools.append(tool(search_notes, read_only=True))
+        rules.append(read_notes)
 
-        tools.append(search_notes)
-        rules.append(notes_rule)
+    def read(context: Context, marks: Sequence[Mark], stretch: Stretch) -> Sequence[Clause]:
+        return next(filter(None, (rule(context, marks, stretch) for rule in rules)), ())
+
     faq = [Faq(**entry) for entry in read_toml(Path(__file__).with_name("faq.toml"))["faq"]]
-    return Pack("builtin", tools, rules, faq)
+    return BuiltInPack("builtin", tools, faq=faq, read=read, bind=looking_back)
+
+
+def memory_pack(memory: Memory) -> BuiltInPack:
+    own = Remembering(memory)
+    tools = (tool(own.remember), tool(own.recall, read_only=True), tool(own.forget))
+    return BuiltInPack(
+        "memory", tools, settings=MemorySettings, refresh=lambda _: memory.sync(), read=own.read
+    )

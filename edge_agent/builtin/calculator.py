@@ -1,94 +1,105 @@
-"""The `calculate` tool and its rule. The parser loads only when a question looks like a sum."""
+"""The `calculate` tool and its rule."""
 
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from decimal import Decimal, localcontext
+from fractions import Fraction
 
-from edge_agent.tools.tool import Context, tool
-from edge_agent.types import Call, Failed, Result
+from edge_agent.builtin import sums
+from edge_agent.builtin.arithmetic import NoAnswer, evaluate
+from edge_agent.builtin.conversions import Conversion, conversion_in
+from edge_agent.builtin.forms import call_of, reply, trimmed
+from edge_agent.language import words
+from edge_agent.language.clause import Clause, Stretch
+from edge_agent.language.marks import Mark, Quantity
+from edge_agent.language.numerals import tidy
+from edge_agent.language.units import MONEY, dimension
+from edge_agent.language.wording import word_quantity
+from edge_agent.tools.tool import Context
+from edge_agent.types import Failed, Language, Result
 
-if TYPE_CHECKING:
-    from fractions import Fraction
-
-_CUE = (
-    r"[-+*/×÷^] ?[-\d(.$]|\d ?[x%²³]|[√加减乘除根折倍]|[平立次开]方|一半|分之"
-    r"|\b(?:plus|minus|times|multipl|divide|per ?cent|square|cubed|root|sqrt|power|mod\b|modulo|half|over\b"
-    r"|third of|quarter of|double|twice|add|sum of|product of|subtract|take (?:away|\d))"
-)
-_FRAME = (
-    r"(?i)(?:(?:hey|ok|so|and|please|(?:can|could) you|tell me|do you know),? ){0,4}"
-    r"(?P<asks>(?:what(?:'s| is| does|s)?|how much is|calculate|compute|work out|evaluate):? "
-    r"|(?:请问|请?你?(?:帮我)?(?:计算|算)(?:一下|一算|算|下)?)[:,]? ?)?"
-    r"(?P<sum>.+?)"
-    r"(?P<equals> ?=| is(?: what)?| equals?(?: what)?| makes?"
-    r"|,?(?:等于|是|得|为)?(?:多少钱?|几)[呀啊呢]?|等于)?"
-    r"(?:,? please)?[ ?.!。]*"
-)
-_OPERATORS = frozenset(("+", "-", "×", "÷", "^", "√", "of", "off", "mod"))
-_FAULTS = {
-    "unreadable": (
-        "I can't read that as arithmetic. Try something like 15% of 80.",
-        "我看不懂这个算式。可以这样问：三十乘以四。",
-    ),
-    "zero": ("That divides by zero, so it has no answer.", "除数是零，没有结果。"),
-    "range": ("That is too long or too large for me to work out.", "这个算式超出了我能计算的范围。"),
-    "imaginary": ("A negative number has no real root of that kind.", "负数没有这样的实数根。"),
-}
+_OPERATORS = frozenset(("+", "-", "×", "÷", "^", "of", "off", "mod"))
+_CONVERTED_FIGURES = 4
 
 
-@tool(
-    read_only=True, keywords=("plus", "minus", "times", "divided", "percent", "计算", "等于", "乘以", "除以")
-)
-def calculate(expression: str, context: Context) -> Result | Failed:
+def calculate(expression: str, context: Context, follows: bool = False) -> Result | Failed:
     """Work out an arithmetic expression."""
-    from edge_agent.builtin import arithmetic, spoken
-
-    # A small model may copy only part of the sum, which has another answer.
-    for call in calculate_rule(context):
-        expression = call.args["expression"] if expression in call.args["expression"] else expression
+    language = context.language
+    text = expression[slice(*trimmed(expression, (0, len(expression)), "sums"))]
+    if len(text) <= sums.MAX_CHARS and (conversion := conversion_in(text)):
+        return _converted(conversion, language)
     try:
-        framed = re.fullmatch(_FRAME, expression.strip()[: 2 * spoken.MAX_CHARS])
-        tokens = spoken.tokens(framed["sum"] if framed else expression)
-        value = arithmetic.evaluate(tokens)
-    except arithmetic.NoAnswer as error:
-        hint = _FAULTS[error.fault][context.language == "zh"]
+        tokens = _continued(sums.tokens(text), context, follows)
+        value = evaluate(tokens)
+    except NoAnswer as error:
+        hint = reply(f"sum_{error.fault}", language)
         if error.fault == "unreadable":
             return Failed("BAD_EXPRESSION", hint)
         return Result({"error": hint}, hint, status="no_data")
-    written = re.sub(r"(?<=[(√]) | (?=[)%])", "", " ".join(tokens))
-    written = re.sub(r"(^|[-+×÷^] |\()- ", r"\1-", written)
-    if context.language == "zh":
-        written = written.replace(" of ", " × ")
+    written = " ".join(words(language, "sums")["shown"].get(token, token) for token in tokens)
+    written = re.sub(r"(^|[-+×÷^] |\()- ", r"\1-", re.sub(r"(?<=[(√]) | (?=[)%])", "", written))
     figure, is_exact = _figure(value)
     data = {"expression": written, "result": int(figure) if figure.lstrip("-").isdigit() else float(figure)}
-    return Result(data, f"{written} {'=' if is_exact else '≈'} {figure}")
+    return Result(data, f"{written} {'=' if is_exact else '≈'} {figure}", state={"calculated": figure})
 
 
-def calculate_rule(context: Context) -> list[Call]:
-    question = context.question
-    if len(question) > 250 or not re.search(_CUE, question.lower()):
-        return []
-    if not (match := re.fullmatch(_FRAME, question)):
-        return []
-    if not (match["asks"] or match["equals"]) and re.fullmatch(r"[-+]?[\d/-]+", match["sum"]):
+def read_sum(context: Context, marks: Sequence[Mark], stretch: Stretch) -> list[Clause]:
+    inside = trimmed(context.question, stretch, "sums")
+    text = context.question[slice(*inside)]
+    is_bare = text == context.question[slice(*stretch)].strip(" ?.")
+    if len(text) > sums.MAX_CHARS or (is_bare and re.fullmatch(r"[-+]?[\d/-]+", text)):
         return []  # A date, a range or a telephone number.
-    return [Call("calculate", {"expression": match["sum"]})] if _is_a_sum(match["sum"]) else []
+    if conversion := conversion_in(text):
+        is_ours = conversion.number is not None or _is_money(conversion)
+    else:
+        is_ours = _is_sum(text, context, is_later_clause=stretch[0] > 0)
+    return call_of("calculate", stretch, expression=inside) if is_ours else []
 
 
-def _is_a_sum(text: str) -> bool:
-    from edge_agent.builtin import arithmetic, spoken
-
+def _is_sum(text: str, context: Context, *, is_later_clause: bool) -> bool:
     try:
-        tokens = spoken.tokens(text)
-        arithmetic.evaluate(tokens)
-    except arithmetic.NoAnswer as error:
-        return error.fault != "unreadable" and len(text) <= spoken.MAX_CHARS
+        tokens = _continued(sums.tokens(text), context, follows=False)
+        # In a later clause "it" is the result of the one before, which is put in when that has run.
+        evaluate("1" if token == sums.PREVIOUS and is_later_clause else token for token in tokens)
+    except NoAnswer as error:
+        return error.fault != "unreadable"
     return "√" in tokens or not _OPERATORS.isdisjoint(tokens[1:])
 
 
-def _figure(value: "Fraction") -> tuple[str, bool]:
-    """The value in full if it is short, else to ten figures or the cent; and whether that is exact."""
-    from decimal import Decimal, localcontext
+def _continued(tokens: list[str], context: Context, follows: bool) -> list[str]:
+    """ "Times twelve" and "divide that by four" go on from the last result; "minus five" only may."""
+    is_next = follows or (context.previous and "calculate" in context.previous[2])
+    if not tokens or not is_next or not (last := context.state.get("calculated")):
+        return tokens
+    if tokens[0] in (_OPERATORS if follows else ("×", "÷", "^")):
+        tokens = [sums.PREVIOUS, *tokens]
+    value = ["(", "-", last[1:], ")"] if last.startswith("-") else [last]
+    return [part for token in tokens for part in (value if token == sums.PREVIOUS else [token])]
 
+
+def _is_money(conversion: Conversion) -> bool:
+    return {dimension(conversion.given.unit or ""), dimension(conversion.unit)} <= MONEY
+
+
+def _converted(conversion: Conversion, language: Language) -> Result:
+    given, unit, number = conversion
+    if number is None:
+        hint = reply("no_exchange_rates" if _is_money(conversion) else "other_measure", language)
+        return Result({"error": hint}, hint, status="no_data")
+    source, rounded = Quantity(_rounded(given.number), given.unit), _rounded(number)
+    written, converted = word_quantity(source, language), word_quantity(Quantity(rounded, unit), language)
+    text = f"{written} {'=' if (source, rounded) == (given, number) else '≈'} {converted}"
+    return Result(
+        {"expression": written, "result": rounded, "unit": unit}, text, state={"calculated": str(rounded)}
+    )
+
+
+def _rounded(number: float) -> float:
+    return tidy(round(number, 2) if abs(number) >= 10 else float(f"{number:.{_CONVERTED_FIGURES}g}"))
+
+
+def _figure(value: Fraction) -> tuple[str, bool]:
+    """The value in full if it is short, else to ten figures or the cent; and whether that is exact."""
     if value.denominator == 1 and abs(value) < 10**30:
         return str(value), True
     with localcontext(prec=11) as precision:

@@ -1,91 +1,117 @@
-"""The time and date on this box."""
+"""The time and the date, here or in another town, now or at another time."""
 
-import re
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal
+from zoneinfo import ZoneInfo
 
-from edge_agent.tools.tool import Context, tool
-from edge_agent.types import Call, Result
+from edge_agent.base.clock import looks_wrong
+from edge_agent.builtin.forms import call_of, forms_of, is_listed, reply
+from edge_agent.builtin.towns import Locate, Town
+from edge_agent.language import words
+from edge_agent.language.clause import Clause, Stretch
+from edge_agent.language.marking import mark
+from edge_agent.language.marks import Mark, Moment
+from edge_agent.language.wording import join_sentences
+from edge_agent.tools.tool import Context
+from edge_agent.types import Language, Result
 
-_CUE = (
-    r"\b(?:time|date|(?:what|which|the) (?:day|month|year))\b|几[点号月日]|[期周拜]几|时间|日期|哪一?[年天]"
-)
-_ELSEWHERE_EN = r"\bin (?!words|numbers|\d)(?P<place>[^\W\d][\w .,'-]{1,40}?)"
-_ASKS_EN = (
-    r"(?:(?:hi|hey|ok|so|please|(?:can|could) you|do you (?:know|have)|tell me|give me),? ){0,4}"
-    r"(?:(?:what|which) (?:time|date|day(?: of the (?:week|month))?|month|year)"
-    r" (?:is it|it is|will it be|was it|is|was)"
-    r"|(?:what(?:'s| is| was|s) )?(?:the |today's |tomorrow's )?(?:current |local )?"
-    r"(?:time|date|(?<=the )day)(?: and (?:time|date))?(?: is)?)"
-    rf"(?:,? (?:(?:right )?now|today|tomorrow|yesterday|here|please)){{0,2}}(?: {_ELSEWHERE_EN})?"
-)
-_WHEN_ZH = "(?:现在|当前|目前|今天|明天|后天|昨天|今年)"
-_ASKS_ZH = (
-    f"(?:请问|请?告诉我|你知道)?,?{_WHEN_ZH}?(?P<place>[^\\W\\d]{{2,8}}?)??{_WHEN_ZH}?的?(?:时间|日期)?是?"
-    "(?:几点钟?(?:几分)?|什么时间|(?:几月)?几[号日],?(?:星期几|周几)?|(?:星期|周|礼拜)几|哪一?[年天]|几月份?"
-    "|(?:(?<=时间)|(?<=日期)|(?<=时间是)|(?<=日期是))(?:多少|什么)?)[了啦]?[呀啊吗呢]?"
-)
-_DAYS_AHEAD = {"tomorrow": 1, "yesterday": -1, "明天": 1, "后天": 2, "昨天": -1}
+Wanted = Literal["time", "date"]
 
 
-@tool(read_only=True, keywords=("time", "date", "几点", "几号", "星期几", "日期"))
-def clock(context: Context) -> Result:
-    """Tell the current time or date."""
-    question, now = context.question.lower(), context.now
-    word = next((word for word in _DAYS_AHEAD if word in question), None)
-    wants_time = word is None and not re.search(
-        r"date|day(?<!today)|year|month|[号日年月]|星期|周|礼拜|哪", question
-    )
-    wants_both = word is None and not wants_time and bool(re.search("time|几点|时间", question))
-    day = now + timedelta(days=_DAYS_AHEAD[word] if word else 0)
-    say = _in_chinese if context.language == "zh" else _in_english
-    text = say(day, word, wants_time or wants_both, _names_a_place(question))
-    data = {
-        "time": f"{now:%H:%M}",
-        "date": f"{day:%Y-%m-%d}",
-        "weekday": f"{day:%A}",
-        "utc_offset": f"{now:%z}",
-    }
-    return Result(data, text, valid_until=now)
+@dataclass(frozen=True)
+class Clock:
+    locate: Locate
 
+    def clock(
+        self,
+        context: Context,
+        place: str | None = None,
+        when: str | None = None,
+        wanted: Wanted | None = None,
+        past: bool = False,
+        follows: bool = False,
+    ) -> Result:
+        """Tell the current time or date."""
+        language = context.language
+        earlier = context.state.get("clock", {}) if follows else {}
+        place, wanted = place or earlier.get("place"), wanted or earlier.get("wanted")
+        found = None
+        if place and not is_listed("here", place) and not (found := self.locate(place)):
+            return Result(None, reply("which_town", language, place=place), "needs_input", asks="place")
+        town = found.place if found else None
+        now = context.now.astimezone(ZoneInfo(town.timezone)) if town else context.now
+        at = now if not when or is_listed("now", when) else _resolve(when, context.now, now, past)
+        if at is None:
+            return Result(None, reply("which_day", language, when=when), "needs_input", asks="when")
+        text = _worded(at, now, town, wanted, language)
+        if looks_wrong(context.now):
+            text = join_sentences([text, reply("wrong_clock", language)], language)
+        data = {
+            "time": f"{at:%H:%M}",
+            "date": f"{at:%Y-%m-%d}",
+            "weekday": f"{at:%A}",
+            "utc_offset": f"{at:%z}",
+        }
+        return Result(
+            data, text, state={"clock": {"place": place, "wanted": wanted}}, valid_until=context.now
+        )
 
-def clock_rule(context: Context) -> list[Call]:
-    question = context.question.lower().rstrip("?.!。 ")
-    if len(question) > 100 or not re.search(_CUE, question):
+    def read(self, context: Context, marks: Sequence[Mark], stretch: Stretch) -> list[Clause]:
+        for name, parts in forms_of("clock", context.question, stretch):
+            if "when" in parts and not any(_fits(found, parts["when"], name) for found in marks):
+                continue
+            # With no word to say that a town follows, only the look-up can tell.
+            if town := parts.pop("town", None):
+                if not self.locate(context.question[slice(*town)]):
+                    continue
+                parts["place"] = town
+            return call_of("clock", stretch, {} if name == "both" else {"wanted": name}, **parts)
         return []
-    match = re.fullmatch(_ASKS_EN if context.language == "en" else _ASKS_ZH, question)
-    # 日出几点 and 生日是几号 ask when something happens; only "now" makes the first word a place.
-    if (
-        match
-        and context.language == "zh"
-        and match["place"]
-        and not re.search("现在|当前|北京时间", question)
-    ):
-        return []
-    return [Call("clock")] if match else []
 
 
-def _names_a_place(question: str) -> bool:
-    chinese = None if question.isascii() else re.fullmatch(_ASKS_ZH, question[:100].rstrip("?.!。 "))
-    return bool(re.search(_ELSEWHERE_EN, question) or (chinese and chinese["place"]))
+def looking_back(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
+    """ "What day was the 3rd?" is about the last one."""
+    is_past = "when" in clause.words and any(found.value == "past" for found in marks)
+    return replace(clause, options={**clause.options, "past": True}) if is_past else clause
 
 
-def _zone(moment: datetime) -> str:
-    offset = f"{moment:%z}"
-    return f"UTC{offset[:3]}:{offset[3:5]}"
+def _fits(found: Mark, when: Stretch, wanted: str) -> bool:
+    """ "What time is tomorrow?" asks when something happens, and "in an hour" what the clock will say."""
+    if not isinstance(moment := found.value, Moment) or not found.start <= when[0] <= when[1] <= found.end:
+        return False
+    return not moment.sun and (bool(moment.offset) or (wanted == "date" and moment.clock is None))
 
 
-def _in_english(day: datetime, word: str | None, with_time: bool, elsewhere: bool) -> str:
-    date = f"{day:%A} {day.day} {day:%B %Y}"
-    opening = {"tomorrow": "Tomorrow is", "yesterday": "Yesterday was"}.get(word or "", "Today is")
-    text = f"It's {day:%H:%M} on {date}." if with_time else f"{opening} {date}."
-    return (
-        f"I only know this box's own time ({_zone(day)}), not that of other places. {text}"
-        if elsewhere
-        else text
+def _resolve(when: str, here: datetime, there: datetime, past: bool) -> datetime | None:
+    """A clock time is the asker's own, while "tomorrow" is the town's."""
+    moment = _moment(when, here, past)
+    if moment and moment.clock:
+        return moment.at.astimezone(there.tzinfo)
+    moment = _moment(when, there, past)
+    return moment and datetime.combine(moment.day or moment.at.date(), there.timetz())
+
+
+def _moment(when: str, now: datetime, past: bool) -> Moment | None:
+    values = (found.value for found in mark(when, now, past=past))
+    return next((value for value in values if isinstance(value, Moment) and not value.sun), None)
+
+
+def _worded(at: datetime, now: datetime, town: Town | None, wanted: Wanted | None, language: Language) -> str:
+    calendar = words(language, "builtin")["calendar"]
+    date = calendar["date"].format(
+        weekday=calendar["weekdays"][at.weekday()],
+        day=at.day,
+        month=calendar["months"][at.month - 1],
+        year=at.year,
     )
-
-
-def _in_chinese(day: datetime, word: str | None, with_time: bool, elsewhere: bool) -> str:
-    date = f"{day.year}年{day.month}月{day.day}日，星期{'一二三四五六日'[day.weekday()]}"
-    text = f"现在是{day:%H:%M}，{date}。" if with_time else f"{word or '今天'}是{date}。"
-    return f"我只知道本机的时间（{_zone(day)}），不知道其他地方的时间。{text}" if elsewhere else text
+    if at.timetz() != now.timetz() and wanted != "date":
+        name = "time_ahead" if at > now else "time_ago"
+    elif at.date() == now.date():
+        name = "today" if wanted == "date" else "time"
+    else:
+        days = (at.date() - now.date()).days
+        name = {1: "tomorrow", -1: "yesterday"}.get(days, "day_ahead" if days > 0 else "day_ago")
+    where = reply("in_town", language, town=town.label(language)) if town else ""
+    return reply(name, language, time=f"{at:%H:%M}", date=date, where=where)

@@ -10,11 +10,14 @@ from typing import NamedTuple
 
 from edge_agent.base import notices
 from edge_agent.base.files import read_text
+from edge_agent.builtin.forms import call_of, forms_of, reply
 from edge_agent.errors import EdgeAgentError
+from edge_agent.language.clause import Clause, Stretch
+from edge_agent.language.marks import Mark
 from edge_agent.language.text import is_han, shorten, terms
-from edge_agent.memory.sentences import split, words
-from edge_agent.tools.tool import Context, tool
-from edge_agent.types import Call, Failed, Result
+from edge_agent.memory.sentences import respelt, split, words
+from edge_agent.tools.tool import Context
+from edge_agent.types import Failed, Result
 
 MAX_FILES = 2000
 MAX_TOTAL_CHARS = 8 << 20
@@ -23,17 +26,6 @@ _MAX_PASSAGES_SCORED = 2000
 _PASSAGE_CHARS = 300
 _ENOUGH = 0.6
 _SUFFIXES = (".txt", ".md", ".markdown")
-_NOTES = "(?:my|the|our) notes?"
-_PLEASE = "(?:please |(?:can|could) you )?"
-_ASKS = (
-    rf"(?i){_PLEASE}(?:search|check|look (?:in|through)) (?:{_NOTES}|notes) (?:for|about|on) (.+)",
-    rf"(?i)what do(?:es)? {_NOTES} say (?:about|on) (.+)",
-    rf"(?i)(?:(?:is there )?anything in {_NOTES}|(?:do i have )?any notes) (?:about|on) (.+)",
-    rf"(?i)(?:according to|in|from|check) {_NOTES}[,:]? (.+)",
-    rf"(?i){_PLEASE}(?:find |look up |look for |search for |(?=wh|how))(.+?),? (?:in|according to) {_NOTES}",
-    "请?(?:帮我)?(?:在|根据|(?:[查搜找]一?[下查找]?|搜索))?我?的?笔记(?!本)[里中上]?面?[,:]? ?"
-    "(?:搜索|[查搜找]一?[下查找]?)?(?:有没有|有)?(?:关于)?(.+?)(?:的内容|是?怎么[说写]的)?吗?",
-)
 
 
 class _Passage(NamedTuple):
@@ -42,32 +34,21 @@ class _Passage(NamedTuple):
     text: str
 
 
-@tool(read_only=True, keywords=("notes", "笔记"))
 def search_notes(query: str, context: Context) -> Result | Failed:
     """Search the owner's notes."""
-    folder = context.settings.resolve(context.settings.general.notes or "")
-    is_chinese = context.language == "zh"
+    language, folder = context.language, context.settings.resolve(context.settings.general.notes or "")
     if not folder.is_dir():
         notices.report(f"The notes folder {folder} does not exist. Correct the setting `notes`.")
-        return Failed("NO_NOTES", "找不到笔记文件夹。" if is_chinese else "The notes folder cannot be found.")
-    if not (found := _search(folder, _topic(query) or query)):
-        nothing = "笔记里没有找到相关内容。" if is_chinese else "I found nothing about that in the notes."
-        return Result({"found": []}, nothing, status="no_data")
-    wording = "{source} 里写着：“{text}”" if is_chinese else "From {source}: “{text}”"
+        return Failed("NO_NOTES", reply("no_notes_folder", language))
+    if not (found := _search(folder, query)):
+        return Result({"found": []}, reply("nothing_in_notes", language), status="no_data")
     passages = [{"source": passage.source, "text": passage.text} for passage in found]
-    return Result({"found": passages}, " ".join(wording.format(**passage) for passage in passages))
+    return Result({"found": passages}, " ".join(reply("from_notes", language, **one) for one in passages))
 
 
-def notes_rule(context: Context) -> list[Call]:
-    topic = _topic(context.question)
-    return [Call("search_notes", {"query": topic})] if topic else []
-
-
-def _topic(question: str) -> str | None:
-    if "note" not in question.lower() and "笔记" not in question:
-        return None
-    matches = (re.fullmatch(pattern, question[:300].rstrip("?.!。 ")) for pattern in _ASKS)
-    return next((match[1] for match in matches if match), None)
+def read_notes(context: Context, marks: Sequence[Mark], stretch: Stretch) -> list[Clause]:
+    form = next(forms_of("notes", context.question, stretch), None)
+    return call_of("search_notes", stretch, query=form.parts["query"]) if form else []
 
 
 def _search(folder: Path, query: str) -> list[_Passage]:
@@ -89,8 +70,7 @@ def _likely(folder: Path, wanted: Sequence[str]) -> Iterator[tuple[str, str, str
     """Passages that pass a quick test by substring, which spares stemming the rest."""
 
     def may_match(*parts: str) -> bool:
-        lower = " ".join(parts).lower().replace("wi-fi", "wifi")
-        lower += lower.replace("our", "or")
+        lower = respelt(" ".join(parts))
         return sum(word in lower for word in wanted) >= _ENOUGH * len(wanted)
 
     for source, content in _contents(folder):

@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from edge_agent.base import board
 from edge_agent.base.server_settings import ServerSettings
 from edge_agent.base.settings import Settings
 from edge_agent.base.trace_settings import TraceSettings
-from edge_agent.builtin import builtin_pack
+from edge_agent.builtin import builtin_pack, memory_pack
+from edge_agent.builtin.introductions import Introduction, introduce
 from edge_agent.memory import Memory, MemorySettings
-from edge_agent.memory.pack import memory_pack
 from edge_agent.schedule.options import ScheduleSettings
 from edge_agent.schedule.pack import schedule_pack
 from edge_agent.tools.loading import file_packs, owner_packs, with_skills
 from edge_agent.tools.pack import Pack
-from edge_agent.tools.tool import Tool
+from edge_agent.tools.tool import Context, Tool
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.weather.pack import PACK as WEATHER
+from edge_agent.weather.places import Found
 
 Extra = Tool | Pack | Path | str
 CORE_TABLES: dict[str, type] = {
@@ -39,7 +41,8 @@ def assemble(settings: Settings, memory: Memory, extras: Sequence[Extra] = ()) -
     given += file_packs([file for file in files if file.resolve() not in configured])
     kept = owner_packs(settings)
     lent = _names_in(given) - _names_in(kept)
-    ours = (WEATHER, builtin_pack(settings), memory_pack(memory), schedule_pack(lambda: toolbox, lent))
+    builtin = builtin_pack(settings, partial(_locate, settings), lambda: toolbox.owned)
+    ours = (WEATHER, builtin, memory_pack(memory), schedule_pack(lambda: toolbox, lent))
     toolbox: Toolbox = Toolbox([_paced(pack, settings) for pack in ours], given + kept)
     if settings.values.get("mcp"):
         from edge_agent.tools.mcp.packs import mcp_packs
@@ -47,6 +50,16 @@ def assemble(settings: Settings, memory: Memory, extras: Sequence[Extra] = ()) -
         toolbox = Toolbox(toolbox.standing, [*toolbox.owned, *mcp_packs(settings, taken=toolbox.tools)])
     toolbox = with_skills(toolbox, settings, files)
     return toolbox
+
+
+def introduction(context: Context, memory: Memory) -> Introduction | None:
+    return introduce(context, memory, partial(_locate, context.settings))
+
+
+def _locate(settings: Settings, text: str) -> Found | None:
+    from edge_agent.weather.station import Station
+
+    return found if isinstance(found := Station.of(settings).locate(text), Found) else None
 
 
 def _names_in(packs: Sequence[Pack]) -> set[str]:

@@ -11,9 +11,10 @@ from edge_agent import __version__
 from edge_agent.base import board, notices
 from edge_agent.base.settings import Settings
 from edge_agent.base.timeouts import Overdue, within
+from edge_agent.builtin.introductions import Introduction
 from edge_agent.cache import Caches, digest
 from edge_agent.core import dialogue, replies
-from edge_agent.core.assembly import UNCONFIRMED
+from edge_agent.core.assembly import UNCONFIRMED, introduction
 from edge_agent.core.dialogue import PENDING, SETTLED, Pending
 from edge_agent.core.ladder.descent import RULES, STATIC, answer_of, descend
 from edge_agent.core.ladder.freshness import ToolCache, cached_answer, store_answer
@@ -23,7 +24,7 @@ from edge_agent.errors import EdgeAgentError
 from edge_agent.language.messages import message
 from edge_agent.language.text import MAX_QUESTION_CHARS, clean, language_of
 from edge_agent.llm.model import Exchange, Model
-from edge_agent.memory import Memory, Session, Turn, profile
+from edge_agent.memory import Memory, Session, Turn
 from edge_agent.reasoning.moods import mood
 from edge_agent.reasoning.run import Outcome, Run
 from edge_agent.reasoning.step_cache import Remembering
@@ -97,7 +98,7 @@ class Inquiry:
             answer, awaits_confirmation=self._can_ask and bool(state.get(PENDING, {}).get("confirms"))
         ), state
 
-    def _respond(self, learned: dict[str, str]) -> Said:
+    def _respond(self, introduced: Introduction | None) -> Said:
         context, state = self._context, self._session.state
         pending = dialogue.pending_in(state, context.now)
         if pending and self._top < STATIC and (consent := replies.consent_after(pending, self._utterance())):
@@ -105,16 +106,11 @@ class Inquiry:
         if replies.is_bare(context.question) and (pending or not replies.is_order(context.question)):
             return self._acknowledge(pending)
         changes: JsonObject
-        if learned and profile.is_only_profile(context.question):
-            answer, changes = (
-                replace(
-                    self._plain("done", "answered", action=""),
-                    text=profile.acknowledge(learned, context.language),
-                ),
-                {},
-            )
+        if introduced and introduced.is_whole:
+            answer, changes = replace(self._plain("unchanged", introduced.status), text=introduced.text), {}
         else:
             answer, changes = self._solve(Consent())
+            answer = replace(answer, text=joined([introduced.text, answer.text])) if introduced else answer
         if (settled := state.get(SETTLED)) and settled["is_unfinished"]:
             answer = replace(answer, text=joined([settled["text"], answer.text]))
         if pending and pending.confirms and PENDING not in changes and self._is_aside(answer):
@@ -192,9 +188,9 @@ class Inquiry:
             "faq" if self._top == STATIC else "rules",
         )
 
-    def _recollect(self) -> dict[str, str]:
+    def _recollect(self) -> Introduction | None:
         """Load the session and the profile, and return what this question added to the profile."""
-        memory, request, learned = self._core.memory, self._request, {}
+        memory, request, introduced = self._core.memory, self._request, None
         try:
             if self._session_id:
                 self._session = memory.session(request.user, self._session_id)
@@ -206,11 +202,13 @@ class Inquiry:
             self._context = replace(self._context, state=state, previous=next(iter(last), None))
             if not request.bare:
                 self._context = replace(self._context, profile=memory.profile(request.user))
-                learned = {} if request.rehearsal else memory.learn(request.user, self._context.question)
-                self._context = replace(self._context, profile={**self._context.profile, **learned})
+                if not request.rehearsal and (introduced := introduction(self._context, memory)):
+                    self._context = replace(
+                        self._context, profile={**self._context.profile, **introduced.learned}
+                    )
         except EdgeAgentError as error:
             notices.report(str(error))
-        return learned
+        return introduced
 
     def _record(self, answer: Answer, state: JsonObject) -> None:
         if self._session_id:

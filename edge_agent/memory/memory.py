@@ -1,7 +1,7 @@
 """One box's memory of its users."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,7 +13,7 @@ from edge_agent.base.settings import Settings
 from edge_agent.cache import digest
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import MAX_QUESTION_CHARS, clean, shorten
-from edge_agent.memory import forgetting, profile, search, sentences, sessions, store
+from edge_agent.memory import forgetting, search, sentences, sessions, store
 from edge_agent.memory.entries import Entry, Kind, Shelf
 from edge_agent.memory.search import Hit
 from edge_agent.memory.sessions import Session, Strategy, Turn
@@ -94,11 +94,8 @@ class Memory:
         self.sync(user)
         return self._read(user, _profile, {})
 
-    def learn(self, user: str, text: str) -> dict[str, str]:
-        """Store and return what `text` states about its writer."""
-        if learned := profile.find(text[:MAX_QUESTION_CHARS]):
-            self._put(user, [Entry.named("profile", key, value) for key, value in learned.items()])
-        return learned
+    def set_profile(self, user: str, values: Mapping[str, str]) -> None:
+        self._put(user, [Entry.named("profile", key, value) for key, value in values.items()])
 
     def remember(self, user: str, text: str) -> Entry:
         """Keep a note or, if `text` gives the value of something, a fact that replaces the older value."""

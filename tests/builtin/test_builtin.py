@@ -7,37 +7,18 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from edge_agent import Context, Failed, Result
-from edge_agent.base import notices
+from edge_agent import Context, Failed, Result, tool
 from edge_agent.builtin import builtin_pack
 from edge_agent.builtin.arithmetic import evaluate
 from edge_agent.builtin.calculator import calculate
-from edge_agent.builtin.spoken import tokens
-from edge_agent.language.text import clean, language_of
+from edge_agent.builtin.sums import tokens
+from edge_agent.language.text import language_of
 
 NOW = datetime.fromisoformat("2026-03-31T14:05+08:00")
 
 
-def ask(settings, text):
-    """The result of the first rule that takes the question, or None."""
-    pack, context = builtin_pack(settings), Context(clean(text), language_of(text), NOW, settings)
-    for call in (call for rule in pack.rules for call in rule(context)):
-        return next(tool for tool in pack.tools if tool.name == call.tool).invoke(call.args, context)
-    return None
-
-
-def test_the_tools_are_those_the_model_learnt(home, settings):
-    tools = builtin_pack(box(home, notes="notes")).tools
-    assert [(tool.name, tool.description, tool.parameters["required"]) for tool in tools] == [
-        ("clock", "Tell the current time or date.", []),
-        ("calculate", "Work out an arithmetic expression.", ["expression"]),
-        ("search_notes", "Search the owner's notes.", ["query"]),
-    ]
-    assert all(tool.read_only for tool in tools) and len(builtin_pack(settings).tools) == 2
-
-
 def test_every_faq_entry_speaks_both_languages(settings):
-    for entry in builtin_pack(settings).faq:
+    for entry in builtin_pack(settings, lambda text: None, list).faq:
         assert {language_of(question) for question in entry.questions} == {"en", "zh"}
         assert [language_of(entry.answer[language]) for language in ("en", "zh")] == ["en", "zh"]
 
@@ -50,20 +31,35 @@ def test_every_faq_entry_speaks_both_languages(settings):
         ("What's today's date?", "Today is Tuesday 31 March 2026."),
         ("What day is it today?", "Today is Tuesday 31 March 2026."),
         ("what day is tomorrow", "Tomorrow is Wednesday 1 April 2026."),
+        ("What is today?", "Today is Tuesday 31 March 2026."),
+        ("What day was it yesterday?", "Yesterday was Monday 30 March 2026."),
+        ("What day was the 3rd of March?", "That was Tuesday 3 March 2026."),
+        ("What day does Christmas fall on?", "That is Friday 25 December 2026."),
+        ("What time will it be in 90 minutes?", "It will be 15:35 on Tuesday 31 March 2026."),
+        ("What time is it in Tokyo?", "It's 15:05 on Tuesday 31 March 2026 in Tokyo."),
+        ("what's the time in honolulu now", "It's 20:05 on Monday 30 March 2026 in Honolulu."),
+        ("纽约现在几点", "纽约现在是02:05，2026年3月31日，星期二。"),
+        ("現在幾點鐘了", "现在是14:05，2026年3月31日，星期二。"),
         ("现在几点了？", "现在是14:05，2026年3月31日，星期二。"),
         ("今天星期几", "今天是2026年3月31日，星期二。"),
         ("明天是几月几号", "明天是2026年4月1日，星期三。"),
     ],
 )
-def test_the_clock(settings, question, answer):
-    assert ask(settings, question).text == answer
+def test_the_clock(ask, question, answer):
+    assert ask(question).text == answer
 
 
-@pytest.mark.parametrize(
-    "question", ["What time is it in Tokyo?", "what's the time in lima now", "纽约现在几点"]
-)
-def test_the_clock_owns_up_about_other_places(settings, question):
-    assert "UTC+08:00" in ask(settings, question).text
+def test_an_unknown_town_is_asked_about(chat):
+    ask = chat()
+    assert ask("What time is it in Qqxzzyw?").status == "needs_input"
+    assert ask("Tokyo").text == "It's 15:05 on Tuesday 31 March 2026 in Tokyo."
+
+
+@pytest.mark.parametrize(("question", "warning"), [("What is today?", "looks wrong"), ("今天几号", "不对")])
+def test_a_clock_that_was_never_set_gives_a_warning(chat, question, warning):
+    ask = chat()
+    text = ask(question, now="1970-01-01T00:05Z").text
+    assert "1970" in text and warning in text and warning not in ask(question).text
 
 
 @pytest.mark.parametrize(
@@ -94,23 +90,67 @@ def test_the_clock_owns_up_about_other_places(settings, question):
         "200打八五折是多少钱": 170,
         "九十的三分之一": 30,
         "根号十六加负一": 3,
+        "thirty-eight dollars times six": 228,
+        "a third of 96": 32,
+        "what is 6/2/3": 1,
+        "42 is what percent of 56": 75,
+        "45占180的百分之几": 25,
+        "三千八百乘两块六": 9880,
     }.items(),
 )
-def test_sums(settings, question, result):
-    assert ask(settings, question).data["result"] == result
+def test_sums(ask, question, result):
+    assert ask(question).steps[0].observation["result"] == result
 
 
-def test_the_answer_shows_what_was_understood_and_whether_it_is_exact(settings):
-    assert ask(settings, "fifteen percent of 80").text == "15% of 80 = 12"
-    assert ask(settings, "根号2").text == "√2 ≈ 1.414213562"
-    assert ask(settings, "5 minus negative 2 to the 3rd power").text == "5 - -2 ^ 3 = 13"
-    assert ask(settings, "what is 2 / 3").text == "2 ÷ 3 ≈ 0.6666666667"
-    assert ask(settings, "123456789 * 987654321").text.endswith("= 121932631112635269")
+def test_the_answer_shows_what_was_understood_and_whether_it_is_exact(ask):
+    assert ask("fifteen percent of 80").text == "15% of 80 = 12"
+    assert ask("根号2").text == "√2 ≈ 1.414213562"
+    assert ask("5 minus negative 2 to the 3rd power").text == "5 - -2 ^ 3 = 13"
+    assert ask("what is 2 / 3").text == "2 ÷ 3 ≈ 0.6666666667"
+    assert ask("123456789 * 987654321").text.endswith("= 121932631112635269")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("convert 5 miles to kilometres", "5 miles ≈ 8.047 km"),
+        ("What is 20 degrees in Fahrenheit?", "20 °C = 68 °F"),
+        ("minus forty Fahrenheit in Celsius", "-40 °F = -40 °C"),
+        ("How many grams in a pound?", "1 lb ≈ 453.59 g"),
+        ("how many seconds are there in three hours", "3 hours = 10800 seconds"),
+        ("三斤半是多少克", "3.5斤 = 1750克"),
+        ("华氏212度等于多少摄氏度", "212°F = 100°C"),
+        ("ten dollars in euros", "I have no exchange rates, so I can't convert between currencies."),
+    ],
+)
+def test_conversions(ask, question, answer):
+    assert ask(question).text == answer
+
+
+def test_a_sum_goes_on_from_the_last(chat):
+    ask = chat()
+    texts = [ask(text).text for text in ("what is 3 minus 7", "times twelve", "divide that by four")]
+    assert texts == ["3 - 7 = -4", "(-4) × 12 = -48", "(-48) ÷ 4 = -12"]
+
+
+@pytest.mark.parametrize(("question", "gloss"), [("What can you do?", ""), ("你能做什么？", "水泵")])
+def test_abilities_name_the_owners_tools(chat, question, gloss):
+    @tool
+    def start_pump() -> None:
+        """启动水泵。"""
+
+    @tool(read_only=True)
+    def tank_level() -> int:
+        """Read the tank."""
+        return 40
+
+    text = chat(tools=[start_pump, tank_level])(question).text
+    assert "start pump" in text and "tank level" in text and gloss in text
 
 
 @pytest.mark.parametrize("question", ["what is 1/0", "9^9^9^9", "square root of -4", "0 ^ -1", "5 mod 0"])
-def test_sums_with_no_answer_say_so(settings, question):
-    assert ask(settings, question).status == "no_data"
+def test_sums_with_no_answer_say_so(ask, question):
+    assert ask(question).status == "no_data"
 
 
 @pytest.mark.parametrize(
@@ -125,17 +165,19 @@ def test_sums_with_no_answer_say_so(settings, question):
         ),
         *(
             "2026-07-26",
+            "2 km plus 300 m",
+            "How many mm in 3 days?",
+            "times twelve",
             "555-1234",
             "What is -5?",
             "Is it over 30 tomorrow?",
             "Add 2 apples",
-            "two fifty plus one",
         ),
         *("__import__('os').getcwd() + 1", "50%", "加拿大天气", "今天几度", "tomorrow", "day"),
     ],
 )
-def test_other_questions_are_left_alone(settings, question):
-    assert ask(settings, question) is None
+def test_other_questions_are_left_alone(ask, question):
+    assert {step.tool for step in ask(question).steps}.isdisjoint({"clock", "calculate"})
 
 
 @hypothesis_settings(derandomize=True, deadline=None)
@@ -165,32 +207,31 @@ def test_any_expression_gets_a_result_or_a_refusal(text, repeats):
 
 
 @pytest.fixture
-def with_notes(home):
+def with_notes(home, chat):
     (folder := home / "notes/house").mkdir(parents=True)
     boiler = (
         "# Boiler\r\n\r\nTo reset it, hold the red button.\r\n\r\n# Bins\r\n- Glass goes out on Friday.\r\n"
     )
     (folder / "Manual.MD").write_text(boiler, encoding="utf-16")
     (folder / "花园.txt").write_text("番茄每两天浇一次水。\n\n月季三月修剪。", encoding="utf-8-sig")
-    (folder / "broken.txt").write_bytes(b"\x81\x82")
+    (folder / "huge.txt").write_text("x" * 2_000_000)
     (folder / ".hidden.md").write_text("The alarm code is 1.")
     (home / "outside.md").write_text("The alarm code is 2.")
     (folder / "link.md").symlink_to(home / "outside.md")
-    return box(home, notes="notes")
+    return chat(settings=box(home, notes="notes"))
 
 
 def test_notes_are_found_with_their_source(with_notes):
-    found = ask(with_notes, "What do my notes say about resetting the boiler?")
+    found = with_notes("What do my notes say about resetting the boiler?")
     assert found.text == "From house/Manual.MD: “To reset it, hold the red button.”"
     assert (
-        ask(with_notes, "search my notes for glass").data["found"][0]["text"] == "Glass goes out on Friday."
+        with_notes("search my notes for glass").steps[0].observation["found"][0]["text"]
+        == "Glass goes out on Friday."
     )
-    assert (
-        ask(with_notes, "在笔记里查一下番茄怎么浇水").text == "house/花园.txt 里写着：“番茄每两天浇一次水。”"
-    )
-    assert "broken.txt" in notices.drain()[0]
+    assert with_notes("在笔记里查一下番茄怎么浇水").text == "house/花园.txt 里写着：“番茄每两天浇一次水。”"
+    assert "huge.txt" in found.notes[0]
 
 
-def test_only_visible_files_inside_the_folder_are_searched(with_notes, home):
-    assert ask(with_notes, "find the alarm code in my notes").status == "no_data"
-    assert ask(box(home, notes="nowhere"), "search my notes for glass").code == "NO_NOTES"
+def test_only_visible_files_inside_the_folder_are_searched(with_notes, home, chat):
+    assert with_notes("find the alarm code in my notes").status == "no_data"
+    assert chat(settings=box(home, notes="nowhere"))("search my notes for glass").steps[0].error == "NO_NOTES"

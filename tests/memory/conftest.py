@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from fleet_servers import Postgres, box, running
 
+from edge_agent.builtin import memory_pack
 from edge_agent.language.text import clean, language_of
 from edge_agent.memory import Memory
-from edge_agent.memory.pack import memory_pack
 from edge_agent.tools.tool import Context
 
 
@@ -55,9 +55,11 @@ def say(settings):
 
     def say(memory, text, user="ann"):
         pack = memory_pack(memory)
-        context = Context(clean(text), language_of(text), datetime.now(UTC), settings, user)
-        for call in (call for rule in pack.rules for call in rule(context)):
-            return next(tool for tool in pack.tools if tool.name == call.tool).invoke(call.args, context).text
+        text, now = clean(text), datetime.now(UTC)
+        context = Context(text, language_of(text), now, settings, user, profile=memory.profile(user))
+        for clause in pack.read(context, (), (0, len(text))):
+            args = {name: text[slice(*where[0])] for name, where in clause.words.items() if name != "used"}
+            return next(tool for tool in pack.tools if tool.name == clause.tool).invoke(args, context).text
         return None
 
     return say

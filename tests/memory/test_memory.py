@@ -23,7 +23,7 @@ def test_reading_creates_nothing(open_memory, home):
     memory = open_memory()
     assert memory.session("ann", "s") == Session("s")
     assert (memory.profile("ann"), memory.revision("ann"), memory.relevant("ann", "my code")) == ({}, "", [])
-    assert memory.learn("ann", "Will it rain?") == {} and memory.forget("ann") == []
+    assert memory.forget("ann") == []
     assert not home.exists()
 
 
@@ -103,7 +103,7 @@ def test_an_old_note_is_found_among_many_that_share_its_words(open_memory):
 
 def test_users_are_kept_apart(reopen, say):
     memory = reopen()
-    memory.learn("ann", "I live in Leeds")
+    memory.set_profile("ann", {"home": "Leeds"})
     memory.remember("ann", "my pin is 1234")
     chat(memory, ["My cat is called Moss"])
     for other in ("bob", "Ann", "ann ", "ann\0", "%", "' OR 1=1 --", "\ud800", "ann" * 3000):
@@ -122,7 +122,7 @@ def test_the_revision_follows_what_one_user_tells_us(reopen):
     for change in (
         lambda: writer.remember("ann", "my pin is 1"),
         lambda: writer.remember("ann", "my pin is 2"),
-        lambda: writer.learn("ann", "use Celsius"),
+        lambda: writer.set_profile("ann", {"units": "metric"}),
         lambda: writer.forget("ann", "pin"),
     ):
         change()
@@ -190,7 +190,7 @@ def test_the_command_lists_and_forgets(open_memory, settings, capsys):
 
     memory, caches = open_memory(), Caches(settings)
     for user in ("owner", "bob"):
-        memory.learn(user, "I live in Leeds")
+        memory.set_profile(user, {"home": "Leeds"})
         memory.remember(user, "my pin is 1234")
         memory.remember(user, "water the fern")
         chat(memory, ["Is it cold?", "And tomorrow?"], user)

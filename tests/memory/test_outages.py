@@ -14,7 +14,7 @@ def test_an_outage_loses_no_write_and_no_answer(postgres, open_memory):
     assert "own storage" in notices.drain()[0]
     a.remember("ann", "my pin is 2")
     a.forget("ann", "gate")
-    a.learn("bob", "I live in Oslo")
+    a.set_profile("bob", {"home": "Oslo"})
     a.record("ann", "s", Turn("on a?", ""), {})
     b.record("ann", "s", Turn("on b?", ""), {})
     a.close()

@@ -3,7 +3,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edge_agent.memory import Turn, profile, sentences
-from edge_agent.memory.pack import memory_pack
 
 
 @pytest.mark.parametrize(
@@ -72,22 +71,9 @@ def test_nothing_else_is(text):
     assert profile.find(text) == {}
 
 
-def test_acknowledging():
-    assert (
-        profile.acknowledge({"home": "Leeds", "name": "Jo"}, "en")
-        == "Noted: your name is Jo and you live in Leeds."
-    )
-    assert profile.acknowledge({"home": "杭州"}, "zh") == "好的，记住了：你住在杭州。"
+def test_a_message_may_be_only_an_introduction():
     assert profile.is_only_profile("Hi, I live in Portland, Maine. Use Celsius, thanks")
     assert not profile.is_only_profile("I live in Leeds, will it rain?")
-
-
-def test_the_tools_are_those_the_model_learnt(open_memory):
-    tools = memory_pack(open_memory()).tools
-    assert [(t.name, t.description, t.parameters["required"], t.read_only, t.fresh_for) for t in tools] == [
-        ("remember", "Store something the user asks you to remember.", ["fact"], False, None),
-        ("recall", "Look up what the user told you earlier.", ["query"], True, None),
-    ]
 
 
 @pytest.mark.parametrize(
@@ -153,7 +139,7 @@ def test_other_questions_are_left_to_other_tools(open_memory, say):
 
 def test_the_profile_can_be_asked_for(open_memory, say):
     memory = open_memory()
-    memory.learn("ann", "I live in Leeds")
+    memory.set_profile("ann", {"home": "Leeds"})
     assert (say(memory, "Where do I live?"), say(memory, "我住在哪里？")) == (
         "You live in Leeds.",
         "你住在Leeds。",
