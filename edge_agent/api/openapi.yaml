@@ -75,11 +75,32 @@ paths:
       summary: A week of the stored forecast, by day and by hour
       parameters:
         - {name: place, in: query, description: "A name, or latitude,longitude. Default: home", schema: {type: string}}
+        - {name: name, in: query, description: The name of the place at those coordinates, schema: {type: string}}
         - {name: day, in: query, description: A day that the week must hold, schema: {type: string, format: date}}
+        - {name: last_day, in: query, description: A later one, schema: {type: string, format: date}}
+        - {name: temperature, in: query, description: "The unit of `shown`", schema: {enum: [C, F]}}
+        - {name: depth, in: query, description: "The unit of `shown`", schema: {enum: [mm, in]}}
+        - {name: language, in: query, description: "The language of `shown`", schema: {enum: [en, zh]}}
         - {name: now, in: query, description: Act as if it were this ISO time, schema: {type: string}}
       responses:
         "200":
-          description: "`place`, `days` and `hours`, in metric units and the place's zone. An unknown figure is null."
+          description: "`place`, `days` and `hours`, in metric units and the place's zone. An unknown figure is null; `shown` has the figures as answers round them."
+          content: {application/json: {schema: {type: object}}}
+        default: *refusal
+  /v1/home:
+    put:
+      summary: Set the owner's home town, as "I live in…" does
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [place]
+              properties: {place: {type: string, maxLength: 200}, language: {enum: [en, zh]}}
+      responses:
+        "200":
+          description: "`place` is its name; or null, with `suggestions`, if it is unknown and nothing was stored."
           content: {application/json: {schema: {type: object}}}
         default: *refusal
   /v1/chat/completions:

@@ -3,7 +3,7 @@
 edge-agent chat --tools examples/shop/shop.py
 """
 
-from edge_agent import Failed, Pack, Result, Rule, tool
+from edge_agent import Context, Failed, Pack, Result, Rule, tool
 
 REFUND_DAYS = 30
 ORDERS = {
@@ -26,58 +26,108 @@ POLICIES = [
     ("counter leaflet", "Returns are accepted within 14 days of delivery.", "退货须在送达后 14 天内申请。"),
 ]
 SUBJECTS = ("return", "shipping", "warranty", "退货", "运费", "保修")
+CHINESE = {
+    "kettle": "水壶",
+    "desk lamp": "台灯",
+    "blanket": "毯子",
+    "headphones": "耳机",
+    "teapot": "茶壶",
+    "delivered": "已送达",
+    "shipped": "已发货",
+    "processing": "处理中",
+    "cancelled": "已取消",
+    "front desk": "前台",
+    "Leeds depot": "利兹中转站",
+    "front door": "门口",
+    "parcel locker": "快递柜",
+    "It has been refunded already.": "已经退过款了。",
+    "It has not been delivered yet.": "还没有送达。",
+    f"It is over {REFUND_DAYS} days old.": f"已超过 {REFUND_DAYS} 天。",
+    "It has left the warehouse.": "已经出库了。",
+}
 STATE = {"refunded": {}, "cancelled": {}}
 
 
-def order_exists(order_id: str) -> str | None:
-    return None if order_id.upper() in ORDERS else f"There is no order {order_id}. Check the number."
+def said(english: str, context: Context) -> str:
+    return CHINESE[english] if context.language == "zh" else english
+
+
+def order_exists(order_id: str, context: Context) -> str | None:
+    refusal = {
+        "en": f"There is no order {order_id}. Check the number.",
+        "zh": f"没有订单 {order_id}，请核对单号。",
+    }
+    return None if order_id.upper() in ORDERS else refusal[context.language]
 
 
 @tool(
     read_only=True,
     checks=[order_exists],
     keywords=("total", "shipped", "delivered", "processing", "订单", "发货", "金额"),
-    say={
-        "en": "Order {order_id} ({item}, ${total}) is {status}.",
-        "zh": "订单 {order_id}（{item}，{total} 元）的状态是 {status}。",
-    },
 )
-def look_up_order(order_id: str) -> dict:
+def look_up_order(order_id: str, context: Context) -> Result:
     """Look up the item, total and status of an order."""
     order = ORDERS[order_id.upper()]
-    return order | {"status": "cancelled"} if order_id.upper() in STATE["cancelled"] else order
+    status = "cancelled" if order_id.upper() in STATE["cancelled"] else order["status"]
+    text = {
+        "en": f"Order {order_id} ({order['item']}, ${order['total']}) is {status}.",
+        "zh": f"订单 {order_id}（{CHINESE[order['item']]}，{order['total']} 元）{CHINESE[status]}。",
+    }
+    return Result(order | {"status": status}, text[context.language])
 
 
-@tool(
-    read_only=True,
-    keywords=("track", "包裹", "快递"),
-    say={"en": "Parcel {parcel} was last seen at the {depot}.", "zh": "包裹 {parcel} 最后出现在 {depot}。"},
-)
-def locate_parcel(parcel: str) -> dict | Failed:
+@tool(read_only=True, keywords=("track", "包裹", "快递"))
+def locate_parcel(parcel: str, context: Context) -> Result | Failed:
     """Find where a parcel is, by its tracking code."""
-    return PARCELS.get(parcel.upper()) or Failed("NO_PARCEL", f"There is no parcel {parcel}.")
+    if not (found := PARCELS.get(parcel.upper())):
+        return Failed(
+            "NO_PARCEL",
+            {"en": f"There is no parcel {parcel}.", "zh": f"没有包裹 {parcel}。"}[context.language],
+        )
+    depot = said(found["depot"], context)
+    text = {
+        "en": f"Parcel {parcel} was last seen at the {depot}.",
+        "zh": f"包裹 {parcel} 最后出现在{depot}。",
+    }
+    return Result(found, text[context.language])
 
 
-def refundable(order_id: str) -> str | None:
+def refundable(order_id: str, context: Context) -> str | None:
     """The reason why an order cannot be refunded, if there is one."""
     order = ORDERS[order_id.upper()]
     if order_id.upper() in STATE["refunded"]:
-        return "It has been refunded already."
+        return said("It has been refunded already.", context)
     if order["status"] != "delivered":
-        return "It has not been delivered yet."
-    return f"It is over {REFUND_DAYS} days old." if order["age_days"] > REFUND_DAYS else None
+        return said("It has not been delivered yet.", context)
+    return said(f"It is over {REFUND_DAYS} days old.", context) if order["age_days"] > REFUND_DAYS else None
 
 
 @tool(read_only=True, checks=[order_exists], keywords=("eligible", "qualifies", "refundable", "符合", "条件"))
-def refund_eligibility(order_id: str) -> dict:
+def refund_eligibility(order_id: str, context: Context) -> Result:
     """Tell whether an order is eligible for a refund."""
-    reason = refundable(order_id)
-    return {"eligible": reason is None, "reason": reason}
+    reason = refundable(order_id, context)
+    text = {
+        "en": f"Order {order_id} can't be refunded. {reason}"
+        if reason
+        else f"Order {order_id} can be refunded.",
+        "zh": f"订单 {order_id} 不能退款：{reason}" if reason else f"订单 {order_id} 可以退款。",
+    }
+    return Result({"eligible": reason is None, "reason": reason}, text[context.language])
+
+
+def refund_in_words(order_id: str, context: Context) -> str:
+    """What the customer is asked to agree to."""
+    item, total = ORDERS[order_id.upper()]["item"], ORDERS[order_id.upper()]["total"]
+    return {
+        "en": f"refund ${total} for the {item} (order {order_id})",
+        "zh": f"为订单 {order_id}（{CHINESE[item]}）退款 {total} 元",
+    }[context.language]
 
 
 # The skill checks first so that it can explain. These checks hold even when the tool is called directly.
 @tool(
     checks=[order_exists, refundable],
+    confirm=refund_in_words,
     say={"en": "I refunded ${amount} for order {order_id}.", "zh": "订单 {order_id} 已退款 {amount} 元。"},
 )
 def pay_back(order_id: str) -> dict:
@@ -87,8 +137,9 @@ def pay_back(order_id: str) -> dict:
     return {"amount": amount}
 
 
-def not_shipped(order_id: str) -> str | None:
-    return None if ORDERS[order_id.upper()]["status"] == "processing" else "It has left the warehouse."
+def not_shipped(order_id: str, context: Context) -> str | None:
+    is_here = ORDERS[order_id.upper()]["status"] == "processing"
+    return None if is_here else said("It has left the warehouse.", context)
 
 
 @tool(

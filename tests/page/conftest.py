@@ -29,7 +29,7 @@ def serve(aarhus, home):
             thread.start()
             stack.callback(thread.join)
             stack.callback(setattr, server, "should_exit", True)
-            assert daemon.keeper.ready.wait(60)
+            assert daemon.background.ready.wait(60)
             return url, stack.close
 
         yield start

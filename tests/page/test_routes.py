@@ -45,3 +45,17 @@ def test_stats_include_what_is_not_written_yet(http):
     stats = http.get("/v1/stats").json()
     assert (stats["questions"], stats["caches"]["result"]["rate"]) == (2, 0.5)
     assert stats["tools"]["weather"]["calls"] == 1 and stats["caches"]["step"]["rate"] is None
+
+
+def test_the_meteogram_rounds_as_answers_do_and_holds_the_whole_period(http):
+    asked = {"now": "2026-07-21T09:00+02:00", "day": "2026-07-27", "last_day": "2026-07-28"}
+    day = http.get("/v1/meteogram", params=asked | {"temperature": "F", "depth": "in"}).json()["days"][0]
+    assert day["shown"] == {"temp_min_c": 57, "temp_max_c": 70, "precip_mm": "0.35 in"}
+
+
+def test_only_a_known_town_becomes_the_home(http):
+    for town, home in (("Qqxzzyw", "Europe/Copenhagen"), ("Leeds", "Europe/London")):
+        assert (http.put("/v1/home", json={"place": town}).json()["place"] or "Qqxzzyw").startswith(town)
+        assert http.get("/v1/meteogram").json()["place"]["timezone"] == home
+    for wrong in ({}, {"place": ""}, {"place": 5}, {"place": "x" * 201}):
+        assert http.put("/v1/home", json=wrong).status_code == 400

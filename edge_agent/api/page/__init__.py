@@ -1,8 +1,8 @@
-"""The page at `/`, and the two routes that feed it."""
+"""The page at `/`, and the routes that feed it."""
 
 import asyncio
 import zlib
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
@@ -11,13 +11,15 @@ from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from edge_agent.api.web import daemon_of, reply
+from edge_agent.api.web import body_as, daemon_of, reply
+from edge_agent.base.validation import InvalidValue, checked
 from edge_agent.core.request import parse_time
 from edge_agent.core.turn import Core
 from edge_agent.errors import EdgeAgentError
 from edge_agent.traces.stats import RECENT, hit_rate, summarize
 from edge_agent.types import JsonObject
 
+_USER = "owner"
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _HEADERS = {
@@ -50,20 +52,34 @@ async def stats(http: HttpRequest) -> Response:
 
 
 async def meteogram(http: HttpRequest) -> Response:
-    from edge_agent.api.page.chart import chart_of
+    from edge_agent.api.page.chart import ChartQuery, chart_of
 
-    daemon, query = daemon_of(http), http.query_params
-    now = parse_time(query["now"]) if query.get("now") else datetime.now(UTC)
+    daemon, given = daemon_of(http), {name: value for name, value in http.query_params.items() if value}
+    now = _now(given.pop("now", ""))
     try:
-        day = date.fromisoformat(query["day"]) if query.get("day") else None
-    except ValueError:
-        raise EdgeAgentError('"day" must be a date, such as 2026-07-27.') from None
-    if now.year not in _YEARS or (day or now).year not in _YEARS:
+        query = checked(ChartQuery, given)
+    except InvalidValue as error:
+        raise EdgeAgentError(f"{error}. /openapi.json describes the query.") from None
+
+    def draw() -> JsonObject:
+        core = daemon.live.current()
+        return chart_of(core.settings, core.memory.profile(_USER), query, now)
+
+    return reply(await asyncio.to_thread(draw), headers=_PRIVATE)
+
+
+async def home(http: HttpRequest) -> Response:
+    from edge_agent.api.page.home import HomeBody, settle
+
+    daemon, body = daemon_of(http), await body_as(http, HomeBody)
+    return reply(await asyncio.to_thread(lambda: settle(daemon.live.current(), _USER, body)))
+
+
+def _now(written: str) -> datetime:
+    now = parse_time(written) if written else datetime.now(UTC)
+    if now.year not in _YEARS:
         raise EdgeAgentError(f"The year must be from {_YEARS[0]} to {_YEARS[-1]}.")
-    chart = await asyncio.to_thread(
-        lambda: chart_of(daemon.live.current().settings, query.get("place", ""), now, day)
-    )
-    return reply(chart, headers=_PRIVATE)
+    return now
 
 
 def _stats(core: Core) -> JsonObject:
@@ -78,4 +94,5 @@ ROUTES: list[BaseRoute] = [
     Route("/page/{name}", asset),
     Route("/v1/stats", stats),
     Route("/v1/meteogram", meteogram),
+    Route("/v1/home", home, methods=["PUT"]),
 ]

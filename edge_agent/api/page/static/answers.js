@@ -1,19 +1,27 @@
 // A question, its answer, and the steps between them.
 
+import { explain } from "./daemon.js";
 import { el, meter } from "./dom.js";
-import { duration, reason, say } from "./words.js";
+import { duration, reason, say, sayOr } from "./words.js";
 
 const MAX_JSON_CHARS = 1200;
 
-/** `turn` is {question, answer?, fault?, open}. */
-export function turnView(turn) {
+/** `turn` is {question, answer?, fault?, isConsent, open}. With `reply`, it is waiting for a yes or a no. */
+export function turnView(turn, reply) {
   const { question, answer, fault } = turn;
+  const button = (word, style) => el("button", { type: "button", class: style, value: word, click: () => reply(word) }, say(word));
   return el("article", { class: "turn" },
     el("p", { class: "question" }, question),
     answer && el("p", { class: "answer", lang: answer.language }, answer.text),
+    reply && el("div", { class: "consent" }, button("yes", "primary"), button("no", "plain")),
     answer && detailsView(turn),
-    fault && el("p", { class: "bad" }, say(fault)),
+    fault && el("p", { class: "bad" }, faultText(turn)),
     !answer && !fault && el("p", { class: "waiting" }, say("thinking")));
+}
+
+/** Only a refusal shows that nothing was done. A browser cannot tell a request that was lost from a reply that was. */
+function faultText({ fault, isConsent }) {
+  return fault.status < 500 ? explain(fault) : say(isConsent ? "lostConsent" : "lostReply");
 }
 
 function detailsView(turn) {
@@ -27,7 +35,7 @@ function detailsView(turn) {
       el("span", {}, `${say("stepCount", answer.steps.length)} · ${duration(answer.elapsed_ms)}`)),
     el("ol", { class: "steps" }, answer.steps.map(stepView)),
     phasesView(Object.entries(answer.phases_ms), answer.elapsed_ms),
-    answer.notes.map((note) => el("p", { class: "note" }, reason(note))),
+    [...new Set(answer.notes.map((note) => reason(note, "ownersNote")))].map((note) => el("p", { class: "note" }, note)),
     el("p", { class: "note" }, `${say("trace")} `, el("code", {}, answer.trace_id)));
 }
 
@@ -36,7 +44,7 @@ function stepView(step) {
     step.thought && el("p", { class: "thought" }, step.thought),
     el("p", { class: "action" },
       el("code", {}, el("b", {}, step.tool ?? say("noTool")), step.tool && ` ${json(step.args)}`),
-      step.error && el("span", { class: "tag warn" }, step.error),
+      step.error && el("span", { class: "tag warn", title: step.error }, sayOr(step.error, "stepFailed")),
       el("span", { class: "took" }, step.cached ? say("cached") : duration(step.elapsed_ms))),
     step.observation != null && el("pre", { tabindex: 0 }, json(step.observation)));
 }

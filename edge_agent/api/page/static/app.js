@@ -1,65 +1,28 @@
-// The page's state, and its talk with the daemon.
+// Wiring the cards together, and keeping them up to date.
 
-import { turnView } from "./answers.js";
+import { ask, drawTurns, lastAnswer, restart, startConversation } from "./conversation.js";
+import { call, explain, hasToken, keep, recall, setLocked, setToken } from "./daemon.js";
 import { $, el, show } from "./dom.js";
+import { chartAbout, drawChart, followAnswer, loadChart, refreshChart, setHome } from "./forecast.js";
 import { drawBoard, drawLevel, drawState, drawStats } from "./health.js";
-import { drawMeteogram } from "./meteogram.js";
+import { drawInbox, drawJobs, loadJobs, pollInbox } from "./jobs.js";
 import { isChinese, say, speak } from "./words.js";
 
-const POLL_MS = 3000, STATS_MS = 15_000, CHART_MS = 300_000, PATIENCE_MS = 10_000, ASK_PATIENCE_MS = 180_000;
-const KEPT_TURNS = 3;
-const session = `page-${crypto.getRandomValues(new Uint32Array(2)).join("")}`;
-const now = new URLSearchParams(location.search).get("now") ?? ""; // As `ask --now`.
-const state = { token: recall("token"), turns: [], health: null, stats: null, chart: null, place: "", day: "" };
-const fetched = { statsAt: -Infinity, chartAt: -Infinity, answers: null, chart: 0, health: 0 };
-
-// A browser that blocks storage throws, and the page then forgets on reload.
-function recall(name) {
-  try { return localStorage.getItem(`edge-agent.${name}`) ?? ""; } catch { return ""; }
-}
-
-function remember(name, value) {
-  try { localStorage.setItem(`edge-agent.${name}`, value); } catch { /* See `recall`. */ }
-}
-
-/** The reply's JSON. An error's message is the daemon's own, or the key of a phrase. */
-async function call(path, method = "GET", body = undefined, patienceMs = PATIENCE_MS) {
-  const headers = { "Content-Type": "application/json", ...(state.token && { Authorization: `Bearer ${state.token}` }) };
-  let response, reply;
-  try {
-    response = await fetch(path, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(patienceMs) });
-    reply = await response.json();
-  } catch {
-    throw new Error("unreachable");
-  }
-  // Without the token, /healthz says only whether the daemon is ready.
-  if (response.status === 401 || (response.ok && path === "healthz" && !reply.board)) {
-    setLocked(true);
-    throw new Error("tokenTitle");
-  }
-  if (!response.ok) throw new Error(reply.error?.message ?? "unreachable");
-  return reply;
-}
-
-function setLocked(isLocked) {
-  $("unlock").hidden = !isLocked;
-  $("app").hidden = $("state").hidden = isLocked;
-  $("token-refused").hidden = !state.token;
-  $("lock").hidden = isLocked || !state.token;
-  if (isLocked) $("token").focus();
-}
+const POLL_MS = 3000, STATS_MS = 15_000;
+const state = { health: null, stats: null, fault: null };
+const fetched = { statsAt: -Infinity, answers: null, health: 0 };
 
 async function refresh() {
   const ticket = ++fetched.health;
-  const health = await call("healthz").catch(() => null);
+  const [health, fault] = await call("healthz").then((reply) => [reply, null], (failure) => [null, failure]);
   if (ticket !== fetched.health) return;
-  drawState(health);
+  state.fault = fault;
+  state.health = health ?? state.health;
+  drawHealth();
   if (!health) return;
-  state.health = health;
   setLocked(false);
-  drawLevel(health);
-  drawBoard(health);
-  if (performance.now() - fetched.chartAt > CHART_MS) loadChart();
+  refreshChart();
+  pollInbox();
   // Summing traces up costs a small board real work, so it waits for news.
   if (health.load.answers !== fetched.answers && performance.now() - fetched.statsAt > STATS_MS) {
     Object.assign(fetched, { answers: health.load.answers, statsAt: performance.now() });
@@ -67,48 +30,17 @@ async function refresh() {
   }
 }
 
-async function loadChart() {
-  const ticket = ++fetched.chart;
-  fetched.chartAt = performance.now();
-  const chart = await call(`v1/meteogram?${new URLSearchParams({ place: state.place, day: state.day, now })}`).catch(() => null);
-  if (ticket !== fetched.chart) return;
-  if (chart) state.chart = chart;
-  else fetched.chartAt = -Infinity;
-  drawChart();
+function drawHealth() {
+  const { health, fault } = state;
+  const isUnasked = fault?.status === 401 && !hasToken();
+  $("token-fault").textContent = fault && !isUnasked ? explain(fault) : "";
+  if (health || fault) drawState(fault ? null : health);
+  if (health) [drawLevel, drawBoard].forEach((draw) => draw(health));
 }
 
-function drawChart() {
-  if (!state.chart) return;
-  drawMeteogram($("meteogram"), state.chart, state.day, (day) => {
-    state.day = day;
-    drawChart();
-  });
-}
-
-function drawTurns() {
-  $("examples").hidden = state.turns.length > 0;
-  show($("answers"), state.turns.map((turn) => (turn.view ??= turnView(turn))));
-}
-
-async function ask(question) {
-  const turn = { question, open: state.turns[0]?.open ?? false };
-  for (const details of $("answers").querySelectorAll("details")) details.open = false;
-  state.turns = [turn, ...state.turns].slice(0, KEPT_TURNS);
-  drawTurns();
-  try {
-    turn.answer = await call("v1/ask", "POST", { text: question, session, now }, ASK_PATIENCE_MS);
-  } catch (error) {
-    turn.fault = error.message;
-    $("question").value ||= question;
-  }
-  turn.view = null;
-  drawTurns();
-  const about = turn.answer?.weather?.find((entry) => entry.place);
-  if (about) {
-    state.place = `${about.place.lat.toFixed(2)},${about.place.lon.toFixed(2)}`;
-    state.day = about.start?.slice(0, 10) ?? "";
-    loadChart();
-  }
+function afterAnswer(answer) {
+  followAnswer(answer);
+  loadJobs();
   fetched.statsAt = -Infinity;
   refresh();
 }
@@ -117,8 +49,8 @@ async function setLevel(level) {
   try {
     await call("v1/level", "PUT", { level });
     await refresh();
-  } catch (error) {
-    $("reason").textContent = say(error.message);
+  } catch (fault) {
+    $("reason").textContent = explain(fault);
   }
 }
 
@@ -130,11 +62,10 @@ function translate(language) {
     node.setAttribute("aria-label", node.placeholder);
   }
   $("language").textContent = say("other");
+  $("town-fault").textContent = "";
   show($("examples"), say("examples").map((text) => el("button", { type: "button", click: () => ask(text) }, text)));
-  for (const turn of state.turns) turn.view = null;
-  drawTurns();
-  drawChart();
-  if (state.health) [drawState, drawLevel, drawBoard].forEach((draw) => draw(state.health));
+  drawTurns(true);
+  [drawHealth, drawChart, drawInbox, drawJobs].forEach((draw) => draw());
   if (state.stats) drawStats(state.stats);
 }
 
@@ -148,26 +79,37 @@ function onSubmit(form, field, use) {
 }
 
 onSubmit("ask", "question", ask);
+onSubmit("home", "town", setHome);
 onSubmit("unlock", "token", (token) => {
-  remember("token", (state.token = token.replace(/[^ -~]/g, "?"))); // A header holds ASCII only.
+  setToken(token);
   refresh();
 });
+$("restart").addEventListener("click", () => {
+  restart();
+  chartAbout(null);
+  $("question").focus();
+});
 $("lock").addEventListener("click", () => {
-  remember("token", "");
+  setToken("");
+  restart(); // What was said is as private as the token.
   location.reload();
 });
 $("language").addEventListener("click", () => {
   const language = isChinese() ? "en" : "zh";
-  remember("language", language);
+  keep("language", language);
   translate(language);
+  loadChart();
 });
 show($("levels"), ["auto", "0", "1", "2", "3"].map((level) =>
   el("button", { type: "button", value: level, click: () => setLevel(level) }, " ")));
 addEventListener("resize", drawChart);
 
-const poll = () => document.hidden || $("app").hidden || refresh();
+// A hidden tab still counts new messages in its title. A token that was refused is not tried again.
+const poll = () => state.fault?.status === 401 || (document.hidden ? pollInbox() : refresh());
 document.addEventListener("visibilitychange", poll);
+startConversation(afterAnswer);
 translate(recall("language") || navigator.language);
+chartAbout(lastAnswer());
 await refresh();
 for (;;) {
   await new Promise((resolve) => setTimeout(resolve, POLL_MS));

@@ -16,11 +16,12 @@ export function drawState(health) {
 
 export function drawLevel(health) {
   for (const button of $("levels").children) {
-    button.textContent = say(`level_${button.value}`);
+    const label = [button.value !== "auto" && button.value, say(`level_${button.value}`)].filter(Boolean).join(" ");
+    if (button.textContent !== label) button.textContent = label;
     button.setAttribute("aria-pressed", button.value === String(health.level));
   }
   show($("level-now"), el("i", { class: `dot tone-${health.effective}` }), say(`about_${health.effective}`));
-  $("reason").textContent = reason(health.reason);
+  $("reason").textContent = reason(health.reason, "ownersReason");
 }
 
 export function drawBoard({ model, board, load, deadline_s, uptime_s }) {
@@ -60,7 +61,7 @@ function levelsView(levels) {
     el("h3", {}, say("timeAtLevel")),
     meter(levels.map(([tone, row]) => ({ tone, share: row.total_ms / totalMs }))),
     el("p", { class: "legend" }, levels.map(([level, row]) =>
-      el("span", {}, el("i", { class: `dot tone-${level}` }), `${say(`level_${level}`)} ${duration(row.total_ms)}`))),
+      el("span", {}, el("i", { class: `dot tone-${level}` }), `${level} ${say(`level_${level}`)} · ${duration(row.total_ms)}`))),
   ];
 }
 

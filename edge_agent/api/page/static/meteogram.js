@@ -1,9 +1,10 @@
 // The week as a strip of days, and the chosen day and the next by the hour. A missing figure is a gap, never 0.
 
 import { el, show, svg } from "./dom.js";
-import { isChinese, locale, say } from "./words.js";
+import { credit, isChinese, locale, say } from "./words.js";
 
 const HEIGHT = 210, TEMPERATURE = [38, 108], RAIN = [132, 186], MIN_SPAN_DEGREES = 6, MIN_SCALE_MM = 2, MIN_CHANCE_PCT = 6;
+const MIN_DAY_PX = 36, DATE_PX = 90;
 const CLOUD = "M7 15a4 4 0 0 1-.5-7.97 5.5 5.5 0 0 1 10.6 1A3.5 3.5 0 0 1 17 15z";
 const SKIES = [
   ["storm", /storm/, { cloud: CLOUD, sun: "M13 16l-2.5 3h3L11 22.5" }],
@@ -21,54 +22,65 @@ const dateOf = (time) => time.slice(0, 10);
 const clockOf = (time) => time.slice(11, 16);
 const dayName = (date, parts) => new Date(`${date}T00:00Z`).toLocaleDateString(locale(), { ...parts, timeZone: "UTC" });
 const has = (hours, name) => hours.some((hour) => hour[name] != null);
-const inUnits = (celsius, { units }) => (units.temperature === "F" ? celsius * 1.8 + 32 : celsius);
-const degrees = (celsius, chart) => (celsius == null ? "–" : `${Math.round(inUnits(celsius, chart))}°`);
-const depth = (mm, { units }) => (units.depth === "in" ? `${(mm / 25.4).toFixed(2)} in` : `${+mm.toFixed(1)} mm`);
+const degrees = (row, name) => (row.shown[name] == null ? "–" : `${row.shown[name]}°`);
+const overlaps = (periods, start, end) => periods.some((period) => Date.parse(period.start) < end && start < Date.parse(period.end));
+const isAsked = (hour, periods) => overlaps(periods, Date.parse(hour.time), Date.parse(hour.time) + 36e5);
 
-export function drawMeteogram(card, chart, chosenDate, choose) {
-  const name = chart.place && (isChinese() ? chart.place.name_zh : chart.place.name);
-  const title = el("h2", { class: "place" }, name ?? say("forecast"),
-    chart.sample && el("span", { class: "tag warn" }, say("sample")));
-  if (!chart.days.length) {
-    const [advice, command] = name ? ["noForecast", "weather sync"] : ["noHome", "config set home PLACE"];
-    return show(card, title, el("p", { class: "soft" }, `${say(advice)} `, el("code", {}, `edge-agent ${command}`)));
-  }
-  const chosen = chart.days.find((day) => day.date === chosenDate) ?? chart.days[0];
-  const strip = el("div", { class: "days" }, chart.days.map((day) => dayView(day, day === chosen, chart, choose)));
-  const hadFocus = card.contains(document.activeElement);
+/** `about` is the last answer's subject, if it had one, and `day` the date that was clicked since. */
+export function drawMeteogram(card, chart, { about, day, choose, move }) {
+  const title = el("h2", { class: "place" },
+    el("span", {}, isChinese() ? chart.place.name_zh : chart.place.name, el("small", {}, `°${chart.units.temperature}`)),
+    chart.sample && el("span", { class: "tag warn" }, say("sample")),
+    chart.place.is_home && el("button", { type: "button", class: "quiet", click: move }, say("changeHome")));
+  if (!chart.days.length) return show(card, title, el("p", { class: "soft" }, say("noForecast")));
+  const periods = about?.periods ?? [], asked = chart.hours.filter((hour) => isAsked(hour, periods));
+  const chosen = new Set(day ? [day] : (asked.length ? asked : chart.hours.slice(0, 1)).map((hour) => dateOf(hour.time)));
+  const strip = el("div", { class: "days" }, chart.days.map((one) => dayView(one, chosen.has(one.date), chart, choose)));
+  const hadFocus = card.querySelector(".days :focus");
   show(card, title, strip);
-  card.append(...hoursView(chart, chosen.date, strip.clientWidth), el("p", { class: "note" }, credits(chart)));
-  if (hadFocus) strip.querySelector("[aria-pressed=true]").focus();
+  const wanted = day || !asked.length ? chart.hours.filter((hour) => chosen.has(dateOf(hour.time))) : asked;
+  const hours = windowOf(chart.hours, wanted, !day && about?.focus, strip.clientWidth);
+  card.append(...hoursView(chart, hours, periods, strip.clientWidth), el("p", { class: "note" }, credits(chart)));
+  if (hadFocus) strip.querySelector("[aria-pressed=true]")?.focus();
+}
+
+/** All the wanted hours, from midnight if they fit. Of more than can be drawn, those around the focus. */
+function windowOf(hours, wanted, focus, width) {
+  const first = Math.max(0, hours.indexOf(wanted[0])), end = hours.indexOf(wanted.at(-1)) + 1;
+  const count = Math.max(width < 480 ? 24 : 48, Math.min(end - first, 24 * Math.floor(width / MIN_DAY_PX)));
+  const midnightOf = (time) => hours.findIndex((hour) => dateOf(hour.time) === dateOf(time));
+  let start = midnightOf(hours[first].time);
+  if (end - first > count) start = Math.max(first, Math.min(focus ? midnightOf(focus) : 0, end - count));
+  else if (end > start + count) start = first - Math.floor((count - (end - first)) / 2);
+  start = Math.max(0, Math.min(start, hours.length - count));
+  return hours.slice(start, start + count);
 }
 
 function credits({ days, sample, attribution, fetched_at: at }) {
-  const source = sample ? [] : [attribution, say("fetched", `${dateOf(at)} ${clockOf(at)}`)];
+  const source = sample ? [] : [credit(attribution), say("fetched", `${dateOf(at)} ${clockOf(at)}`)];
   return [...(days.some((day) => day.partial) ? [say("partial")] : []), ...source].join(" · ");
 }
 
 function dayView(day, isChosen, chart, choose) {
   const [sky, , strokes = {}] = SKIES.find(([, pattern]) => pattern.test(day.condition ?? "")) ?? [];
-  const wetness = day.precip_chance_pct == null ? day.precip_mm > 0 && depth(day.precip_mm, chart) : `${day.precip_chance_pct}%`;
+  const wetness = day.precip_chance_pct == null ? day.precip_mm > 0 && day.shown.precip_mm : `${day.precip_chance_pct}%`;
   const name = day.date === dateOf(chart.now) ? say("today") : dayName(day.date, { weekday: "short" });
   return el("button", { type: "button", "aria-pressed": isChosen, title: day.date, click: () => choose(day.date) },
     el("span", { class: "name" }, name, day.partial && "*"),
     svg("svg", { viewBox: "0 0 24 24", class: "sky", role: sky && "img", "aria-label": sky && say(`sky_${sky}`) },
       Object.entries(strokes).map(([part, d]) => svg("path", { class: part, d }))),
-    el("b", {}, degrees(day.temp_max_c, chart)),
-    el("span", { class: "soft" }, degrees(day.temp_min_c, chart)),
+    el("b", {}, degrees(day, "temp_max_c")),
+    el("span", { class: "soft" }, degrees(day, "temp_min_c")),
     el("span", { class: day.precip_chance_pct < 10 && !day.precip_mm ? "wetness dry" : "wetness" }, wetness));
 }
 
-function hoursView(chart, date, width) {
-  const count = width < 480 ? 24 : 48;
-  const start = Math.min(chart.hours.findIndex((hour) => dateOf(hour.time) === date), chart.hours.length - count);
-  const hours = chart.hours.slice(start, start + count);
+function hoursView(chart, hours, periods, width) {
   if (!["temp_c", "precip_mm", "precip_chance_pct"].some((name) => has(hours, name))) {
     return [el("p", { class: "soft" }, say("dailyOnly"))];
   }
-  const step = width / count, x = (index) => (index + 0.5) * step;
-  const legend = el("p", { class: "legend readout" });
-  const cursor = svg("rect", { class: "cursor", y: 20, width: 0, height: RAIN[1] - 20 });
+  const step = width / hours.length, x = (index) => (index + 0.5) * step;
+  const band = (name, index, size) => svg("rect", { class: name, x: index * step, y: 20, width: size * step, height: RAIN[1] - 20 });
+  const legend = el("p", { class: "legend readout" }), cursor = band("cursor", 0, 0);
   const point = (index) => {
     cursor.setAttribute("x", (index ?? 0) * step);
     cursor.setAttribute("width", hours[index] ? step : 0);
@@ -79,36 +91,48 @@ function hoursView(chart, date, width) {
   const plot = svg("svg",
     { class: "plot", viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-label": say("chart"),
       pointermove: follow, pointerdown: follow, pointerleave: leave },
-    cursor, axis(hours, chart, x, step), rain(hours, chart, step), temperature(hours, chart, x));
+    hours.map((hour, index) => isAsked(hour, periods) && band("asked", index, 1)),
+    cursor, axis(hours, chart, x, step), rain(hours, step), temperature(hours, x, step));
   point(null);
   return [plot, legend];
+}
+
+/** Whether this hour gets a label, where one needs so many pixels. */
+function isLabelled(time, step, pixels) {
+  const every = [3, 6, 12].find((gap) => gap * step >= pixels) ?? 24;
+  return (parseInt(clockOf(time), 10) + 12) % every === 0;
 }
 
 function legendOf(hour, hours, chart) {
   const entry = (name, value) => el("span", {}, el("i", { class: `dot ${name}` }), hour ? value ?? "–" : say(name));
   return [
     hour && el("b", {}, `${dayName(dateOf(hour.time), { weekday: "short" })} ${clockOf(hour.time)}`),
-    entry("temperature", hour && degrees(hour.temp_c, chart) + chart.units.temperature),
-    has(hours, "precip_mm") && entry("amount", hour?.precip_mm == null ? null : depth(hour.precip_mm, chart)),
+    entry("temperature", hour && degrees(hour, "temp_c") + chart.units.temperature),
+    has(hours, "precip_mm") && entry("amount", hour?.shown.precip_mm),
     has(hours, "precip_chance_pct") && entry("chance", hour?.precip_chance_pct == null ? null : `${hour.precip_chance_pct}%`),
   ];
 }
 
 function axis(hours, chart, x, step) {
   const now = (Date.parse(chart.now) - Date.parse(hours[0].time)) / 36e5 * step, width = hours.length * step;
+  const dateLabel = (date, index) => {
+    const room = step * hours.filter((hour) => dateOf(hour.time) === date).length;
+    const parts = room < DATE_PX ? { weekday: "short" } : { weekday: "short", day: "numeric", month: "short" };
+    return room >= MIN_DAY_PX && svg("text", { class: "date", x: index * step + (index ? 4 : 0), y: 12 }, dayName(date, parts));
+  };
+  const isInside = (index) => x(index) > 16 && x(index) < width - 16;
   const marks = hours.map(({ time }, index) => [
-    dateOf(time) !== dateOf(hours[index - 1]?.time ?? "") && index < hours.length - 6 && [
+    dateOf(time) !== dateOf(hours[index - 1]?.time ?? "") && [
       index > 0 && svg("path", { class: "rule", d: `M${index * step} 0V${RAIN[1]}` }),
-      svg("text", { class: "date", x: index * step + (index ? 8 : 0), y: 12 },
-        dayName(dateOf(time), { weekday: "short", day: "numeric", month: "short" })),
+      dateLabel(dateOf(time), index),
     ],
-    /^(06|12|18)/.test(clockOf(time)) && svg("text", { x: x(index), y: HEIGHT - 6 }, clockOf(time)),
+    isLabelled(time, step, 56) && isInside(index) && svg("text", { x: x(index), y: HEIGHT - 6 }, clockOf(time)),
   ]);
   return svg("g", {}, marks, svg("path", { class: "rule", d: `M0 ${RAIN[1]}H${width}` }),
     now >= 0 && now <= width && svg("path", { class: "now", d: `M${now} 20V${RAIN[1]}` }, svg("title", {}, say("now"))));
 }
 
-function rain(hours, chart, step) {
+function rain(hours, step) {
   const most = Math.max(...hours.map((hour) => hour.precip_mm ?? 0)), full = RAIN[1] - RAIN[0];
   const heightOf = (mm) => Math.max(2, full * mm / Math.max(most, MIN_SCALE_MM));
   const bar = (name, index, inset, height) =>
@@ -125,20 +149,20 @@ function rain(hours, chart, step) {
       hour.precip_mm > 0 && bar("amount", index, step / 4, heightOf(hour.precip_mm)),
     ]),
     most > 0 && svg("text", {
-      class: "most", x: Math.min(Math.max(wettest + 0.5, 2), hours.length - 4) * step, y: RAIN[1] - heightOf(most) - 4,
-    }, depth(most, chart)));
+      class: "most", x: Math.min(Math.max((wettest + 0.5) * step, 24), width - 56), y: RAIN[1] - heightOf(most) - 4,
+    }, hours[wettest].shown.precip_mm));
 }
 
-function temperature(hours, chart, x) {
+function temperature(hours, x, step) {
   const known = hours.map((hour) => hour.temp_c).filter((celsius) => celsius != null);
   const low = Math.min(...known), high = Math.max(...known), span = Math.max(high - low, MIN_SPAN_DEGREES);
   const [top, bottom] = TEMPERATURE, y = (celsius) => (top + bottom) / 2 - (bottom - top) * (celsius - (low + high) / 2) / span;
   const line = hours.map(({ temp_c: celsius }, index) =>
     celsius == null ? "" : `${hours[index - 1]?.temp_c == null ? "M" : "L"}${x(index)} ${y(celsius)}h0`);
   const labels = hours.map(({ temp_c: celsius, time }, index) =>
-    celsius != null && parseInt(clockOf(time), 10) % 3 === 0 && index > 0 && [
+    celsius != null && isLabelled(time, step, 28) && x(index) > 10 && x(index) < hours.length * step - 10 && [
       svg("circle", { cx: x(index), cy: y(celsius), r: 2.5 }),
-      svg("text", { class: "degrees", x: x(index), y: y(celsius) - 10 }, degrees(celsius, chart)),
+      svg("text", { class: "degrees", x: x(index), y: y(celsius) - 10 }, degrees(hours[index], "temp_c")),
     ]);
   return svg("g", { class: "temperature" }, svg("path", { d: line.join("") }), labels);
 }

@@ -10,6 +10,20 @@ const PHRASES = {
     ["明天要带伞吗？", "今天穿什么？", "周末天气怎么样？"],
   ],
   unreachable: ["The agent cannot be reached. Is it running?", "无法连接到服务，请确认它正在运行。"],
+  lostReply: [
+    "The agent cannot be reached, or its reply was lost. If you asked for a change, it may have gone through: check before you ask again.",
+    "无法连接到服务，或回复已丢失。如果你要求了某项操作，它可能已经执行，请先确认再重试。",
+  ],
+  lostConsent: [
+    "The reply was lost, so the change may have gone through. Press Yes again to hear how it went; it will not be made twice.",
+    "回复已丢失，这项操作可能已经执行。再按一次“是”可以查看结果，不会重复执行。",
+  ],
+  refused: [(status) => `The request failed (${status}).`, (status) => `请求未成功（${status}），请运行 edge-agent doctor 检查。`],
+  yes: ["Yes", "是"],
+  no: ["No", "否"],
+  restart: ["New conversation", "新对话"],
+  earlier: [(n) => `Show ${n} earlier`, (n) => `显示更早的 ${n} 条`],
+  fewer: ["Show fewer", "收起"],
   away: ["Not connected", "未连接"],
   starting: ["Starting", "正在启动"],
   token: ["Token", "令牌"],
@@ -17,7 +31,7 @@ const PHRASES = {
   tokenHelp: ["It stays in this browser. To see it, run this on the box:", "令牌只保存在此浏览器中。在设备上运行以下命令即可查看："],
   tokenRefused: ["That token was refused.", "令牌不正确。"],
   unlock: ["Unlock", "解锁"],
-  lock: ["Forget token", "清除令牌"],
+  lock: ["Lock", "锁定"],
 
   by_model: ["Model", "模型"],
   by_rules: ["Rules", "规则"],
@@ -28,15 +42,39 @@ const PHRASES = {
   declined: ["Declined", "未受理"],
   stepCount: [(n) => `${n} ${n === 1 ? "step" : "steps"}`, (n) => `${n} 步`],
   noTool: ["No action", "未调用工具"],
+  NEEDS_CONFIRMATION: ["Needs a yes", "等待确认"],
+  NEEDS_INPUT: ["Needs a reply", "等待回复"],
+  stepFailed: ["Not done", "未执行"],
+  ownersNote: ["", "还有给管理员的提示，可用 edge-agent trace 加追踪编号查看。"],
+  ownersReason: ["", "可运行 edge-agent doctor 查看原因。"],
   trace: ["Trace", "追踪编号"],
   PLANNING: ["Planning", "规划"],
   ACTING: ["Acting", "执行"],
   OBSERVING: ["Observing", "观察"],
   REASONING: ["Reasoning", "推理"],
 
-  forecast: ["Forecast", "天气预报"],
-  noHome: ["Ask about a place, or set a home:", "请询问某地的天气，或设置常住地："],
-  noForecast: ["No forecast is stored for these days. To get one:", "还没有这几天的预报，可运行："],
+  inbox: ["Messages", "消息"],
+  dismiss: ["Mark as read", "标为已读"],
+  jobs: ["Scheduled", "定时任务"],
+  noJobs: ["Nothing yet. Try “Warn me whenever frost is coming”.", "暂无任务。可以试试“有霜冻提前告诉我”。"],
+  next: [(when) => `Next: ${when}`, (when) => `下次：${when}`],
+  watching: ["Watching", "持续关注中"],
+  cancel: ["Cancel", "取消"],
+  endNow: ["Do it now", "立即执行"],
+  jobGone: ["That had already finished or been cancelled.", "该任务已经结束或已被取消。"],
+
+  homeTitle: ["Where do you live?", "你住在哪里？"],
+  town: ["Your town, for the weather", "所在城市，用于天气预报"],
+  save: ["Save", "保存"],
+  changeHome: ["Change home", "更改常住地"],
+  unknownTown: [
+    (town) => `I don't know “${town}”. Add its country, or try a larger town nearby.`,
+    (town) => `找不到“${town}”。请加上省份或国家，或换成附近较大的城市。`,
+  ],
+  noForecast: [
+    "No forecast is stored for these days. One is fetched when you ask and the device is online.",
+    "还没有这几天的预报。设备联网时，提问就会自动获取。",
+  ],
   dailyOnly: ["There are no hourly figures for this day.", "这一天没有逐小时数据。"],
   sample: ["Sample figures, not real weather", "示例数据，并非真实天气"],
   fetched: [(when) => `Fetched ${when}`, (when) => `获取于 ${when}`],
@@ -105,12 +143,12 @@ const PHRASES = {
   slow_call: [(n, tool) => `Calls to ${tool} over 2 s: ${n}`, (n, tool) => `${tool} 有 ${n} 次调用超过 2 秒`],
 };
 
-// The daemon gives its reasons in English. One that is not listed here is shown as it is.
+// The daemon gives its reasons in English. The Chinese page says where to find one that is not listed here.
 const REASONS = [
   [/^The board is keeping up.*/, "设备运行正常。"],
   [/^The strain is over.*/, "负载已回落，正在恢复。"],
-  [/^The level is set by this box.*/, "级别由本机设定。"],
-  [/^The level is set by the fleet.*/, "级别由集群设定。"],
+  [/^It was set by this box.*/, "级别由本机设定。"],
+  [/^It was set by the fleet.*/, "级别由集群设定。"],
   [/^Only (\d+) MB of memory.*/, "可用内存只剩 $1 MB，模型已卸载。"],
   [/^Memory is short.*/, "内存不足，模型已卸载。"],
   [/^The supply voltage.*/, "供电电压过低，请更换功率更大的电源。"],
@@ -121,11 +159,14 @@ const REASONS = [
   [/^The model takes ([\d.]+) s, against its usual ([\d.]+).*/, "模型耗时 $1 秒，平时为 $2 秒。"],
   [/^No model is built.*/, "尚未安装模型，请运行 edge-agent model pull。"],
   [/^The model's process (died|hung).*/, "模型进程已停止，正在重启。"],
+  [/^The daemon was too busy.*/, "服务太忙，没能及时处理这个问题，所以给了固定回答。"],
+  [/^The daemon is stopping.*/, "服务正在停止。"],
 ];
 
 let chinese = false;
 
 export const isChinese = () => chinese;
+export const language = () => (chinese ? "zh" : "en");
 export const locale = () => (chinese ? "zh-CN" : "en-GB");
 
 export function speak(language) {
@@ -138,10 +179,27 @@ export function say(key, ...values) {
   return typeof phrase === "function" ? phrase(...values) : phrase;
 }
 
-export function reason(english) {
-  const known = chinese && REASONS.find(([pattern]) => pattern.test(english));
-  return known ? english.replace(...known) : english;
+export const sayOr = (key, fallback) => say(key in PHRASES ? key : fallback);
+
+/** A reply goes to the agent in the language of its question, whatever the page's. */
+export const sayIn = (tongue, key) => PHRASES[key][+(tongue === "zh")];
+
+export function reason(english, fallback) {
+  if (!chinese) return english;
+  const known = REASONS.find(([pattern]) => pattern.test(english));
+  return known ? english.replace(...known) : say(fallback);
 }
+
+/** Providers' names, addresses and licences stay as they are. */
+export function credit(english) {
+  if (!chinese) return english;
+  return english.replace(/[^;]*air quality from[^;]*/g, " 空气质量来自 CAMS")
+    .replace(/Weather data (?:provided )?by /g, "天气数据来自 ")
+    .replace(/Summarised from (.+?)'s data/g, "根据 $1 的数据汇总");
+}
+
+export const moment = (time) =>
+  new Date(time).toLocaleString(locale(), { weekday: "short", day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
 
 export function duration(ms) {
   if (ms == null) return "–";
