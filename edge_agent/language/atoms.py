@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from edge_agent.language.data import all_words, phrases
@@ -10,6 +11,7 @@ from edge_agent.language.data import all_words, phrases
 T = TypeVar("T")
 
 LETTERS = "a-z\u00df-\u00f6\u00f8-\u024f"
+_PLAIN_FORMS = str.maketrans("İ：／～–—−’，", "i:/~---',")
 _ATOM = re.compile(rf"[0-9]+|[{LETTERS}]+(?:'(?!s\b)[a-z]{{1,2}}\b)?|'s\b|\S")
 
 
@@ -33,14 +35,21 @@ NOTHING = Atom("", -1, -1)
 
 def fold(text: str) -> str:
     """Lower case and one form of each character, with every offset kept."""
-    return text.translate(_variants()).lower()
+    return simplified(text).translate(_PLAIN_FORMS).lower()
+
+
+def simplified(text: str) -> str:
+    """Traditional Chinese characters as simplified ones. The length stays the same, so spans carry over."""
+    return text if text.isascii() else text.translate(_variants())
 
 
 @cache
 def _variants() -> dict[int, int]:
-    table = str.maketrans("İ：／～–—−’，", "i:/~---',")
-    for tables in all_words("text"):
-        table |= {ord(pair[0]): ord(pair[1]) for pair in tables.get("variants", "").split()}
+    """A language's `variants.txt` has a line of characters, and a line of their usual forms."""
+    table: dict[int, int] = {}
+    for path in Path(__file__).parent.glob("*/variants.txt"):
+        written, usual = path.read_text("utf-8").split()
+        table |= str.maketrans(written, usual)
     return table
 
 
@@ -73,7 +82,7 @@ class Phrases(Generic[T]):
     def listed(cls, lists: Iterable[tuple[str, T]]) -> "Phrases[T]":
         """From lists as the data files write them, each with the meaning of its phrases."""
         return cls(
-            (_ATOM.findall(phrase), meaning) for listed, meaning in lists for phrase in phrases(listed)
+            (_ATOM.findall(fold(phrase)), meaning) for listed, meaning in lists for phrase in phrases(listed)
         )
 
     def starting(self, atoms: Sequence[Atom], start: int) -> Iterator[tuple[int, list[T]]]:

@@ -85,10 +85,9 @@ def _either_or(atoms: Sequence[Atom], start: int, is_after_pause: bool) -> Itera
     for middle in (start + 1, start + 2):
         end = 2 * middle + 1 - start
         if end > listed_end and _after("repeating", atoms, middle) > middle:
-            word, again = (
-                [atom.text for atom in part] for part in (atoms[start:middle], atoms[middle + 1 : end])
-            )
-            yield from [end] if word == again and word[0].isalpha() else []
+            word = [atom.text for atom in atoms[start:middle]]
+            if word == [atom.text for atom in atoms[middle + 1 : end]] and word[0].isalpha():
+                yield end
 
 
 def _taking_back(
@@ -101,10 +100,8 @@ def _taking_back(
         if atom_at(atoms, end).text in _PAUSES:
             yield end, "correction" if has_words_before else "none"
         else:
-            yield (
-                end,
-                "correction" if has_words_before and is_after_pause and atoms[start].is_word else "negation",
-            )
+            is_reply = has_words_before and is_after_pause and atoms[start].is_word
+            yield end, "correction" if is_reply else "negation"
 
 
 def _with_silent_conditions(cues: Sequence[Found]) -> list[Found]:

@@ -26,9 +26,8 @@ def find_quantities(text: str, *, loose: bool = False) -> list[Mark]:
         end = max((reading[1] for reading in readings), default=start + 1)
         if number and (loose or _counts(atoms, start, number, readings[0])):
             if pair := in_pairs(atoms, start + _sign_length(atoms, start, number)):
-                found += _readings(
-                    atoms, start, pair._replace(value=pair.value * (-1 if number.value < 0 else 1))
-                )
+                sign = -1 if number.value < 0 else 1
+                found += _readings(atoms, start, pair._replace(value=sign * pair.value))
             found += readings
         start = end
     return [Mark(atoms[start].start, atoms[end - 1].end, quantity) for start, end, quantity in found]
@@ -245,7 +244,7 @@ def _is_in_id(atoms: Sequence[Atom], start: int, end: int) -> bool:
 
 
 def _is_pronoun(atoms: Sequence[Atom], start: int, end: int) -> bool:
-    """ "That one" and "the west one", but not "bed one" or "the zone one valve"."""
+    """In "that one" and "the west one", but not "bed one" or "the zone one valve"."""
     if _after("pronouns", atoms, start) != end:
         return False
     for first in range(start, max(0, start - 3), -1):

@@ -260,9 +260,18 @@ def test_words_that_a_reader_picked_are_read_loosely(words, wanted):
 
 
 CUES = {
-    "negation": ["don't start it", "never open that", "leave it alone", "别开水泵", "不要关"],
+    "negation": [
+        "don't start it",
+        "never open that",
+        "leave it alone",
+        "别开水泵",
+        "这个别关",
+        "一区别浇水",
+        "先不断电",
+        "不要关",
+    ],
     "condition": ["unless it rains, water", "如果下雨就关窗", "下雨就关窗", "等水烧开"],
-    "correction": ["bed 2, no sorry, bed 4", "bed 2, I mean 4", "三号，不对，四号"],
+    "correction": ["bed 2, no sorry, bed 4", "bed 2, I mean 4", "Start it. No.", "三号，不对，四号"],
     "reported": ["tell Tom to stop the pump", "she said open it", "他说把灯关了"],
     "question": ["is the pump on", "pump on?", "热不热", "门关了没", "灯开着吗", "需要不需要浇水"],
     "relative": ["up by two degrees", "raise it by one", "3 degrees warmer", "knock 10% off", "调高两度"],

@@ -3,10 +3,11 @@
 import re
 from functools import cache
 
+from edge_agent.language.atoms import simplified
 from edge_agent.weather.places import sources
 from edge_agent.weather.places.index import Entry, Index
 from edge_agent.weather.places.place import Span
-from edge_agent.weather.places.spelling import key_of, simplified
+from edge_agent.weather.places.spelling import key_of
 from edge_agent.weather.places.vocabulary import pattern, words
 
 _CODE = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{3}(?![A-Za-z0-9])")

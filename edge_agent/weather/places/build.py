@@ -12,13 +12,14 @@ from pathlib import Path
 from edge_agent.base.files import publish
 from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
+from edge_agent.language.atoms import simplified
 from edge_agent.types import JsonObject
 from edge_agent.weather.places import sources
 from edge_agent.weather.places.areas import add_areas
 from edge_agent.weather.places.china import add_divisions
 from edge_agent.weather.places.draft import Draft
 from edge_agent.weather.places.index import MAJOR_WEIGHT, index_path, is_current
-from edge_agent.weather.places.spelling import has_han, key_of, simplified
+from edge_agent.weather.places.spelling import has_han, key_of
 
 _FAME = 3
 _OUTRANKING_WEIGHT = 20_000_000

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
+from edge_agent.language.atoms import simplified
 from edge_agent.language.text import MAX_QUESTION_CHARS, clean, is_han, shorten
 from edge_agent.weather.places import aliases, coordinates
 from edge_agent.weather.places.index import Index
 from edge_agent.weather.places.place import CITY_POPULATION, Found, Place, Span, Unknown
 from edge_agent.weather.places.resolver import Resolver
-from edge_agent.weather.places.spelling import has_han, simplified
+from edge_agent.weather.places.spelling import has_han
 from edge_agent.weather.places.vocabulary import MAX_NAME_CHARS, is_here, pattern
 
 _IN_TOWN_KM, _ON_LAND_KM = 5, 400

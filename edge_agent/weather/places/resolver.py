@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from edge_agent.language.atoms import simplified
 from edge_agent.weather.places.aliases import airport_town, capital_of
 from edge_agent.weather.places.index import MAJOR_WEIGHT, Entry, Index
 from edge_agent.weather.places.place import Found, Place, Unknown, Via, distance_km
-from edge_agent.weather.places.spelling import has_han, key_of, outline, simplified, slips
+from edge_agent.weather.places.spelling import has_han, key_of, outline, slips
 from edge_agent.weather.places.vocabulary import pattern, words
 
 _MAX_WORDS, _MAX_CHARACTERS, _MAX_QUALIFIERS = 12, 30, 3

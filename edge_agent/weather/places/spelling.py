@@ -2,10 +2,9 @@
 
 import re
 import unicodedata
-from functools import cache
 
+from edge_agent.language.atoms import simplified
 from edge_agent.language.text import is_han
-from edge_agent.weather.places.sources import DATA
 
 _WORD = re.compile(r"[^\W_]+")
 _SHORT_FORMS = {"saint": "st", "sainte": "ste", "sankt": "st", "mount": "mt", "fort": "ft"}
@@ -14,11 +13,6 @@ _PLAIN_LETTERS = str.maketrans(
     | dict.fromkeys("ʻʼʾʿ", "")
 )
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
-
-
-def simplified(text: str) -> str:
-    """Traditional Chinese characters as simplified ones. The length stays the same, so spans carry over."""
-    return text if text.isascii() else text.translate(_simplifications())
 
 
 def has_han(text: str) -> bool:
@@ -47,9 +41,3 @@ def slips(key: str) -> set[str]:
 def outline(key: str) -> str:
     """The key with its vowels and doubled letters blurred, which is where long names get misspelt."""
     return re.sub(r"(.)\1+", r"\1", re.sub("[aeiouy]", "a", key))
-
-
-@cache
-def _simplifications() -> dict[int, int]:
-    old, new = (DATA / "traditional.txt").read_text(encoding="utf-8").split()
-    return str.maketrans(old, new)

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from edge_agent.language.atoms import simplified
 from edge_agent.weather.places.index import MAJOR_WEIGHT, Index
 from edge_agent.weather.places.place import Span
 from edge_agent.weather.places.resolver import Resolver
-from edge_agent.weather.places.spelling import key_of, simplified
+from edge_agent.weather.places.spelling import key_of
 from edge_agent.weather.places.vocabulary import characters, is_here, pattern, words
 
 _Kind = Literal["place", "doubtful", "word", "weather", "stray"]

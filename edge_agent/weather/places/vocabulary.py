@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from edge_agent.language import all_words
-from edge_agent.weather.places.spelling import simplified
+from edge_agent.language.atoms import simplified
 
 MAX_NAME_CHARS = 120
 
