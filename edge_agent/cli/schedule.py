@@ -70,15 +70,17 @@ def _run(arguments: argparse.Namespace) -> None:
 
 
 def _fire(settings: Settings, files: Sequence[Path], now: datetime | None, only: int | None = None) -> None:
-    from edge_agent.core.turn import Core
     from edge_agent.schedule.timekeeper import Timekeeper
 
     for path in files:
         if not path.is_file():
             raise EdgeAgentError(f"There is no file {path}. Check the path after --tools.")
     timekeeper = Timekeeper(lambda: now or datetime.now(UTC))
-    with closing(Core.assemble(settings, files)) as core, redirect_stdout(sys.stderr):
-        timekeeper.fire(core, only)
+    if timekeeper.has_work(settings):  # Most of cron's calls find none, and need not load any pack.
+        from edge_agent.core.turn import Core
+
+        with closing(Core.assemble(settings, files)) as core, redirect_stdout(sys.stderr):
+            timekeeper.fire(core, only)
     timekeeper.forward(settings)
 
 

@@ -2,8 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from edge_agent.language.wording import word_duration, word_list, word_recurrence
-from edge_agent.schedule.drafting import DAY_AHEAD, HOUR_AHEAD
+from edge_agent.language.marks import Quantity
+from edge_agent.language.wording import word_duration, word_list, word_quantity, word_recurrence
+from edge_agent.schedule.drafting import lead_of
 from edge_agent.schedule.job import Job, Watch
 from edge_agent.schedule.sentences import moment_of, say
 
@@ -59,10 +60,11 @@ def status_of(job: Job, now: datetime) -> str:
 
 
 def _watch_phrase(job: Job, watch: Watch) -> str:
-    when = watch.condition.read.args.get("when")
     phrase = say("once" if watch.is_once else "whenever", job.language, words=watch.condition.words)
-    horizon = "day_ahead" if when == DAY_AHEAD else "hour_ahead" if when == HOUR_AHEAD else None
-    return phrase + (say(horizon, job.language) if horizon else "")
+    if not (lead := lead_of(watch.condition)):
+        return phrase
+    hours = word_quantity(Quantity(lead // timedelta(hours=1), "hour"), job.language)
+    return phrase + say("ahead", job.language, hours=hours)
 
 
 def _conditions(job: Job) -> str:

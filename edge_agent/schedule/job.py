@@ -95,6 +95,7 @@ class Job:
 
     def to_json(self, now: datetime) -> JsonObject:
         upcoming = max(self.due, now) if self.watch else self.due
+        upcoming += timedelta(microseconds=999_999)  # So that it is due at the second that is shown.
         return {
             "id": str(self.id),
             "kind": "watch" if self.watch else self.kind,

@@ -111,9 +111,10 @@ def _setting(question: str, stretch: Stretch, times: Sequence[Mark]) -> Clause |
         for label in chain(bare.matching("timer"), bare.matching("timer_with_length") if times else ()):
             if not any_word("no_labels").search(_said(question, label)):
                 return _clause("timer", stretch, label=label, timing=_spans(times))
-    for text in bare.matching("remind"):
+    for text in chain(bare.matching("remind"), bare.matching("remind_with_time") if times else ()):
         timing = _timing(times, text)
-        whole_text = next(_Words.of(question, stretch, timing).matching("remind"), text)
+        rest = _Words.of(question, stretch, timing)
+        whole_text = next(chain(rest.matching("remind"), rest.matching("remind_with_time")), text)
         return _clause("remind", stretch, text=whole_text, timing=_spans(timing))
     return None
 

@@ -23,6 +23,7 @@ MAX_MESSAGES = 250
 """For each user, and as many routine ones again, which thus never push out a warning."""
 MAX_UNSENT = 50
 """For each address. After a long outage the oldest are in the inbox only."""
+_WAITING = "(due <= ?1 OR seen_at > ?1)"
 _MIGRATIONS = [
     [
         # AUTOINCREMENT: an id that was shown once never comes to mean another job or message.
@@ -71,9 +72,14 @@ class JobStore:
         found = self._database.read(lambda db: _jobs(db, "user = ?", user))
         return sorted(found, key=lambda job: job.watch is not None)
 
+    def has_work(self, now: datetime) -> bool:
+        """Cheap enough to ask twice a second."""
+        query = f"SELECT 1 FROM attempts UNION ALL SELECT 1 FROM jobs WHERE {_WAITING} LIMIT 1"
+        return self._database.read(lambda db: bool(db.execute(query, (now.timestamp(),)).fetchall()))
+
     def waiting(self, now: datetime, but: Collection[int]) -> list[Job]:
         """Everyone's jobs that are due, and those that have seen a later time than `now`."""
-        where = f"(due <= ?1 OR seen_at > ?1) AND id NOT IN ({', '.join(map(str, but))})"
+        where = f"{_WAITING} AND id NOT IN ({', '.join(map(str, but))})"
         return self._database.read(lambda db: _jobs(db, where, now.timestamp()))
 
     def add(self, job: Job) -> tuple[Job, bool]:

@@ -15,7 +15,7 @@ from edge_agent.schedule.firing import Firing, Performer
 from edge_agent.schedule.forwarding import Forwarder
 from edge_agent.schedule.job import Job
 from edge_agent.schedule.locks import locked
-from edge_agent.schedule.store import FILE_NAME, JobStore
+from edge_agent.schedule.store import JobStore
 
 LOOK_EVERY_S = 30.0
 _WITHOUT_TOOLS = 3
@@ -54,7 +54,12 @@ class Timekeeper:
                 with suppress(OSError), ExitStack() as stack:
                     stack.enter_context(locked(core.settings.paths, "daemon"))
                     self._presence = stack.pop_all()
-            self.fire(core)
+            if self.has_work(core.settings):
+                self.fire(core)
+
+    def has_work(self, settings: Settings) -> bool:
+        with closing(JobStore(settings)) as store:
+            return store.has_work(self._now())
 
     def close(self) -> None:
         """Waits for the job in hand, so that a clean stop leaves no change in doubt."""
@@ -65,8 +70,6 @@ class Timekeeper:
 
     def fire(self, core: Host, only: int | None = None) -> None:
         """Run all that is due, or only the job with this id."""
-        if not _has_store(core.settings):
-            return
         with locked(core.settings.paths, "firing"), closing(JobStore(core.settings)) as store:
             with suppress(EdgeAgentError):  # The endings must still get their turn on a full disk.
                 store.report_unfinished()
@@ -107,14 +110,10 @@ class Timekeeper:
         """A card that is full or has turned read-only must not leave a pump on."""
         job = firing.job
         is_owed = job.kind == "ending" and job.due <= firing.now and job.id not in self._ended_unrecorded
-        if is_owed and job in firing.store.jobs(job.user):
+        if is_owed and not firing.obstacle() and job in firing.store.jobs(job.user):
             self._ended_unrecorded.add(job.id)
             notices.report(firing.carry_out(job.due).text)
 
 
 def _place_in_line(job: Job) -> tuple[bool, int, datetime]:
     return job.watch is not None, _URGENCY.index(job.kind), job.due
-
-
-def _has_store(settings: Settings) -> bool:
-    return (settings.paths.data / FILE_NAME).exists()

@@ -23,8 +23,6 @@ from edge_agent.weather.places import Place
 _DAY = timedelta(days=1)
 _USUAL_TIME = time(9)
 """For a reminder "on Sunday"."""
-_INTO_A_PART_H = 2
-"""So the morning, which starts at six, means eight."""
 _MAX_COUNT = 1000
 
 
@@ -81,11 +79,16 @@ def _once(job: Job, at: Moment, home: Place | None) -> datetime:
     if at.clock:
         return on_the_clock(start.date(), start.time(), zone)
     is_part = at.end and at.end - at.at < _DAY and start.time() != time()
-    clock = (start + timedelta(hours=_INTO_A_PART_H)).time() if is_part else _USUAL_TIME
+    clock = (start + _into(at.end - at.at)).time() if at.end and is_part else _USUAL_TIME
     guess = on_the_clock(start.date(), clock, zone)
     if job.kind == "change" or guess <= now or at.at <= now or (at.end and guess >= at.end):
         raise Unschedulable("ask_clock")
     return guess
+
+
+def _into(part: timedelta) -> timedelta:
+    """How far into a part of the day its usual time lies: the morning starts at six and means eight."""
+    return timedelta(hours=2 if part > timedelta(hours=3) else 1 if part > timedelta(hours=1) else 0)
 
 
 def _repeating(job: Job, every: Recurrence, at: Moment | None, home: Place | None) -> Job:
@@ -114,7 +117,8 @@ def _time_of_day(job: Job, every: Recurrence, at: Moment | None) -> time:
     if at and at.clock:
         return job.local(at.at).time()
     if every.part:
-        return time(int(min(every.part[0] + _INTO_A_PART_H, sum(every.part) / 2) % 24))
+        start, end = (timedelta(hours=hour) for hour in every.part)
+        return time((start + _into(end - start)) // timedelta(hours=1) % 24)
     if job.kind == "change":
         raise Unschedulable("ask_clock")
     return _USUAL_TIME

@@ -18,6 +18,13 @@ def test_a_weather_watch_tells_once_for_each_event(owner):
     assert owner.run(at(12, "10:00")) == NOTHING
 
 
+@pytest.mark.parametrize("lead", ["three days ahead", "72 hours in advance"])
+def test_it_looks_as_far_ahead_as_it_is_told(owner, lead):
+    owner.forecast(MIDNIGHT, days=5, cold=range(75, 79))
+    owner.set(f"Warn me {lead} when frost is coming", at(10, "09:00"))
+    assert "-2" in owner.run(at(10, "09:00"))[1][0]
+
+
 def test_it_tells_again_only_when_clearly_worse(owner):
     owner.set("有霜冻提前告诉我", now := at(10, "09:00"))
     told = []
