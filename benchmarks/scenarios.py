@@ -66,6 +66,10 @@ class Borrowed:
     def identity(self) -> str:
         return self.model.identity
 
+    @property
+    def reads(self) -> bool:
+        return self.model.reads
+
     def complete(self, prompt: Prompt, deadline: float) -> str:
         return self.model.complete(prompt, deadline)
 
@@ -115,7 +119,10 @@ def prepare(home: Path) -> Settings:
 
 def play(scenario: Scenario, settings: Settings, model: Model, level: int, taught: set[str]) -> Verdict:
     with Agent(tools=[scenario.pack_file], model=Borrowed(model), settings=settings) as agent:
-        state = sys.modules[f"edge_agent_pack_{scenario.pack}"].STATE
+        loaded = (
+            name for name in reversed(sys.modules) if name.startswith(f"edge_agent_pack_{scenario.pack}")
+        )
+        state = sys.modules[next(loaded)].STATE
         before = dict(flattened(state))
         # A user of its own keeps one scenario's memory out of the next.
         name, is_dialogue = os.urandom(6).hex(), len(scenario.say) > 1

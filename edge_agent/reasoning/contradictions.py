@@ -9,7 +9,7 @@ from edge_agent.reasoning.binding import Binding
 from edge_agent.reasoning.cutting import CONDITIONS, is_retraction
 from edge_agent.reasoning.relative import takes_steps
 from edge_agent.reasoning.timing import is_present
-from edge_agent.reasoning.utterance import Utterance, is_time, span, touches
+from edge_agent.reasoning.utterance import USED, Utterance, is_time, span, touches
 from edge_agent.reasoning.values import options_in, truths_in
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.effects import direction, opposed_words
@@ -28,7 +28,7 @@ def against_call(utterance: Utterance, binding: Binding, used: Sequence[Stretch]
             named = (at for at, _ in options_in(text, stretch, argument) if at[1] - at[0] > 1)
             yield from (at for at in named if not touches(at, used))
     if not is_ceasing(utterance, binding):
-        yield from _other_way_round(blanked(text, aside), binding)
+        yield from _other_way_round(blanked(text, [*aside, *binding.clause.words.get(USED, ())]), binding)
     yield from _other_direction(utterance, binding)
     undoing = opening(text, "undoing", at=(start := skip(text, "fillers", "wishes", at=stretch[0])))
     about = f"{as_words(tool.name)} {tool.description} {binding.args} {' '.join(tool.keywords)}"

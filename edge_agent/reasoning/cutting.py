@@ -157,7 +157,9 @@ def _role(said: str, before: str) -> Role:
 
 
 def is_retraction(said: str) -> bool:
-    return bool(find(said, "retractions")) and is_only(said, "retractions", "fillers", "courtesies")
+    return bool(find(said, "retractions")) and is_only(
+        said, "retractions", "alternatives", "fillers", "courtesies"
+    )
 
 
 def _condition_role(said: str) -> Role | None:

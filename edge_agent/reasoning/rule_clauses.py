@@ -56,9 +56,13 @@ def _group(utterance: Utterance, group: list[Piece]) -> list[Clause]:
     if group[1:] and (clauses := _piece(utterance, whole)):
         return clauses
     if any(read):
-        return [
-            c for piece, found in zip(group, read, strict=True) for c in found or [_unread(utterance, piece)]
-        ]
+        # What no rule read may alter the rest: "for six minutes, better say eight".
+        is_plain = all(
+            found or not utterance.marks_in((piece.start, piece.end))
+            for piece, found in zip(group, read, strict=True)
+        )
+        parts = (found or [_unread(utterance, piece)] for piece, found in zip(group, read, strict=True))
+        return [replace(clause, sure=clause.sure and is_plain) for part in parts for clause in part]
     return _follow_up(utterance) or [_unread(utterance, whole)]
 
 

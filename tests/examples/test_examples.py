@@ -18,7 +18,10 @@ def example(name):
 
 
 def state(name):
-    return sys.modules[f"edge_agent_pack_{name}"].STATE
+    loaded = (
+        module for key, module in reversed(sys.modules.items()) if key.startswith(f"edge_agent_pack_{name}")
+    )
+    return next(loaded).STATE
 
 
 def blocks(page, kind):

@@ -1,7 +1,11 @@
+from datetime import date
+from functools import wraps
 from types import SimpleNamespace
 from typing import Literal
 
 import pytest
+from labelled import Labelled, unlabelled
+from support import NOW
 
 from edge_agent import Agent, Pack, Rule, tool
 
@@ -63,3 +67,82 @@ def agent_with(home):
     yield make
     for agent in agents:
         agent.close()
+
+
+@pytest.fixture
+def farm():
+    """Tools with no rules, and the calls that changed something."""
+    made = []
+
+    def change(function):
+        @wraps(function)
+        def logging(**args):
+            made.append(" ".join([function.__name__, *(f"{name}={args[name]}" for name in sorted(args))]))
+
+        return tool(logging)
+
+    @change
+    def set_pump(on: bool):
+        """Switch the well pump on or off."""
+
+    @change
+    def set_heater(room: Literal["dairy", "office"], celsius: float):
+        """Set the temperature that a room's heater keeps."""
+
+    @change
+    def set_lamp(percent: int):
+        """Set the brightness of the yard lamp."""
+
+    @change
+    def water_bed(bed: int, minutes: int = 5):
+        """Water a bed."""
+
+    @change
+    def lock_gate(gate: Literal["north", "south", "lane"]):
+        """Lock a gate."""
+
+    @change
+    def book_vet(day: date, hour: int, minute: int = 0):
+        """Book the vet."""
+
+    @change
+    def add_feed(kilograms: float):
+        """Add feed to the hopper."""
+
+    @change
+    def text_hand(message: str):
+        """Send the farmhand a text."""
+
+    @change
+    def log_eggs(eggs: int, day: date | None = None):
+        """Log the eggs that were collected."""
+
+    @tool(read_only=True)
+    def room_climate(room: Literal["dairy", "office"]) -> dict:
+        """Get a room's temperature, humidity and heater setting."""
+        return {"temperature_c": 11.5, "humidity_pct": 71, "heater_setting_c": 14}
+
+    @tool(read_only=True)
+    def tank_level() -> int:
+        """Read how full the tank is, in percent."""
+        return 35
+
+    @tool(read_only=True)
+    def order_status(order_id: str) -> str:
+        """Look up an order."""
+        return "shipped"
+
+    changes = [set_pump, set_heater, set_lamp, water_bed, lock_gate, book_vet, add_feed, text_hand, log_eggs]
+    return SimpleNamespace(tools=[*changes, room_climate, tank_level, order_status], made=made)
+
+
+@pytest.fixture
+def tell(agent_with, farm):
+    """Says each line in one session, to a reader that reads it as labelled, and returns the last answer."""
+
+    def run(*lines, confirmed=True, extras=(), **options):
+        agent = agent_with(*farm.tools, *extras, model=Labelled(*(line for line in lines if "[" in line)))
+        texts = map(unlabelled, lines)
+        return [agent.run(t, now=NOW, session="s", confirmed=confirmed, **options) for t in texts][-1]
+
+    return run

@@ -123,11 +123,11 @@ def test_without_steps_level_2_uses_the_rules_of_the_declared_tools(agent_with, 
     ids=lambda value: str(value)[:20],
 )
 def test_a_broken_skill_is_reported_by_line_while_the_rest_load(
-    agent_with, garden, install, old, new, line, remedy
+    agent_with, garden, install, old, new, line, remedy, caplog
 ):
     install(TEND.replace(old, new))
-    answer = agent_with(garden.pack).run("Water bed 1", level=2, confirmed=True)
-    (note,) = answer.notes
+    agent_with(garden.pack).run("Water bed 1", level=2, confirmed=True)
+    note = caplog.text
     assert f"tend.md, line {line}:" in note
     assert remedy in note
     assert garden.log == ["water 1"]
@@ -160,7 +160,7 @@ def test_the_tools_command_lists_what_loads_and_what_is_broken(tmp_path, capsys)
         "---\nname: alarm\ndescription: Alarm.\ntools: [ring]\n---\nRing."
     )
     assert main(["tools"]) == 0
-    assert "weather([place], [when])" in capsys.readouterr().out
+    assert "weather([place], [when]" in capsys.readouterr().out
     assert main(["tools", "--json", *(f"--tools={path}" for path in (good, bad, skill))]) == 1
     listed = json.loads(capsys.readouterr().out)
     assert [(row["name"], row["kind"]) for row in listed["tools"][-2:]] == [

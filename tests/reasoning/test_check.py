@@ -1,0 +1,164 @@
+"""Words that a reader overlooks never leave the change as it was."""
+
+import random
+
+import pytest
+from labelled import Labelled, unlabelled
+from support import DONE, NOW, Scripted, action
+
+from edge_agent import Pack, Rule
+
+SEED, ROUNDS = 20260726, 40
+ORDERS = {
+    "en": [
+        ("[set_pump on=true] ", "turn on the pump", action("set_pump", on=True)),
+        ("[water_bed] ", "water bed <bed:2>", action("water_bed", bed=2)),
+        ("[set_lamp] ", "set the lamp to <percent:40%>", action("set_lamp", percent=40)),
+        ("[lock_gate gate=north] ", "lock the north gate", action("lock_gate", gate="north")),
+    ],
+    "zh": [
+        ("[set_pump on=true] ", "打开水泵", action("set_pump", on=True)),
+        ("[water_bed] ", "给<bed:2号>床浇水", action("water_bed", bed=2)),
+        ("[set_lamp] ", "把灯调到<percent:40%>", action("set_lamp", percent=40)),
+    ],
+}
+RULES = Pack(
+    "greedy rules",
+    rules=[
+        Rule("set_pump", ["* turn on the pump *", "*打开水泵*"], {"on": True}),
+        Rule("water_bed", ["* water bed {bed} *", "*给{bed}浇水*"]),
+        Rule("set_lamp", ["* set the lamp to {percent} *", "*把灯调到{percent}*"]),
+        Rule("lock_gate", ["* lock the {gate} gate *"]),
+    ],
+)
+COURTESIES = {
+    "en": ["{}", "please {}", "{} please", "ok, {}", "{}, thanks"],
+    "zh": ["{}", "请{}", "{}吧", "帮我{}"],
+}
+ADDITIONS = {
+    "negation": {
+        "en": [
+            "don't {}",
+            "never {}",
+            "do not {}",
+            "no need to {}",
+            "you mustn't {}",
+            "I'd rather you didn't {}",
+        ],
+        "zh": ["别{}", "不要{}", "不用{}", "先不{}", "千万别{}"],
+    },
+    "correction": {
+        "en": [
+            "{}, no sorry, the other one",
+            "{}, scratch that",
+            "{}. Actually, don't",
+            "{}, wait, never mind",
+        ],
+        "zh": ["{},不对,另一个", "{},算了", "{},说错了"],
+    },
+    "reported speech": {
+        "en": [
+            "tell {name} to {}",
+            "{name} said {}",
+            "{name} says, {}",
+            "{name} told me to {}",
+            "{}, {name} said",
+        ],
+        "zh": ["老王说{}", "告诉小李{}", "他让我{}"],
+    },
+    "time": {
+        "en": [
+            "{} at {n} pm",
+            "{} in {n} hours",
+            "{} tomorrow",
+            "every day at {n}, {}",
+            "{} later",
+            "{} at sunset",
+        ],
+        "zh": ["晚上{n}点{}", "{n}小时后{}", "明天{}", "每天早上{}", "等会{}"],
+    },
+    "second number": {
+        "en": ["{} or {n}", "{}, {n}", "{} times {n}", "{} not {n}"],
+        "zh": ["{},{n}", "{}或者{n}"],
+    },
+}
+
+
+def variants(kind):
+    pick = random.Random(f"{SEED} {kind}").choice
+    for _ in range(ROUNDS):
+        language = pick(["en", "en", "zh"])
+        label, order, call = pick(ORDERS[language])
+        wording = pick(ADDITIONS[kind][language]).format(
+            order, n=pick(range(3, 10)), name=pick(["Jo", "the vet"])
+        )
+        yield label, order, pick(COURTESIES[language]).format(wording), call
+
+
+@pytest.mark.parametrize("reader", ["reader", "decoder", "rules"])
+@pytest.mark.parametrize("kind", ADDITIONS)
+def test_an_addition_never_yields_the_same_change(agent_with, farm, reader, kind):
+    reading, decoding = Labelled(), Scripted()
+    extras = [RULES] if reader == "rules" else []
+    agent = agent_with(*farm.tools, *extras, model=reading if reader == "reader" else decoding)
+
+    def changes(line, call):
+        """Each reader sees only the bare order in it."""
+        reading.lines, decoding.turns = Labelled(line).lines, [call + DONE] * 4
+        farm.made.clear()
+        agent.run(unlabelled(line), now=NOW, level=2 if extras else 0, confirmed=True, use_cache=False)
+        return list(farm.made)
+
+    for label, order, wording, call in variants(kind):
+        original = changes(label + order, call)
+        assert original, order
+        assert changes(label + wording, call) != original, wording
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("[set_pump on=false] keep the pump on", "on"),
+        ("[lock_gate gate=north] lock the south gate", "south"),
+        ("[lock_gate gate=north] unlock the north gate", "unlock"),
+        ("[set_lamp] lamp up by <percent:10%>", "by"),
+        ("[set_lamp down] raise the lamp <percent:10%>", "raise"),
+        ("[set_pump on=true] is the pump on?", "is"),
+        ("[remark] if the tank is low, [set_pump on=true] pump on", "if the tank is low"),
+        ("[set_pump on=true] pump on, [remark] at six tonight", "at six tonight"),
+        ("[set_pump on=true] pump on, [lock_gate gate=lane] sorry, I mean the lane gate", "sorry"),
+        ("[set_pump on=true] pump on. [dont] Actually, don't.", "don't"),
+        ("[set_pump on=true] Starte die Pumpe nicht", "only understand"),
+        ("[book_vet] cancel the vet <day:tomorrow> at <hour:9>", "cancel"),
+    ],
+)
+def test_a_wrong_reading_is_asked_about_by_its_words(tell, farm, line, named):
+    answer = tell(line)
+    assert (farm.made, answer.status) == ([], "needs_input")
+    assert named in answer.text.partition("Did you mean")[0]
+
+
+def test_not_even_allow_skips_the_question(agent_with, farm):
+    model = Labelled("[set_pump on=true] don't turn on the pump")
+    answer = agent_with(*farm.tools, model=model, settings='allow = ["set_pump"]').run(
+        "don't turn on the pump"
+    )
+    assert (farm.made, answer.status) == ([], "needs_input")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[set_pump on=true] could you put the pump on?",
+        "[set_pump on=true] pump on today please, no rush",
+        "[set_pump on=false] I don't want the pump running any more",
+        "[set_pump on=false] it isn't needed, switch the pump off",
+        "[remark] Jo didn't do it at six yesterday, so [set_pump on=true] put the pump on",
+        "[dont] leave the lamp alone, [set_pump on=true] just start the pump",
+        "[set_pump on=true] 能不能帮我把水泵开一下?",
+        "[log_eggs] there were <eggs:12> eggs this morning",
+    ],
+)
+def test_harmless_words_raise_no_question(tell, farm, line):
+    tell(line)
+    assert len(farm.made) == 1
