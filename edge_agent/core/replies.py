@@ -39,8 +39,8 @@ def is_bare(text: str) -> bool:
 
 
 def is_order(text: str) -> bool:
-    """With nothing waiting, "stop" and "cancel that" are no replies."""
-    return bool(find(text, "undoing", "off"))
+    """With nothing waiting, "stop" and "forget that" are no replies."""
+    return bool(find(text, "changing_verbs"))
 
 
 def consent_after(pending: Pending, utterance: Utterance) -> Consent | None:

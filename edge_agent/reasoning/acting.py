@@ -52,7 +52,9 @@ class Execution:
             return Outcome()
         ahead = intents
         while ahead and not self._must_stop:
-            reads = list(takewhile(self._is_plain_read, ahead))[: max(self._runner.steps_left, 0)]
+            reads = [*takewhile(self._is_plain_read, ahead[:1])]
+            reads += takewhile(lambda i: self._is_plain_read(i) and not i.leans, ahead[1:] if reads else ())
+            reads = reads[: max(self._runner.steps_left, 0)]
             with self._run.phase("ACTING"):
                 if reads:
                     finished = self._runner.run_side_by_side(
@@ -78,7 +80,12 @@ class Execution:
 
     def _is_plain_read(self, intent: Intent) -> bool:
         tool = self._tools.get(intent.call.tool) if intent.call else None
-        is_free = not intent.conditions and not intent.borrows and intent.timing == NOW
+        is_free = (
+            not (intent.leans and self._done)
+            and not intent.conditions
+            and not intent.borrows
+            and intent.timing == NOW
+        )
         return bool(tool and tool.read_only and not isinstance(tool, Skill) and is_free)
 
     def _may_run(self, intent: Intent, intents: Sequence[Intent]) -> bool:

@@ -12,7 +12,7 @@ from edge_agent.language.marks import Duration, Mark, Moment, Name, Quantity
 from edge_agent.language.names import find_levels
 from edge_agent.language.units import dimension
 from edge_agent.reasoning.labels import is_labelled, listed_with, without_nouns
-from edge_agent.reasoning.utterance import Utterance, is_time, span, touches
+from edge_agent.reasoning.utterance import USED, Utterance, is_time, span, touches
 from edge_agent.reasoning.values import codes_in, measures, options_in, truths_in, value_of
 from edge_agent.tools.arguments import Argument, arguments_of
 from edge_agent.tools.pack import BuiltInPack
@@ -72,7 +72,7 @@ def bind(utterance: Utterance, clause: Clause, taken: Iterable[Stretch] = ()) ->
     binding = Binding(clause, tool, dict(clause.options), used=[*clause.withdrawn, *taken])
     if utterance.toolbox.is_built_in(tool):
         _bind_words(utterance, binding)
-    else:
+    elif tool.function or USED not in clause.words:  # A decoder's call to a caller's tool stays as it is.
         _Binder(utterance, binding).bind()
     known = {*arguments_of(tool), TIMING}
     binding.used += (
@@ -169,6 +169,11 @@ class _Binder:
             values = [value for m in marks if (value := self._value(m, argument)) is not None]
             if values and not touches(stretch, self._unusable):
                 self._binding.give(argument, values[:1], [stretch])
+        if argument.is_required and argument in self._binding.missing and not self._other_numbers(argument):
+            self._binding.used.append(stretch)  # It will be asked for.
+
+    def _other_numbers(self, argument: Argument) -> bool:
+        return any(a is not argument and a.kind in _FROM_MARKS for a in self._arguments)
 
     def _plainly_meant(self, argument: Argument) -> None:
         """By the noun beside a number, by its unit, or by an option's name."""
@@ -261,7 +266,8 @@ class _Binder:
         used = [span(found) for found in marks]
         values = [self._value(self._dated(found, argument), argument) for found in marks]
         if argument.kind == "label" or (argument.kind == "amount" and argument.is_list):
-            free = [m for m in self._fitting(argument, span(self._clause)) if not touches(m, used)]
+            free = [m for m in self._free(span(self._clause)) if self._value(m, argument) is not None]
+            free = [m for m in free if argument.is_list or not measures(m)]
             more, stretch = listed_with(self._text, marks[-1], free, argument, self._clause.role != "call")
             values, used = values + more, [*used, stretch]
         self._binding.give(argument, values, used)

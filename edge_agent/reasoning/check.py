@@ -14,7 +14,7 @@ from edge_agent.reasoning.relative import takes_steps
 from edge_agent.reasoning.timing import is_present
 from edge_agent.reasoning.utterance import Utterance, is_time, span, touches
 from edge_agent.tools.arguments import arguments_of
-from edge_agent.tools.vocabulary import blanked, find, is_named, is_only, listed, skip
+from edge_agent.tools.vocabulary import blanked, find, is_named, is_only, listed
 
 
 class Check:
@@ -70,7 +70,7 @@ class Check:
             self._text[found.end : binding.clause.end],
         )
         whole = before + said + after
-        is_inside_order = mood(whole) == "order" and len(before) > skip(whole, "fillers", "wishes")
+        is_inside_order = mood(whole) == "order" and bool(find(before, "changing_verbs"))
         is_preamble = _is_preamble(before + said, after)
         harmless = {
             "negation": is_preamble or is_ceasing(self._utterance, binding),

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from edge_agent.language.clause import TIMING, Clause, Stretch
-from edge_agent.language.marks import Recurrence
 from edge_agent.reasoning.binding import Binding, bind
 from edge_agent.reasoning.check import Check
 from edge_agent.reasoning.comparisons import Criterion, criterion_in
@@ -14,7 +13,7 @@ from edge_agent.reasoning.guards import conditions_of, negated
 from edge_agent.reasoning.reading import Act, Condition, Intent, Reading, Timing
 from edge_agent.reasoning.relative import takes_steps
 from edge_agent.reasoning.sharing import is_elliptical, open_subjects, share
-from edge_agent.reasoning.timing import NOW, timing_of
+from edge_agent.reasoning.timing import NOW, is_appointment, timing_of
 from edge_agent.reasoning.utterance import Utterance, span
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.vocabulary import find, is_named, opening, skip
@@ -105,7 +104,7 @@ def _time(utterance: Utterance, part: _Part, binding: Binding) -> None:
             part.timing, part.timed = timing_of(rest, now)
         elif part.is_change and not is_named(binding.tool.name, "recording_verbs"):
             part.timing = timing_of(rest, now)[0]
-        elif not part.is_change and any(isinstance(found.value, Recurrence) for found in rest):
+        elif not part.is_change and any(map(is_appointment, rest)) and "?" not in part.words:
             part.timing, part.timed = timing_of(rest, now)
 
 

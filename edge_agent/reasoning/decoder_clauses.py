@@ -112,8 +112,10 @@ def _as_given(utterance: Utterance, clause: Clause, call: Call) -> Clause:
         for a in arguments_of(tool).values()
     )
     for found in utterance.marks_in(span(clause)):
-        is_copied = isinstance(found.value, Quantity) and found.value.number in values
-        if is_copied or (is_time(found) and takes_times):
+        is_copied = isinstance(found.value, Quantity) and (
+            found.value.number in values or (values and not tool.function)
+        )
+        if is_copied or (is_time(found) and (takes_times or (tool.read_only and not tool.function))):
             used.append(span(found))
     return replace(clause, options=call.args, words={**clause.words, USED: tuple(used)})
 

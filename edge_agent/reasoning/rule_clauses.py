@@ -13,7 +13,7 @@ from edge_agent.reasoning.cutting import CONDITIONS, Piece, body, cut
 from edge_agent.reasoning.moods import mood
 from edge_agent.reasoning.owners_rules import by_function, by_pattern
 from edge_agent.reasoning.timing import is_present
-from edge_agent.reasoning.utterance import Utterance, is_time, span
+from edge_agent.reasoning.utterance import USED, Utterance, is_time, span
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.pack import BuiltInPack, Pack
 from edge_agent.tools.relevance import relevance
@@ -166,7 +166,8 @@ def _is_own(utterance: Utterance, clause: Clause, stretch: Stretch) -> bool:
     """Whether no argument comes from the shared start, nor is a free text, which any words would fill."""
     arguments = arguments_of(utterance.toolbox.tools[clause.tool or ""])
     captured = {name: found for name, found in clause.words.items() if name in arguments}
-    return all(
+    adds = captured or any(start >= stretch[0] for start, _ in clause.words[USED])
+    return bool(adds) and all(
         found[0][0] >= stretch[0] and arguments[name].kind != "text" for name, found in captured.items()
     )
 

@@ -41,5 +41,11 @@ def is_present(found: Mark, now: datetime) -> bool:
     )
 
 
+def is_appointment(found: Mark) -> bool:
+    """Such as "every morning", which asks for a briefing, as the "daily" of "the daily total" does not."""
+    every = found.value
+    return isinstance(every, Recurrence) and bool(every.part or every.sun or "BYHOUR" in every.rule)
+
+
 def _is_over(moment: Moment, now: datetime) -> bool:
     return not moment.sun and (moment.end or moment.at) < now

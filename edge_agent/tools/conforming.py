@@ -34,6 +34,7 @@ def conform(schema: JsonObject, value: Any, now: datetime, name: str = "") -> An
         return _currency(value)
     # Options that are listed only in the description: "cups" is meant for 'cup'.
     listed = re.findall(r"""(?<!\w)['"]([^'"]{1,40})['"]""", about)
+    listed = [option for option in listed if option.replace(" ", "").isalpha() and value not in listed]
     return next((option for option in listed if terms(value) and terms(option) == terms(value)), value)
 
 

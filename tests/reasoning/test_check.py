@@ -122,7 +122,7 @@ def test_an_addition_never_yields_the_same_change(agent_with, farm, reader, kind
         ("[lock_gate gate=north] lock the south gate", "south"),
         ("[lock_gate gate=north] unlock the north gate", "unlock"),
         ("[set_lamp] lamp up by <percent:10%>", "by"),
-        ("[set_lamp down] raise the lamp <percent:10%>", "raise"),
+        ("[set_heater room=dairy down] raise the dairy <celsius:2 degrees>", "raise"),
         ("[set_pump on=true] is the pump on?", "is"),
         ("[remark] if the tank is low, [set_pump on=true] pump on", "if the tank is low"),
         ("[set_pump on=true] pump on, [remark] at six tonight", "at six tonight"),

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from support import DONE, Scripted, action
 
 from edge_agent import EdgeAgentError
+from edge_agent.base import notices
 from edge_agent.cli import main
 from edge_agent.tools.skills.files import load_skill
 
@@ -123,11 +124,13 @@ def test_without_steps_level_2_uses_the_rules_of_the_declared_tools(agent_with, 
     ids=lambda value: str(value)[:20],
 )
 def test_a_broken_skill_is_reported_by_line_while_the_rest_load(
-    agent_with, garden, install, old, new, line, remedy, caplog
+    agent_with, garden, install, old, new, line, remedy
 ):
     install(TEND.replace(old, new))
-    agent_with(garden.pack).run("Water bed 1", level=2, confirmed=True)
-    note = caplog.text
+    with notices.collect() as notes:
+        agent = agent_with(garden.pack)
+    agent.run("Water bed 1", level=2, confirmed=True)
+    (note,) = notes
     assert f"tend.md, line {line}:" in note
     assert remedy in note
     assert garden.log == ["water 1"]
