@@ -46,7 +46,7 @@ def _build(model: Entry, source: Path | None) -> None:
             ) from error
         from edge_agent.cli.progress import progress_bar
 
-        with progress_bar(f"Building {model.name}") as advance:
+        with progress_bar(f"Fetching and building {model.name}") as advance:
             build(model, paths, source, advance)
     print(f"{model.name} is ready: {built} ({built.stat().st_size / 1e6:.0f} MB)")
 

@@ -63,7 +63,7 @@ def tune(options: argparse.Namespace) -> None:
         target = options.output or core.settings.paths.models / f"{options.file.stem}-tuned.gguf"
         if target.suffix.lower() != ".gguf":
             raise EdgeAgentError(f"{target} does not end in .gguf. Name the model's file after --output.")
-        _tune(core, entry("default"), target.absolute(), options)
+        _tune(core, entry("reader"), target.absolute(), options)
     packs = [word for path in options.tools for word in ("--tools", str(path))]
     model = str(target.absolute())
     print(f"Try it:  {shlex.join(['edge-agent', 'chat', '--model', model, *packs])}")
@@ -72,42 +72,37 @@ def tune(options: argparse.Namespace) -> None:
 
 def _tune(core: "Core", shipped: "Entry", target: Path, options: argparse.Namespace) -> None:
     from edge_agent.cli.progress import progress_bar
-    from edge_agent.llm.convert import convert
-    from edge_agent.llm.engine import Weights
+    from edge_agent.llm.catalogue import entry
     from edge_agent.llm.pull import base_folder, install, pull
-    from edge_agent.llm.spelling import Speller
+    from edge_agent.llm.reader.convert import convert_reader
+    from edge_agent.reasoning.model_clauses import specs
     from edge_agent.tuning import owner
     from edge_agent.tuning.evaluation import read_cases
 
-    cases = read_cases(options.file, core.toolbox)
+    cases, tools = read_cases(options.file, core.toolbox), specs(core.toolbox)
     learnt, held_out = owner.split(cases)
+    owner.lines_of(cases, tools)
+    if not entry("default").built_path(core.settings.paths).exists():
+        raise EdgeAgentError("The default model is not built yet. Run `edge-agent model pull` first.")
+    source = options.source and options.source / shipped.name
+    base, adapter = base_folder(shipped, source), _writable(target).with_suffix(".safetensors")
     if not (untuned := shipped.built_path(core.settings.paths)).exists():
-        pull(shipped, core.settings.paths, options.source)
-    speller, general = Speller(Weights(untuned, vocabulary_only=True).tokenize), core.settings.general
-    course = owner.Course(speller, core.toolbox, f"{general.role} {general.task}")
-    course.check(cases)
-    base, adapter = base_folder(shipped, options.source), _writable(target).with_suffix(".safetensors")
+        pull(shipped, core.settings.paths, source)
     before = _marks(core, untuned, held_out)
     print(f"Held-out examples before: {_figure(before)}")
-    packs = course.packs(learnt, options.tokens)
-    tokens = sum(len(pack.tokens) for pack in packs)
-    print(f"Training on {len(learnt)} examples and a replay, {tokens:,} tokens in all.")
+    steps = -(-options.tokens // owner.TOKENS_PER_STEP) if options.tokens else owner.steps_for(len(learnt))
+    print(f"Training on {len(learnt)} examples and a replay, in {steps} steps.")
     print("If it is interrupted, the same command goes on from the last checkpoint.", flush=True)
 
-    from edge_agent.tuning.trainer import train
+    from edge_agent.tuning.trainer import tune_further
 
+    assert shipped.adapter_path
     with progress_bar("Training") as advance:
-        train(
-            base,
-            packs,
-            adapter,
-            owner.taught_tools(learnt),
-            start=shipped.adapter_path,
-            learning_rate=owner.LEARNING_RATE,
-            progress=lambda step, steps, loss: advance(step, steps),
+        tune_further(
+            base, shipped.adapter_path, adapter, owner.lines_of(learnt, tools), tools, steps, advance
         )
     with progress_bar("Building") as advance:
-        install(target, lambda partial: convert(base, adapter, partial, shipped.quantization, advance))
+        install(target, lambda partial: convert_reader(base, adapter, partial, shipped.quantization, advance))
     after = _marks(core, target, held_out)
     print("".join(f"{_miss(mark)}\n\n" for mark in after if not mark.right), end="")
     print(f"Held-out examples after: {_figure(after)}")

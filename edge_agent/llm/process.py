@@ -45,7 +45,7 @@ class LocalModel:
     @property
     def identity(self) -> str:
         try:
-            files = [(path, path.stat()) for path in self._files]
+            files = [(path, path.stat()) for path in self.files]
         except OSError:
             return f"{self.path} missing"
         return " ".join(
@@ -53,7 +53,7 @@ class LocalModel:
         )
 
     @property
-    def _files(self) -> list[Path]:
+    def files(self) -> list[Path]:
         return [self.path, self._reader] if self._reader and self.reads else [self.path]
 
     @property
@@ -109,7 +109,7 @@ class LocalModel:
         if time.monotonic() < self._retry_at:
             raise ModelUnavailable(self._fault)
         command = [sys.executable, "-P", "-m", "edge_agent.llm.worker", str(self._threads)]
-        command += map(str, self._files)
+        command += map(str, self.files)
         # numpy's products here are small, so its threads would only cost memory.
         # OpenMP's long default spin turns a busy box's milliseconds into seconds.
         environment = {"GOMP_SPINCOUNT": "3000", **os.environ, "OPENBLAS_NUM_THREADS": "1"}

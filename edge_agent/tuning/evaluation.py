@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,12 @@ from edge_agent.core.ladder.descent import RULES
 from edge_agent.core.request import Request
 from edge_agent.core.turn import Core
 from edge_agent.errors import EdgeAgentError
+from edge_agent.language.clause import Clause
 from edge_agent.language.text import MAX_QUESTION_CHARS, clean
+from edge_agent.llm.model import ModelUnavailable
 from edge_agent.memory import Memory
+from edge_agent.reasoning.model_clauses import model_clauses, specs
+from edge_agent.reasoning.run import HandDown
 from edge_agent.tools.conforming import conform
 from edge_agent.tools.ledger import key_of
 from edge_agent.tools.pack import Pack
@@ -27,6 +31,7 @@ from edge_agent.tools.skills.skill import Skill
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.traces import TraceLog
+from edge_agent.tuning.markup import Line, Part, parse_line
 from edge_agent.types import Call, JsonObject
 
 MAX_EXAMPLES_BYTES = 16 << 20
@@ -43,6 +48,8 @@ class Case:
     text: str
     calls: tuple[Call, ...]
     """Empty if no tool should be called."""
+    line: Line | None = None
+    """An example that is written as a lesson is scored on its whole reading."""
 
 
 @dataclass(frozen=True)
@@ -65,12 +72,24 @@ def read_cases(path: Path, toolbox: Toolbox) -> list[Case]:
         raise EdgeAgentError(f"{path} is a JSON list. Put one example on each line, with no [ ] around them.")
     for where, row in json_lines(text, str(path)):
         try:
-            cases.append(Case(where, _text(row), _calls(row, toolbox)))
+            cases.append(
+                _lesson(where, row, toolbox)
+                if "lesson" in row
+                else Case(where, _text(row), _calls(row, toolbox))
+            )
         except InvalidValue as error:
             raise EdgeAgentError(f"{where}: {error}") from None
     if not cases:
         raise EdgeAgentError(f"{path} has no examples. {_FORM}")
     return cases
+
+
+def _lesson(where: str, row: JsonObject, toolbox: Toolbox) -> Case:
+    try:
+        line = parse_line(clean(str(row["lesson"])), {tool.name: tool for tool in specs(toolbox)})
+    except ValueError as error:
+        raise InvalidValue(f'the "lesson" cannot be read: {error}.') from None
+    return Case(where, _text({"text": line.text}), (), line)
 
 
 def _text(row: JsonObject) -> str:
@@ -117,7 +136,35 @@ def evaluate(core: Core, cases: Sequence[Case], level: int) -> Iterator[Mark]:
         with closing(Memory(scratch)) as memory, closing(TraceLog(scratch)) as traces:
             rehearsal = replace(core, toolbox=toolbox, memory=memory, traces=traces)
             for number, case in enumerate(cases):
-                yield _mark(rehearsal, case, level, user=f"example {number}")
+                yield (
+                    _read(core, case, level)
+                    if case.line
+                    else _mark(rehearsal, case, level, f"example {number}")
+                )
+
+
+def _read(core: Core, case: Case, level: int) -> Mark:
+    """Each clause as a call, with its act and its copied words among the arguments."""
+    assert case.line
+    wanted, deadline = _clauses(case.text, case.line.parts), time.monotonic() + _PATIENCE_S
+    if level >= RULES or not core.model.reads:
+        return Mark(case, wanted, (), "A lesson is scored on a model with a reader, at level 0 or 1.")
+    try:
+        clauses = model_clauses(core.model, core.toolbox, case.text, case.line.after, deadline)
+    except (ModelUnavailable, HandDown) as error:
+        return Mark(case, wanted, (), str(error))
+    return Mark(case, wanted, _clauses(case.text, clauses))
+
+
+def _clauses(text: str, clauses: Sequence[Clause | Part]) -> tuple[Call, ...]:
+    def call(clause: Clause | Part) -> Call:
+        words = {name: " ".join(text[a:b] for a, b in found) for name, found in clause.words.items()}
+        way = {} if clause.way == "to" else {"way": clause.way}
+        return Call(
+            f"{clause.role} {clause.tool or ''}".strip().removeprefix("call "), clause.options | words | way
+        )
+
+    return tuple(call(clause) for clause in clauses if clause.role != "remark")
 
 
 def _mark(core: Core, case: Case, level: int, user: str) -> Mark:
@@ -132,8 +179,8 @@ def _mark(core: Core, case: Case, level: int, user: str) -> Mark:
     ]
     return Mark(
         case,
-        tuple(_as_received(call, core.toolbox, now.date()) for call in case.calls),
-        tuple(_as_received(call, core.toolbox, now.date()) for call in made),
+        tuple(_as_received(call, core.toolbox, now) for call in case.calls),
+        tuple(_as_received(call, core.toolbox, now) for call in made),
         " ".join(answer.notes) if level < RULES <= answer.level else None,
     )
 
@@ -148,10 +195,10 @@ def _harmless(packs: Sequence[Pack]) -> list[Pack]:
     return [replace(pack, tools=[pretending(tool) for tool in pack.tools]) for pack in packs]
 
 
-def _as_received(call: Call, toolbox: Toolbox, today: date) -> Call:
+def _as_received(call: Call, toolbox: Toolbox, now: datetime) -> Call:
     tool = toolbox.tools[call.tool]
     try:
-        return Call(call.tool, _typed(tool, conform(tool.parameters, call.args, today)))
+        return Call(call.tool, _typed(tool, conform(tool.parameters, call.args, now)))
     except InvalidValue:  # The agent stopped to ask for one argument before it checked the others.
         return call
 

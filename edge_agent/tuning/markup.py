@@ -2,16 +2,20 @@
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from edge_agent.errors import EdgeAgentError
+from edge_agent.language.clause import Stretch
+from edge_agent.language.text import clean
+from edge_agent.llm.model import ToolSpec
 from edge_agent.types import Call, JsonObject
 
-Stretch = tuple[int, int]
+REPLAY = Path(__file__).with_name("replay")
+"""The lessons that are installed, for `tune` to mix in against forgetting."""
 
 _TOOL = re.compile(r"(read|change) (\w+)\((.*?)\) (.+)")
 _AFTER = re.compile(r"\(after ([^)]+)\) *")
@@ -26,15 +30,6 @@ _TYPES: dict[str, JsonObject] = {
 }
 _WITHOUT_TOOL = ("none", "remark", "dont", "foreign")
 _CONDITIONS = ("if", "unless", "whenever")
-
-
-@dataclass(frozen=True)
-class LessonTool:
-    name: str
-    description: str
-    parameters: JsonObject
-    read_only: bool
-    built_in: bool = False
 
 
 @dataclass
@@ -58,8 +53,12 @@ class Line:
     parts: list[Part]
     withdrawn: list[Stretch] = field(default_factory=list)
     after: Call | None = None
-    partial: bool = False
-    """From a source that labels no options, so that a missing one says nothing."""
+    follows: bool = False
+    """It leans on `after`."""
+    labelled: Literal["all", "calls", "words", "not weather"] = "all"
+    """An owner's example may give only the calls, and a public set only the copied words, or less."""
+    unoffered: Collection[str] = ()
+    """Tools that its writer did not know of, and that may well fit."""
 
 
 @dataclass
@@ -67,12 +66,12 @@ class Kit:
     """An imagined owner's tools, the built-in ones included, and requests to them."""
 
     title: str
-    tools: dict[str, LessonTool]
+    tools: dict[str, ToolSpec]
     lines: list[Line] = field(default_factory=list)
 
 
 @cache
-def built_in() -> dict[str, dict[str, LessonTool]]:
+def built_in() -> dict[str, dict[str, ToolSpec]]:
     """The standing tools and Home Assistant's, by the title of their pack."""
     packs = Path(__file__).with_name("built_in.txt").read_text("utf-8").split("\n== ")[1:]
     rows = (pack.splitlines() for pack in packs)
@@ -82,7 +81,7 @@ def built_in() -> dict[str, dict[str, LessonTool]]:
 def read_kits(path: Path) -> list[Kit]:
     kits: list[Kit] = []
     faults = []
-    for number, row in enumerate(map(str.strip, path.read_text("utf-8").splitlines()), 1):
+    for number, row in enumerate(map(clean, path.read_text("utf-8").splitlines()), 1):
         try:
             if row.startswith("== "):
                 home = built_in()["home-assistant"] if row.startswith("== home-assistant") else {}
@@ -99,7 +98,7 @@ def read_kits(path: Path) -> list[Kit]:
     return kits
 
 
-def _tool(row: str, is_built_in: bool) -> LessonTool:
+def _tool(row: str, is_built_in: bool) -> ToolSpec:
     if not (declared := _TOOL.fullmatch(row)):
         raise ValueError("write a tool as `read name(argument: type) Description.`")
     effect, name, arguments, description = declared.groups()
@@ -111,15 +110,15 @@ def _tool(row: str, is_built_in: bool) -> LessonTool:
             raise ValueError(f"{kind!r} is no type")
         properties[argument] = _TYPES.get(kind) or {"type": "string", "enum": kind.split("|")}
     parameters = {"type": "object", "properties": properties, "required": required}
-    return LessonTool(name, description, parameters, effect == "read", is_built_in)
+    return ToolSpec(name, description, parameters, effect == "read", is_built_in)
 
 
-def parse_line(row: str, tools: Mapping[str, LessonTool]) -> Line:
+def parse_line(row: str, tools: Mapping[str, ToolSpec]) -> Line:
     line, opened = Line("", []), None
     if after := _AFTER.match(row):
         name, *pairs = after[1].split()
         line.after = Call(_named(name, tools).name, dict(_pairs(pairs)))
-        row = row[after.end() :]
+        line.follows, row = True, row[after.end() :]
     if not row.startswith("["):
         raise ValueError("a request starts with a label")
     for label, name, words, tilde, plain, stray in _PIECE.findall(row):
@@ -141,7 +140,7 @@ def parse_line(row: str, tools: Mapping[str, LessonTool]) -> Line:
     return line
 
 
-def _part(label: list[str], start: int, tools: Mapping[str, LessonTool]) -> Part:
+def _part(label: list[str], start: int, tools: Mapping[str, ToolSpec]) -> Part:
     role = label.pop(0) if label[0] in (*_WITHOUT_TOOL, *_CONDITIONS, "else") else "call"
     if not label and role != "else":
         return Part(role, start)
@@ -155,7 +154,7 @@ def _part(label: list[str], start: int, tools: Mapping[str, LessonTool]) -> Part
     return Part(role, start, tool=tool.name, options=options, way=way)
 
 
-def _named(name: str, tools: Mapping[str, LessonTool]) -> LessonTool:
+def _named(name: str, tools: Mapping[str, ToolSpec]) -> ToolSpec:
     if name not in tools:
         raise ValueError(f"this pack has no tool {name}")
     return tools[name]
@@ -168,7 +167,7 @@ def _pairs(words: list[str]) -> Iterator[tuple[str, str]]:
         yield name, value
 
 
-def _option(tool: LessonTool, name: str, value: str) -> Any:
+def _option(tool: ToolSpec, name: str, value: str) -> Any:
     schema = tool.parameters["properties"].get(name, {})
     options = {option.replace(" ", "_"): option for option in schema.get("enum", ())}
     options |= {"true": True, "false": False} if schema.get("type") == "boolean" else {}
@@ -177,7 +176,7 @@ def _option(tool: LessonTool, name: str, value: str) -> Any:
     return options[value]
 
 
-def _check_words(part: Part, name: str, tools: Mapping[str, LessonTool]) -> None:
+def _check_words(part: Part, name: str, tools: Mapping[str, ToolSpec]) -> None:
     schema = tools[part.tool].parameters["properties"].get(name) if part.tool else None
     is_copied = schema and "enum" not in schema and schema["type"] != "boolean"
     if not is_copied and not (name == "timing" and part.tool):

@@ -1,109 +1,156 @@
-"""SmolLM2 with a low-rank adapter, written for training on a CPU.
-
-transformers and peft would do, but this form fuses the projections, lets many requests share one tool
-list within a sequence, and scores only the tokens that the grammar allows.
-"""
+"""The encoder with a low-rank adapter and the reader's heads, written for training on a CPU."""
 
 import json
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
 from edge_agent.base.files import publish
-from edge_agent.llm.convert import FUSED
-from edge_agent.llm.transcript import LAYOUT_VERSION
-from edge_agent.tuning.packing import Pack
+from edge_agent.llm.convert import Safetensors
+from edge_agent.llm.reader.convert import FUSED, embedding_blocks, kept_pieces
+from edge_agent.llm.reader.format import READER_VERSION
+from edge_agent.llm.reader.heads import SHARPNESS, WIDTH, Array, Heads, shapes
+from edge_agent.llm.reader.pieces import Vocabulary
+from edge_agent.llm.reader.reader import Reader
+from edge_agent.llm.reader.scores import Encoded
 
-RANK = 20
+RANK = 32
 SCALE = 2.0
-_PRODUCTS = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
-"""Without the processor's own instructions, bfloat16 is emulated and far slower than float32."""
+_ATTENTION_HEADS = 12
+_EPSILON = 1e-12
+_DROPOUT = 0.1
+_ATTENTION_GROUPS = 3
+"""Texts of like length attend together, so that little is padded."""
 
 
-class Adapted(nn.Module):
-    def __init__(self, weight: Tensor) -> None:
+class LowRank(nn.Module):
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
         super().__init__()
-        self.weight = weight.to(_PRODUCTS)
+        self.weight, self.bias = weight, bias
         self.down = nn.Parameter(torch.empty(RANK, weight.shape[1]).uniform_(-1, 1) / weight.shape[1] ** 0.5)
         self.up = nn.Parameter(torch.zeros(weight.shape[0], RANK))
 
     def forward(self, x: Tensor) -> Tensor:
-        x, down, up = x.to(_PRODUCTS), self.down.to(_PRODUCTS), self.up.to(_PRODUCTS)
-        return functional.linear(x, self.weight).addmm_(functional.linear(x, down), up.T, alpha=SCALE).float()
+        frozen = functional.linear(x, self.weight, self.bias)
+        return frozen.addmm_(functional.linear(x, self.down), self.up.T, alpha=SCALE)
 
 
-class Layer(nn.Module):
-    def __init__(
-        self, weights: dict[str, Tensor], prefix: str, heads: tuple[int, int], epsilon: float
-    ) -> None:
+class Block(nn.Module):
+    def __init__(self, weights: Safetensors, prefix: str) -> None:
         super().__init__()
-        self.qkv, self.out, self.gate_up, self.down = (
-            Adapted(torch.cat([weights.pop(f"{prefix}.{member}.weight") for member in members]))
+        self.qkv, self.out, self.expand, self.shrink = (
+            LowRank(*_pair(weights, *(f"{prefix}.{member}" for member in members)))
             for members in FUSED.values()
         )
-        self.attention_norm = weights[f"{prefix}.input_layernorm.weight"].float()
-        self.mlp_norm = weights[f"{prefix}.post_attention_layernorm.weight"].float()
-        self.heads, self.epsilon = heads, epsilon
+        self.attention_norm = _pair(weights, f"{prefix}.attention.output.LayerNorm")
+        self.output_norm = _pair(weights, f"{prefix}.output.LayerNorm")
 
-    def forward(self, x: Tensor, cos: Tensor, sin: Tensor, mask: Tensor) -> Tensor:
-        queries, keys = self.heads
-        projected = self.qkv(_normed(x, self.attention_norm, self.epsilon))
-        turning, v = projected.view(1, len(x), queries + 2 * keys, -1).split([queries + keys, keys], 2)
-        turned = torch.addcmul(turning * cos, turning.roll(turning.shape[-1] // 2, -1), sin)
-        q, k = torch.split(turned.transpose(1, 2), [queries, keys], 1)
-        attended = functional.scaled_dot_product_attention(q, k, v.transpose(1, 2), mask, enable_gqa=True)
-        x = x + self.out(attended.transpose(1, 2).reshape(x.shape))
-        gate, up = self.gate_up(_normed(x, self.mlp_norm, self.epsilon)).chunk(2, -1)
-        result: Tensor = x + self.down(functional.silu(gate) * up)
-        return result
+    def forward(
+        self, x: Tensor, groups: Sequence[tuple[Tensor, Tensor]], order: Tensor, learning: bool
+    ) -> Tensor:
+        projected, attended = self.qkv(x), []
+        for rows, real in groups:
+            padded = projected.index_select(0, rows.flatten()).view(*rows.shape, 3, _ATTENTION_HEADS, -1)
+            seen = functional.scaled_dot_product_attention(
+                *padded.permute(2, 0, 3, 1, 4), real[:, None, None]
+            )
+            attended.append(seen.transpose(1, 2).reshape(-1, WIDTH))
+        gathered = self.out(torch.cat(attended).index_select(0, order))
+        x = _normed(x + _dropped(gathered, learning), self.attention_norm)
+        return _normed(x + _dropped(self.shrink(functional.gelu(self.expand(x))), learning), self.output_norm)
 
 
-class Network(nn.Module):
-    def __init__(self, base: Path) -> None:
+class ReaderNetwork(nn.Module):
+    def __init__(self, base: Path, keys: Sequence[str]) -> None:
         super().__init__()
-        config = json.loads((base / "config.json").read_text("utf-8"))
-        weights = load_file(base / "model.safetensors")
-        heads = (config["num_attention_heads"], config["num_key_value_heads"])
-        self.epsilon: float = config["rms_norm_eps"]
-        self.layers = nn.ModuleList(
-            Layer(weights, f"model.layers.{n}", heads, self.epsilon)
-            for n in range(config["num_hidden_layers"])
+        weights, pieces = Safetensors(base / "model.safetensors"), kept_pieces(base)
+        layers = json.loads((base / "config.json").read_text("utf-8"))["num_hidden_layers"]
+        self.keys, self.vocabulary = list(keys), Vocabulary(dict(pieces.values()))
+        self.embedding = torch.from_numpy(np.concatenate(list(embedding_blocks(weights, list(pieces)))))
+        self.positions = torch.from_numpy(
+            weights.read("embeddings.position_embeddings.weight")
+            + weights.read("embeddings.token_type_embeddings.weight")[0]
         )
-        self.embedding = weights["model.embed_tokens.weight"].float()
-        self.final_norm = weights["model.norm.weight"].float()
-        head_size = config["hidden_size"] // heads[0]
-        self.frequencies = config["rope_theta"] ** -(torch.arange(0, head_size, 2) / head_size)
+        self.norm = _pair(weights, "embeddings.LayerNorm")
+        self.layers = nn.ModuleList(Block(weights, f"encoder.layer.{n}") for n in range(layers))
+        # torch takes no dot in a parameter's name.
+        self.heads = nn.ParameterDict(
+            {n.replace(".", "/"): torch.zeros(s) for n, s in shapes(len(keys)).items()}
+        )
 
-    def forward(self, pack: Pack) -> Tensor:
-        """The summed loss of the pack's choices, each among its allowed tokens only."""
-        angles = torch.tensor(pack.positions)[:, None, None] * self.frequencies
-        cos, sin = torch.cat([angles.cos()] * 2, -1), torch.cat([-angles.sin(), angles.sin()], -1)
-        branches = torch.tensor(pack.branches)
-        visible = ((branches[:, None] == branches) | (branches == 0)).tril()
-        mask = torch.zeros(visible.shape).masked_fill(~visible, -torch.inf)
-        x = self.embedding[pack.tokens]
+    def forward(self, texts: Sequence[Sequence[int]], learning: bool = False) -> Encoded:
+        spans = [range(start, end) for start, end in pairwise(accumulate(map(len, texts), initial=0))]
+        tokens = torch.tensor([token for text in texts for token in text])
+        x = _normed(
+            self.embedding[tokens] + self.positions[[n for t in texts for n in range(len(t))]], self.norm
+        )
+        x = _dropped(x, learning)
+        groups, order = _attention_groups(spans)
         for layer in self.layers:
-            x = layer(x, cos, sin, mask)
-        hidden = _normed(x[[choice.after for choice in pack.choices]], self.final_norm, self.epsilon)
-        losses = [
-            -(self.embedding[list(choice.allowed)] @ state).log_softmax(0)[choice.allowed.index(choice.token)]
-            for choice, state in zip(pack.choices, hidden, strict=True)
-        ]
-        return torch.stack(losses).sum()
+            x = layer(x, groups, order, learning)
+        return Encoded(tokens, _dropped(x, learning), [span[1:-1] for span in spans])
+
+    def torch_heads(self) -> Heads:
+        return Heads(torch, {name.replace("/", "."): weight for name, weight in self.heads.items()})
+
+    def reader(self) -> Reader:
+        """The network as it is now, reading as its GGUF file would without rounding."""
+
+        def encode(tokens: Sequence[int]) -> Array:
+            with torch.no_grad():
+                return self([tokens]).states.numpy()
+
+        heads = Heads(np, {name.replace("/", "."): w.detach().numpy() for name, w in self.heads.items()})
+        return Reader(self.vocabulary, encode, heads, self.keys)
+
+    def favour_unseen_tools(self, logits: float) -> None:
+        """Tools that it was taught score higher than any owner's will, which makes "no tool" too strong."""
+        with torch.no_grad():
+            self.heads["tool/mix"][-1] += logits / SHARPNESS
 
     def load_adapter(self, path: Path) -> None:
         self.load_state_dict({name: tensor.float() for name, tensor in load_file(path).items()})
 
-    def save_adapter(self, path: Path, tools: Sequence[str]) -> None:
+    def save_adapter(self, path: Path, sure: float) -> None:
         partial = path.with_suffix(".partial")
-        metadata = {"layout": str(LAYOUT_VERSION), "scale": str(SCALE), "tools": ",".join(tools)}
-        save_file({name: tensor.half() for name, tensor in self.state_dict().items()}, partial, metadata)
+        about = {"version": READER_VERSION, "scale": SCALE, "keys": self.keys, "sure": sure}
+        save_file(
+            {n: tensor.half() for n, tensor in self.state_dict().items()},
+            partial,
+            {"reader": json.dumps(about)},
+        )
         publish(partial, path)
 
 
-def _normed(x: Tensor, weight: Tensor, epsilon: float) -> Tensor:
-    return functional.rms_norm(x, weight.shape, weight, epsilon)
+def _attention_groups(spans: Sequence[range]) -> tuple[list[tuple[Tensor, Tensor]], Tensor]:
+    """Each group's padded rows and which of them are real; and each row's place among the padded ones."""
+    by_length, size = sorted(spans, key=len), -(-len(spans) // _ATTENTION_GROUPS)
+    groups = []
+    for first in range(0, len(spans), size):
+        starts, stops = torch.tensor([(span.start, span.stop) for span in by_length[first : first + size]]).T
+        rows = starts[:, None] + torch.arange(int((stops - starts).max()))
+        groups.append((rows.minimum(stops[:, None] - 1), rows < stops[:, None]))
+    rows, real = (torch.cat([group[part].flatten() for group in groups]) for part in (0, 1))
+    return groups, real.nonzero()[:, 0][rows[real].argsort()]
+
+
+def _pair(weights: Safetensors, *names: str) -> tuple[Tensor, Tensor]:
+    """The stacked weights and biases of these modules."""
+    weight, bias = (
+        np.concatenate([weights.read(f"{n}.{part}") for n in names]) for part in ("weight", "bias")
+    )
+    return torch.from_numpy(weight), torch.from_numpy(bias)
+
+
+def _dropped(x: Tensor, learning: bool) -> Tensor:
+    return functional.dropout(x, _DROPOUT, learning)
+
+
+def _normed(x: Tensor, norm: tuple[Tensor, Tensor]) -> Tensor:
+    return functional.layer_norm(x, (WIDTH,), *norm, _EPSILON)

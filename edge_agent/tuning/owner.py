@@ -1,31 +1,36 @@
-"""Teaching the default model an owner's tools, without losing what it knows."""
+"""Teaching the reader an owner's tools, without losing what it knows."""
 
 import random
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
 from itertools import islice
+from typing import Any
 
 from edge_agent.errors import EdgeAgentError
-from edge_agent.language.text import clean
+from edge_agent.language.clause import Stretch
+from edge_agent.language.marking import mark
+from edge_agent.language.marks import Quantity
 from edge_agent.llm.model import ToolSpec
-from edge_agent.llm.spelling import Speller
-from edge_agent.llm.transcript import MAX_CALLS
-from edge_agent.reasoning.moods import mood
-from edge_agent.tools.toolbox import Toolbox
-from edge_agent.tuning import questions
-from edge_agent.tuning.curriculum import BUILT_IN, curriculum, lesson_of, mixed_levels
+from edge_agent.llm.reader import labels
+from edge_agent.tuning.batches import Batch, batches, cycled
 from edge_agent.tuning.evaluation import Case
-from edge_agent.tuning.example import Example
-from edge_agent.tuning.packing import Lesson, Pack, packed, script_of
+from edge_agent.tuning.markup import REPLAY, Line, Part, built_in, read_kits
 from edge_agent.types import Call
 
 MIN_EXAMPLES = 5
-LEARNING_RATE = 5e-4
+LEARNING_RATE = 3e-4
+TOKENS_PER_STEP = 900
 _HELD_OUT_SHARE = 0.2
-_PASSES = 4
-_MIN_TOKENS = 32_000
-"""Twenty steps: fewer hardly move the adapter."""
+_PASSES = 6
+_MIN_STEPS = 40
+_OWN_LINES, _STANDING_LINES = 20, 12
 _FAULTS_SHOWN = 20
+
+
+class Unlearnable(Exception):
+    """No amount of training could make this example come true."""
 
 
 def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
@@ -43,93 +48,76 @@ def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
     )
 
 
-def taught_tools(cases: Sequence[Case]) -> list[str]:
-    return sorted({tool.name for tool in BUILT_IN} | {call.tool for case in cases for call in case.calls})
+def steps_for(examples: int) -> int:
+    return max(2 * _PASSES * examples // _OWN_LINES, _MIN_STEPS)
 
 
-class Course:
-    """Examples laid out as the agent with this toolbox and these instructions will meet them."""
+def lines_of(cases: Sequence[Case], tools: Sequence[ToolSpec]) -> list[Line]:
+    """Each example as a lesson. Those that cannot be one are refused, by line."""
+    lines, faults = [], []
+    for case in cases:
+        try:
+            lines.append(case.line or _line(case, {tool.name: tool for tool in tools}))
+        except Unlearnable as fault:
+            faults.append(f"{case.where}: {fault}")
+    if faults:
+        more = [f"… and {len(faults) - _FAULTS_SHOWN} more."] if faults[_FAULTS_SHOWN:] else []
+        raise EdgeAgentError("\n".join(["Mend these examples first.", *faults[:_FAULTS_SHOWN], *more]))
+    return lines
 
-    def __init__(self, speller: Speller, toolbox: Toolbox, instructions: str = "") -> None:
-        self._speller, self._toolbox, self._instructions = speller, toolbox, clean(instructions)
 
-    def check(self, cases: Sequence[Case]) -> None:
-        """Refuse, by line, the examples that no amount of training could make come true."""
-        faults = [f"{case.where}: {fault}" for case in cases if (fault := self._fault(case))]
-        if faults:
-            more = [f"… and {len(faults) - _FAULTS_SHOWN} more."] if faults[_FAULTS_SHOWN:] else []
-            raise EdgeAgentError("\n".join(["Mend these examples first.", *faults[:_FAULTS_SHOWN], *more]))
+def course(lines: Sequence[Line], tools: Sequence[ToolSpec]) -> Iterator[Batch]:
+    """In turn: the owner's examples among weather questions, and another owner's lessons.
 
-    def packs(self, cases: Sequence[Case], tokens: int | None = None) -> list[Pack]:
-        """Half the owner's examples, a quarter weather beside the owner's tools, a quarter the curriculum.
+    The same input gives the same batches, which is what lets an interrupted run resume.
+    """
+    rng = random.Random(0)
+    kits = [kit for path in sorted(REPLAY.glob("*.txt")) for kit in read_kits(path)]
+    weather = [
+        line for kit in kits for line in kit.lines if {part.tool for part in line.parts} == {"weather"}
+    ]
+    own, standing = cycled(lines, rng), cycled(weather, rng)
+    known = built_in()["built-in"]
+    offered = known | {
+        t.name: replace(t, built_in=False) for t in tools if not (t.built_in and t.name in known)
+    }
+    for replayed in batches(kits, [], rng):
+        yield Batch(list(offered.values()), [*islice(own, _OWN_LINES), *islice(standing, _STANDING_LINES)])
+        yield replayed
 
-        The same input gives the same packs, which is what lets an interrupted run resume.
-        """
-        rng = random.Random(0)
-        examples = [Example(case.text, case.calls) for case in cases]
-        if tokens is None:
-            one_pass = sum(len(pack.tokens) for pack in self._packed(examples, rng))
-            tokens = max(2 * _PASSES * one_pass, _MIN_TOKENS)
-        own = _within(self._passes(examples, rng), tokens // 2)
-        weather = _within(self._weather(rng), tokens // 4)
-        replay = _within(curriculum(self._speller, tokens // 4, seed=0), tokens // 4)
-        packs = own + weather + replay
-        rng.shuffle(packs)
-        return packs
 
-    def _passes(self, examples: Sequence[Example], rng: random.Random) -> Iterator[Pack]:
-        while True:
-            yield from self._packed(examples, rng)
+def _line(case: Case, tools: dict[str, ToolSpec]) -> Line:
+    parts, start = [], 0
+    for call in case.calls:
+        parts.append(part := _part(call, tools[call.tool], case.text, start))
+        start = max((end for found in part.words.values() for _, end in found), default=start)
+    if not parts:
+        return Line(case.text, [Part("none", 0)], labelled="calls")
+    if len({part.start for part in parts}) < len(parts):
+        raise Unlearnable('it does not show where each call\'s words begin. Write it as a "lesson".')
+    return Line(case.text, parts, labelled="calls")
 
-    def _weather(self, rng: random.Random) -> Iterator[Pack]:
-        # What no built-in tool fits is left out here, since one of the owner's may fit it.
-        english, chinese = (
-            (example for example in questions.generate(rng, language) if example.calls)
-            for language in ("en", "zh")
+
+def _part(call: Call, tool: ToolSpec, text: str, start: int) -> Part:
+    part, chosen = Part("call", start, tool=call.tool), labels.choices(tool)
+    for name, given in call.args.items():
+        values = given if isinstance(given, list) else [given]
+        if name in chosen:
+            part.options[name] = values[0]
+        else:
+            part.words[name] = [_located(name, value, text, start) for value in values]
+    return part
+
+
+def _located(name: str, value: Any, text: str, start: int) -> Stretch:
+    """Where a value is said: after `start` if it can be."""
+    marks = mark(text, datetime.now(UTC))
+    found = [(m.start, m.end) for m in marks if isinstance(m.value, Quantity) and m.value.number == value]
+    words = str(value).lower()
+    found = found or [(at, at + len(words)) for at in range(len(text)) if text.lower().startswith(words, at)]
+    if not found:
+        raise Unlearnable(
+            f"the {name} {value!r} is not in the text. The model copies values, "
+            "so use the text's own words, or give the argument a Literal type."
         )
-        while True:
-            yield from self._packed([*islice(english, 24), *islice(chinese, 16)], rng)
-
-    def _packed(self, examples: Sequence[Example], rng: random.Random) -> list[Pack]:
-        lessons = [self._lesson(example) for example in rng.sample(examples, len(examples))]
-        lessons.sort(key=lambda lesson: [tool.name for tool in lesson.prompt.tools])
-        packs = list(packed(self._speller, mixed_levels(lessons, rng), max_lesson_tokens=1 << 14))
-        return rng.sample(packs, len(packs))
-
-    def _lesson(self, example: Example) -> Lesson:
-        offered = self._toolbox.offered(example.text, {call.tool for call in example.calls})
-        tools = tuple(ToolSpec(tool.name, clean(tool.description), tool.parameters) for tool in offered)
-        return lesson_of(example, tools, self._instructions)
-
-    def _fault(self, case: Case) -> str | None:
-        if len(case.calls) > MAX_CALLS:
-            return f"an example may have at most {MAX_CALLS} calls. Split it."
-        for call in case.calls:
-            if not self._toolbox.tools[call.tool].read_only and mood(case.text) in (
-                "question",
-                "prohibition",
-            ):
-                return (
-                    f"{call.tool} changes something, and this text does not order that. "
-                    "Word it as an order, or mark the tool read_only=True."
-                )
-            for name, value in call.args.items():
-                if not self._is_reachable(case.text, [Call(call.tool, {name: value})]):
-                    return (
-                        f"the {name} {value!r} is not in the text. The model copies values, "
-                        "so use the text's own words, or give the argument a Literal type."
-                    )
-        return None if self._is_reachable(case.text, case.calls) else "the model cannot make these calls."
-
-    def _is_reachable(self, text: str, calls: Sequence[Call]) -> bool:
-        return script_of(self._speller, self._lesson(Example(text, tuple(calls)))) is not None
-
-
-def _within(packs: Iterable[Pack], tokens: int) -> list[Pack]:
-    """The first packs that fit into `tokens`, and at least one."""
-    taken: list[Pack] = []
-    for pack in packs:
-        if (tokens := tokens - len(pack.tokens)) < 0 and taken:
-            break
-        taken.append(pack)
-    return taken
+    return min(found, key=lambda stretch: stretch[0] < start)

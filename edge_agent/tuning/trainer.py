@@ -1,79 +1,90 @@
-"""The training loop: one pass over the packs, on every core, with checkpoints."""
+"""The reader's training loop, with checkpoints."""
 
-import hashlib
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import json
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import torch
-from torch import Tensor
 
 from edge_agent.base.files import publish
-from edge_agent.tuning.network import Network
-from edge_agent.tuning.packing import Pack
+from edge_agent.language.text import as_words
+from edge_agent.llm.convert import Safetensors
+from edge_agent.llm.model import ToolSpec
+from edge_agent.llm.reader.reader import label_tokens
+from edge_agent.tuning import owner
+from edge_agent.tuning.batches import Batch
+from edge_agent.tuning.loss import loss_of
+from edge_agent.tuning.markup import Line
+from edge_agent.tuning.network import ReaderNetwork
 
-PACKS_PER_STEP = 4
-_WARM_UP_STEPS = 12
-_CHECKPOINT_STEPS = 20
+_WARM_UP_STEPS = 30
+_CHECKPOINT_STEPS = 50
+_HEADS_RATE = 2.5
+"""The heads start from nothing, so they learn this much faster than the adapter."""
+
+
+def start_keys(network: ReaderNetwork) -> None:
+    """Point each built-in option at the meaning of its name, which a rare one has few lessons to find."""
+    names = [as_words(key.rpartition("=")[2]) if "=" in key else "" for key in network.keys]
+    with torch.no_grad():
+        encoded = network([label_tokens(network.vocabulary, name) for name in names])
+        means = torch.stack([encoded.states[span.start : span.stop].mean(0) for span in encoded.spans])
+        named = torch.tensor([bool(name) for name in names])
+        means = torch.nn.functional.normalize(means - means[named].mean(0)) * named[:, None]
+        network.heads["keys/mean"][:-1] = 1.5 * means.T
+        network.heads["tokens"][-1] = -3.0
+
+
+def tune_further(
+    base: Path,
+    shipped: Path,
+    target: Path,
+    lines: Sequence[Line],
+    tools: Sequence[ToolSpec],
+    steps: int,
+    progress: Callable[[int, int], None],
+) -> None:
+    """Go on from the shipped adapter with an owner's lessons, and write the result to `target`."""
+    about = json.loads(Safetensors(shipped).metadata["reader"])
+    network = ReaderNetwork(base, about["keys"])
+    network.load_adapter(shipped)
+    checkpoint = target.with_suffix(f".{zlib.crc32(repr((lines, tools, steps)).encode()):08x}.checkpoint")
+    lessons = owner.course(lines, tools)
+    train(network, lessons, steps, owner.LEARNING_RATE, checkpoint, lambda step, _, __: progress(step, steps))
+    network.save_adapter(target, about["sure"])
 
 
 def train(
-    base: Path,
-    packs: Sequence[Pack],
-    target: Path,
-    tools: Sequence[str],
-    *,
-    start: Path | None = None,
-    learning_rate: float = 1e-3,
-    progress: Callable[[int, int, float], None] = lambda step, steps, loss: None,
+    network: ReaderNetwork,
+    batches: Iterator[Batch],
+    steps: int,
+    rate: float,
+    checkpoint: Path,
+    progress: Callable[[int, int, float], None],
 ) -> None:
-    """Write an adapter to `target`. An interrupted run on the same packs resumes from its checkpoint."""
-    torch.manual_seed(0)
-    # A thread for each pack beats threads within each small product, and a busy core stalls no other.
-    torch.set_num_threads(1)
-    network = Network(base)
-    if start:
-        network.load_adapter(start)
-    parameters = list(network.parameters())
-    optimizer = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=0.0, fused=True)
-    steps = [packs[n : n + PACKS_PER_STEP] for n in range(0, len(packs), PACKS_PER_STEP)]
-    fingerprint = hashlib.sha256(str([pack.tokens for pack in packs]).encode()).hexdigest()[:8]
-    checkpoint = target.with_suffix(f".{fingerprint}.checkpoint")
-    first = _resume(checkpoint, network, optimizer)
-
-    def gradients(pack: Pack) -> tuple[float, Sequence[Tensor]]:
-        loss = network(pack)
-        return loss.item(), torch.autograd.grad(loss, parameters)
-
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, PACKS_PER_STEP)) as pool:
-        for step in range(first, len(steps)):
-            longest_first = sorted(steps[step], key=lambda pack: -len(pack.tokens))
-            losses, parts = zip(*pool.map(gradients, longest_first), strict=True)
-            for parameter, *shares in zip(parameters, *parts, strict=True):
-                parameter.grad = torch.stack(shares).sum(0)
-            torch.nn.utils.clip_grad_norm_(parameters, 1.0)
-            optimizer.param_groups[0]["lr"] = learning_rate * _schedule(step, len(steps))
-            optimizer.step()
-            progress(step + 1, len(steps), sum(losses) / sum(len(pack.choices) for pack in steps[step]))
-            if (step + 1) % _CHECKPOINT_STEPS == 0:
-                partial = checkpoint.with_suffix(".partial")
-                torch.save((step + 1, network.state_dict(), optimizer.state_dict()), partial)
-                publish(partial, checkpoint)
-                network.save_adapter(target, tools)
-    network.save_adapter(target, tools)
+    """An interrupted run resumes from `checkpoint`, so name that after the lessons."""
+    groups = [{"params": list(network.layers.parameters())}, {"params": list(network.heads.parameters())}]
+    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
+    first = 0
+    if checkpoint.exists():
+        first, weights, moments = torch.load(checkpoint, weights_only=True)
+        network.load_state_dict(weights)
+        optimizer.load_state_dict(moments)
+    for step, batch in enumerate(islice(batches, first, steps), first + 1):
+        share = min(step / min(_WARM_UP_STEPS, steps / 4), 1.0, (steps + 1 - step) / (0.7 * steps))
+        for group, factor in zip(optimizer.param_groups, (1.0, _HEADS_RATE), strict=True):
+            group["lr"] = rate * factor * share
+        torch.manual_seed(step)  # So that a resumed run adds the same noise.
+        optimizer.zero_grad()
+        loss = loss_of(network, batch)
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimizer.step()
+        progress(step, steps, loss.item())
+        if step % _CHECKPOINT_STEPS == 0:
+            partial = checkpoint.with_suffix(".partial")
+            torch.save((step, network.state_dict(), optimizer.state_dict()), partial)
+            publish(partial, checkpoint)
     checkpoint.unlink(missing_ok=True)
-
-
-def _schedule(step: int, steps: int) -> float:
-    """Warm up, hold, then fall to nothing over the last 60%."""
-    return min((step + 1) / min(_WARM_UP_STEPS, steps / 4), 1.0, (steps - step) / (0.6 * steps))
-
-
-def _resume(checkpoint: Path, network: Network, optimizer: torch.optim.Optimizer) -> int:
-    if not checkpoint.exists():
-        return 0
-    step, weights, moments = torch.load(checkpoint, weights_only=True)
-    network.load_state_dict(weights)
-    optimizer.load_state_dict(moments)
-    return int(step)

@@ -18,7 +18,7 @@ from edge_agent.llm.model import Exchange, ModelUnavailable, Prompt, ToolSpec, T
 from edge_agent.llm.process import LocalModel
 from edge_agent.llm.seal import seal_of
 from edge_agent.reasoning.protocol import parse
-from edge_agent.tuning.curriculum import BUILT_IN
+from training.decoder.curriculum import BUILT_IN
 
 pytestmark = pytest.mark.usefixtures("aarhus")
 UMBRELLA = "Should I pack an umbrella for tomorrow?"

@@ -17,7 +17,8 @@ _MODEL_OVERHEAD_MB = 50
 def memory_mb(model: Model) -> int:
     """What loading the model takes on this box."""
     try:
-        return (model.path.stat().st_size >> 20) + _MODEL_OVERHEAD_MB if isinstance(model, LocalModel) else 0
+        files = model.files if isinstance(model, LocalModel) else []
+        return (sum(path.stat().st_size for path in files) >> 20) + _MODEL_OVERHEAD_MB * bool(files)
     except OSError:
         return 0
 

@@ -15,7 +15,7 @@ TOKEN_TAGS = ("opens", "withdrawn", "timing", *KINDS)
 CLAUSE_TAGS = (*ROLES, *WAYS, "follows", "same_tool", "like_tool", "same_value", "no_option")
 _GAIN = 0.15
 """Keeps a step of the optimizer on a head about as large in effect as one on the adapter."""
-_SHARPNESS = 8.0
+SHARPNESS = 8.0
 
 
 def shapes(keys: int) -> dict[str, tuple[int, ...]]:
@@ -85,7 +85,7 @@ class Heads:
 
     def copies(self, states: Array, names: Array) -> Array:
         """Each token's score for each of an owner's arguments, given the mean states of their names."""
-        return _SHARPNESS * self._turned("copy.token", states) @ self._turned("copy.token", names).T
+        return SHARPNESS * self._turned("copy.token", states) @ self._turned("copy.token", names).T
 
     def texts(self, match: Match, states: Array, tokens: Array, runs: Runs) -> Texts:
         whole = self._turned(f"{match}.whole", runs.mean(states))
@@ -105,7 +105,7 @@ class Heads:
         # "It's noisy, that pump. Kill it" names the thing in another clause.
         nearby = xp.amax(pairs[requests.padded], 1) @ texts.shares.T
         own = (1 + mix[1]) * whole + (1 + mix[2]) * mentioned + (0.6 + mix[3]) * covered + mix[4] - 0.9
-        return _SHARPNESS * own + self._linear(f"{match}.around", pooled) * (nearby - 0.4) * 3
+        return SHARPNESS * own + self._linear(f"{match}.around", pooled) * (nearby - 0.4) * 3
 
     def _linear(self, name: str, states: Array) -> Array:
         weight = self._weights[name]

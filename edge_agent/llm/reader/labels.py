@@ -41,6 +41,12 @@ def copied(tool: ToolSpec) -> dict[str, tuple[str, str]]:
     }
 
 
+def may_recur(tool: ToolSpec, name: str) -> bool:
+    """Whether an argument's words may stand in several places: a list, or "the lights … upstairs"."""
+    is_list = tool.parameters["properties"][name].get("type") == "array"
+    return is_list or (tool.built_in and name == "target") or copied(tool)[name][0] != "string"
+
+
 def key(tool: str, argument: str, value: Any = None) -> str:
     """With no value: leaving the option out, or copying the argument."""
     return f"{tool}.{argument}" if value is None else f"{tool}.{argument}={value}"

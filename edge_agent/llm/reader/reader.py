@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from edge_agent.language.clause import Clause, Stretch
+from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.llm.model import ToolSpec
 from edge_agent.llm.reader import labels
 from edge_agent.llm.reader.heads import TOKEN_TAGS, Array, Heads, Match, Texts
@@ -19,6 +19,8 @@ from edge_agent.types import Call
 
 LABEL_TOKENS = 44
 """What the reader sees of a tool's description."""
+_GAP_COST = 3.0
+"""In logits, the most that one token can say against the run around it."""
 _KEPT_LABELS, _KEPT_LISTS = 512, 24
 _OPENS, _WITHDRAWN = TOKEN_TAGS.index("opens"), TOKEN_TAGS.index("withdrawn")
 
@@ -108,8 +110,9 @@ def _with_call(
         )
     chosen = {name: _likeliest(*choice) for name, choice in scores.options([tool])(n, tool, last).items()}
     names, copies = scores.copies([tool])(n, tool)
-    words = _stretches(pieces, [names[column] for column in copies.argmax(1)])
-    way, of_way = ("to", 1.0) if tool.read_only else _likeliest(labels.WAYS, scores.ways[n])
+    single = [name for name in names if name and name != TIMING and not labels.may_recur(tool, name)]
+    words = _stretches(pieces, _copied(names, copies, single))
+    way, of_way = (clause.way, 1.0) if tool.read_only else _likeliest(labels.WAYS, scores.ways[n])
     clause = replace(
         clause,
         tool=tool.name,
@@ -120,6 +123,19 @@ def _with_call(
     )
     of_options = 1.0 if tool.read_only and scores.knows(tool) else math.prod(p for _, p in chosen.values())
     return Guess(clause, confidence * of_tool * of_way * of_options)
+
+
+def _copied(names: Sequence[str | None], logits: Array, single: Sequence[str]) -> list[str | None]:
+    """Each token's argument. One that is `single` gets its best unbroken run, so a text has no holes."""
+    chosen = [names[column] for column in logits.argmax(1)]
+    for name in (name for name in single if name in chosen):
+        column = names.index(name)
+        lead = np.clip(logits[:, column] - np.delete(logits, column, 1).max(1), -_GAP_COST, _GAP_COST + 1)
+        sums = np.concatenate([[0.0], np.cumsum(lead)])
+        end = int((sums - np.minimum.accumulate(sums)).argmax())
+        start = int(sums[: end + 1].argmin())
+        chosen = [name if start <= n < end else None if old == name else old for n, old in enumerate(chosen)]
+    return chosen
 
 
 def _likeliest(values: Sequence[Any], logits: Array) -> tuple[Any, float]:

@@ -10,10 +10,10 @@ import re
 import tomllib
 from collections.abc import Iterator
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
-from edge_agent.tuning.example import Example
 from edge_agent.types import Call, JsonObject, Language
+from training.decoder.example import Example
 
 Grammar = dict[str, list[str]]
 
@@ -115,7 +115,7 @@ def _style_chinese(rng: random.Random, text: str) -> str:
 
 @cache
 def _grammar(language: Language) -> Grammar:
-    source = files("edge_agent.tuning").joinpath("data", f"questions_{language}.toml").read_text("utf-8")
+    source = (Path(__file__).with_name("data") / f"questions_{language}.toml").read_text("utf-8")
     rules = {name: list(_alternatives(body)) for name, body in tomllib.loads(source).items()}
     return rules | _places(language)
 

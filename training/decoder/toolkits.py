@@ -11,11 +11,11 @@ from edge_agent.base.files import read_toml
 from edge_agent.language.text import language_of
 from edge_agent.llm.model import Exchange, Prompt, ToolSpec, Triple
 from edge_agent.llm.transcript import Reply
-from edge_agent.tuning.packing import Lesson
 from edge_agent.types import Call, JsonObject
+from training.decoder.packing import Lesson
 
 FOLDER = Path(__file__).parent / "data" / "toolkits"
-_MARKER = re.compile(r"<(\w+)(?:=([^:>]*))?:([^>]*)>")
+MARKER = re.compile(r"<(\w+)(?:=([^:>]*))?:([^>]*)>")
 _PARAMETER = re.compile(r"(\w+)(\?)?:\s*(\w+)(?:\((.*?)\))?(\[\])?\s*(?:\|\s*(.*))?")
 _JOINERS = {"en": [" and ", " Also, ", ", then ", " And "], "zh": [",再", ",然后", ",另外"]}
 _PRONOUNS = {"en": ["it", "that", "that one", "the same one", ""], "zh": ["它", "那个", "这个", ""]}
@@ -34,19 +34,19 @@ class Ask:
 
     @property
     def text(self) -> str:
-        return " ".join(_MARKER.sub(r"\3", self.marked).split())
+        return " ".join(MARKER.sub(r"\3", self.marked).split())
 
     @property
     def call(self) -> Call:
         arguments: JsonObject = {}
-        for name, given, words in _MARKER.findall(self.marked):
+        for name, given, words in MARKER.findall(self.marked):
             schema = self.tool.parameters["properties"][name]
             value = _typed(schema.get("items", schema), given or words)
             arguments[name] = [*arguments.get(name, []), value] if "items" in schema else value
         return Call(self.tool.name, arguments)
 
     def without(self, name: str, stand_in: str) -> "Ask":
-        return replace(self, marked=_MARKER.sub(lambda m: stand_in if m[1] == name else m[0], self.marked))
+        return replace(self, marked=MARKER.sub(lambda m: stand_in if m[1] == name else m[0], self.marked))
 
     def varied(self, rng: random.Random) -> "Ask":
         """With other digits, so that a second pass cannot be learnt by heart."""
@@ -56,7 +56,7 @@ class Ask:
                 return marker[0]
             return f"<{marker[1]}:{re.sub('[1-9]', lambda _: rng.choice('123456789'), marker[3])}>"
 
-        return replace(self, marked=_MARKER.sub(other_digits, self.marked))
+        return replace(self, marked=MARKER.sub(other_digits, self.marked))
 
 
 @dataclass(frozen=True)

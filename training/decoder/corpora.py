@@ -9,9 +9,9 @@ from edge_agent.base.schema import simplify
 from edge_agent.language.text import clean
 from edge_agent.llm.model import Prompt, ToolSpec
 from edge_agent.llm.transcript import Reply
-from edge_agent.tuning.example import Example
-from edge_agent.tuning.packing import Lesson
 from edge_agent.types import Call, JsonObject
+from training.decoder.example import Example
+from training.decoder.packing import Lesson
 
 _MAX_CORPUS_BYTES = 64 << 20
 _BUILT_IN_INTENTS = re.compile(r"^(time|date|timezone|datetime_.*|calculator|qa_maths)$")

@@ -3,7 +3,7 @@ from itertools import islice
 
 import pytest
 
-from edge_agent.tuning.questions import generate
+from training.decoder.questions import generate
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

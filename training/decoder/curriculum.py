@@ -12,10 +12,10 @@ from edge_agent.language.text import clean
 from edge_agent.llm.model import Exchange, Prompt, ToolSpec
 from edge_agent.llm.spelling import Speller
 from edge_agent.llm.transcript import Reply
-from edge_agent.tuning import corpora, questions, toolkits
-from edge_agent.tuning.example import Example
-from edge_agent.tuning.packing import Lesson, Pack, packed
 from edge_agent.types import Call
+from training.decoder import corpora, questions, toolkits
+from training.decoder.example import Example
+from training.decoder.packing import Lesson, Pack, packed
 
 T = TypeVar("T")
 

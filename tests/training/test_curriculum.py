@@ -2,9 +2,9 @@ from edge_agent.language.text import clean
 from edge_agent.llm.model import Prompt
 from edge_agent.llm.spelling import Speller
 from edge_agent.llm.transcript import Reply, Transcript
-from edge_agent.tuning.curriculum import curriculum
-from edge_agent.tuning.packing import Lesson, script_of
-from edge_agent.tuning.toolkits import load_kits
+from training.decoder.curriculum import curriculum
+from training.decoder.packing import Lesson, script_of
+from training.decoder.toolkits import load_kits
 
 BYTES = Speller(str.encode)
 

@@ -1,4 +1,4 @@
-"""Trains the default adapter: `python -m edge_agent.tuning.recipe --help`."""
+"""Trains the decoder's adapter: `python -m training.decoder.recipe --help`."""
 
 import argparse
 import tempfile
@@ -10,8 +10,8 @@ from edge_agent.llm.convert import convert
 from edge_agent.llm.engine import Weights
 from edge_agent.llm.pull import base_folder
 from edge_agent.llm.spelling import Speller
-from edge_agent.tuning.curriculum import BROAD, BUILT_IN, TOOLS, curriculum
-from edge_agent.tuning.trainer import train
+from training.decoder.curriculum import BROAD, BUILT_IN, TOOLS, curriculum
+from training.decoder.trainer import train
 
 ROUNDS = ((BROAD, 380_000, 1e-3), (TOOLS, 480_000, 7e-4))
 """Each round's mix, tokens and learning rate. A round goes on from the one before."""
@@ -25,7 +25,7 @@ def speller_of(base: Path) -> Speller:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Train the default adapter. Run it again to resume.")
+    parser = argparse.ArgumentParser(description="Train the decoder's adapter. Run it again to resume.")
     parser.add_argument("folder", type=Path, help="where each round's adapter is written")
     parser.add_argument("--public", type=Path, help="a folder with questions/train and tool-calls/train")
     options = parser.parse_args()

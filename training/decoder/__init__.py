@@ -1,0 +1,1 @@
+"""Training the decoder, which fills in calls to tools of any shape."""
