@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 from edge_agent.language.marks import Quantity
 from edge_agent.language.wording import word_duration, word_list, word_quantity, word_recurrence
-from edge_agent.schedule.drafting import lead_of
 from edge_agent.schedule.job import Job, Watch
+from edge_agent.schedule.lookahead import lead_of
 from edge_agent.schedule.sentences import moment_of, say
 
 

@@ -72,17 +72,15 @@ class Desk:
 
     def cancel(self, what: str, context: Context) -> Result:
         jobs, found = self.find(what, context)
-        chosen = found.jobs
-        if not chosen:
+        if not found.jobs:
             return replace(self._none_such(jobs, what, context), status="no_data")
-        if len(chosen) > 1 and not found.means_all:
-            named = [job for job in chosen if job.id in context.state.get(_STATE, ())]
-            if not (found.is_vague and len(named) == 1):
-                text = join_sentences(
-                    [_listing(chosen, context, len(jobs)), say("which", context.language)], context.language
-                )
-                return Result(None, text, "needs_input", asks="what", state=_having_named(chosen))
-            chosen = named
+        chosen = found.jobs
+        if found.is_vague:  # "That" is what the last answer named, and never just the only job that there is.
+            chosen = [job for job in chosen if job.id in context.state.get(_STATE, ())]
+        if len(chosen) != 1 and not found.means_all:
+            question = [_listing(found.jobs, context, len(jobs)), say("which", context.language)]
+            text = join_sentences(question, context.language)
+            return Result(None, text, "needs_input", asks="what", state=_having_named(found.jobs))
         with closing(JobStore(context.settings)) as store:
             outcomes = [cancel(store, context.user, str(job.id), context.now) for job in chosen]
         gone = dict.fromkeys(outcome[1] for outcome in outcomes if outcome) or [say("gone", context.language)]

@@ -1,28 +1,22 @@
 """From the core's proposal to a job that is ready to store."""
 
-import re
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from math import ceil
 
-from edge_agent.language.marking import mark
 from edge_agent.language.marks import Duration, Moment
 from edge_agent.reasoning.jobs import Proposal
 from edge_agent.reasoning.reading import Condition, Timing
 from edge_agent.schedule.firing import ending_of
 from edge_agent.schedule.home import home_of, zone_of
 from edge_agent.schedule.job import Job, Kind, Undo, Watch
+from edge_agent.schedule.lookahead import DAY, HOUR, WEATHER, looking_ahead, pinned, with_lead_time
 from edge_agent.schedule.options import MAX_LASTING
 from edge_agent.schedule.triggers import Unschedulable, gaps_of, length_from, triggered
 from edge_agent.schedule.vocabulary import any_word
 from edge_agent.tools.tool import Context
 from edge_agent.types import Call
 
-_WEATHER = "weather"
-_HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 _WAKING_HOURS = range(4, 10)
-_BEFORE, _AFTER = 2, 14
-"""The characters around a length in which "in advance" is looked for."""
 
 
 def draft(proposal: Proposal, context: Context, kind: Kind) -> Job:
@@ -34,7 +28,7 @@ def draft(proposal: Proposal, context: Context, kind: Kind) -> Job:
         action = call.args.get("label") or call.args.get("text") or ""
     intent = replace(proposal.intent, timing=Timing())
     job = Job(kind, context.user, context.language, intent, action, now, now, zone_of(context))
-    timing = _with_lead_time(timing, context) if not proposal.undo else timing
+    timing = with_lead_time(timing, context) if not proposal.undo else timing
     if timing.whenever and not (timing.every or (timing.at and timing.at.clock)):
         job = _watching(job, timing.whenever, timing.at, context)
     else:
@@ -43,48 +37,12 @@ def draft(proposal: Proposal, context: Context, kind: Kind) -> Job:
     return _lasting(job, timing.lasting, proposal) if timing.lasting else job
 
 
-def _with_lead_time(timing: Timing, context: Context) -> Timing:
-    """In a weather watch, "three days ahead" is how far to look and not when to start."""
-    condition, question = timing.whenever, context.question
-    if not condition or condition.read.tool != _WEATHER:
-        return timing
-    for found in mark(question, context.now):
-        value, around = found.value, question[max(found.start - _BEFORE, 0) : found.end + _AFTER]
-        lead = (
-            value.length
-            if isinstance(value, Duration)
-            else value.offset
-            if isinstance(value, Moment)
-            else None
-        )
-        if lead and any_word("in_advance").search(around):
-            read = Call(_WEATHER, condition.read.args | {"when": _ahead(abs(lead))})
-            return Timing(every=timing.every, whenever=replace(condition, read=read))
-    return timing
-
-
-def _ahead(lead: timedelta) -> list[str]:
-    """As the weather tool's `when`, which it reads in a conversation of any language."""
-    hours = ceil(lead / _HOUR)
-    return ["next hour" if hours == 1 else f"next {hours} hours"]
-
-
-def lead_of(condition: Condition) -> timedelta | None:
-    """How far ahead it looks, if `_ahead` wrote that."""
-    found = re.fullmatch(r"next (?:(\d{1,4}) hours|hour)", _when_of(condition))
-    return int(found[1] or 1) * _HOUR if found else None
-
-
-def _when_of(condition: Condition) -> str:
-    return " ".join(condition.read.args.get("when") or ()) if condition.read.tool == _WEATHER else ""
-
-
 def _in_the_morning(timing: Timing) -> Timing:
     """Whoever asks at noon to be woken at six means the next morning."""
     at = timing.at
     if not (at and at.is_ambiguous and at.at.hour - 12 in _WAKING_HOURS):
         return timing
-    return replace(timing, at=replace(at, at=at.at + (-12 if at.day else 12) * _HOUR))
+    return replace(timing, at=replace(at, at=at.at + (-12 if at.day else 12) * HOUR))
 
 
 def _lasting(job: Job, lasting: Duration, proposal: Proposal) -> Job:
@@ -116,14 +74,14 @@ def _with_conditions(job: Job, timing: Timing) -> Job:
     """A watch with a time of its own is a condition at that time."""
     conditions = job.intent.conditions
     if timing.whenever:
-        conditions += (_looking_ahead(timing.whenever, _DAY),)
+        conditions += (looking_ahead(timing.whenever, DAY),)
     if not job.repeat:
-        conditions = tuple(_pinned(condition, job)[0] for condition in conditions)
+        conditions = tuple(pinned(condition, job)[0] for condition in conditions)
     return replace(job, intent=replace(job.intent, conditions=conditions))
 
 
 def _watching(job: Job, condition: Condition, during: Moment | None, context: Context) -> Job:
-    is_forecast = condition.read.tool == _WEATHER
+    is_forecast = condition.read.tool == WEATHER
     if is_forecast and not condition.read.args.get("place") and not home_of(context):
         raise Unschedulable("needs_home")
     is_standing = bool(any_word("always").search(context.question))
@@ -132,32 +90,11 @@ def _watching(job: Job, condition: Condition, during: Moment | None, context: Co
         job.kind == "change" or (not is_forecast and bool(any_word("once").search(context.question)))
     )
     if not is_standing:
-        condition, expires = _pinned(condition, job)
+        condition, expires = pinned(condition, job)
         job = replace(job, expires=expires)
     if during:
         job = replace(job, due=max(during.at.astimezone(UTC), job.due), expires=during.end or job.expires)
     # "When it rains, shut the skylight" is not meant for the day before.
     is_early = job.kind != "change" or any_word("ahead").search(condition.words)
-    condition = _looking_ahead(condition, _DAY if is_early else _HOUR)
+    condition = looking_ahead(condition, DAY if is_early else HOUR)
     return replace(job, watch=Watch(condition, is_once))
-
-
-def _looking_ahead(condition: Condition, lead: timedelta) -> Condition:
-    read = condition.read
-    if read.tool != _WEATHER or read.args.get("when"):
-        return condition
-    return replace(condition, read=Call(read.tool, read.args | {"when": _ahead(lead)}))
-
-
-def _pinned(condition: Condition, job: Job) -> tuple[Condition, datetime | None]:
-    """Fixes the day that "tomorrow" means, and gives its end. "The next three days" keeps moving."""
-    read, now = condition.read, job.local(job.seen_at)
-    values = [found.value for found in mark(_when_of(condition), now)]
-    moments = [value for value in values if isinstance(value, Moment)]
-    if lead_of(condition) or len(moments) != 1 or any(isinstance(value, Duration) for value in values):
-        return condition, None
-    start, end = moments[0].at, moments[0].end
-    if not end or end <= now:
-        return condition, None
-    between = {"between": [start.isoformat(), end.isoformat()]}
-    return replace(condition, read=Call(read.tool, read.args | between)), end.astimezone(UTC)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from edge_agent.schedule.firing import Firing
 from edge_agent.schedule.job import Watch
+from edge_agent.schedule.lookahead import WEATHER
 from edge_agent.types import Answer, JsonObject
 
 _SAME_EVENT = timedelta(hours=6)
@@ -60,7 +61,7 @@ def _news(watch: Watch, facts: JsonObject) -> tuple[Watch, str | None]:
 def _facts(answer: Answer) -> JsonObject:
     """What a forecast says of the event. An owner's tool says nothing of the kind, whatever its keys."""
     step = answer.steps[-1] if answer.steps else None
-    return step.observation if step and step.tool == "weather" and isinstance(step.observation, dict) else {}
+    return step.observation if step and step.tool == WEATHER and isinstance(step.observation, dict) else {}
 
 
 def _time(written: str | None) -> datetime | None:
