@@ -20,10 +20,12 @@ _BEFORE, _AFTER = 2, 14
 
 
 def looking_ahead(condition: Condition, lead: timedelta) -> Condition:
+    """A watch needs a yes or no, about `lead` from now unless it names its own time."""
     read = condition.read
-    if read.tool != WEATHER or read.args.get("when"):
+    if read.tool != WEATHER:
         return condition
-    return replace(condition, read=Call(read.tool, read.args | {"when": _ahead(lead)}))
+    args = read.args | {"ask": "whether", "when": read.args.get("when") or _ahead(lead)}
+    return replace(condition, read=Call(WEATHER, args))
 
 
 def pinned(condition: Condition, job: Job) -> tuple[Condition, datetime | None]:
