@@ -54,7 +54,7 @@ ANSWERS = [
     ("What should I wear on Friday?", None, "heavy coat"),
     ("Can I wear shorts on Wednesday?", True, "^Yes"),
     ("Is tomorrow a good day for a run?", False, "poor for exercise"),
-    ("Can I wash the car today?", False, "12 mm of rain, counting the 24 hours after"),
+    ("Can I wash the car today?", False, "12 mm.*counting the 24 hours after"),
     ("Which day this week is best for a picnic?", None, "best for being outdoors on (Wed|Sat)"),
     ("What is the wettest day this week?", None, "wettest tomorrow"),
     ("Is Bergen warmer than Oslo?", False, "^No, Oslo will be warmer .*21°C.*18°C"),

@@ -44,7 +44,7 @@ ANSWERS = [
     ("后天有没有30度", True, "31°C"),
     ("后天到不到35度", False, "31°C"),
     ("后天超不超过30度", True, "31°C"),
-    ("周五有零下两度吗", True, "-3°C"),
+    ("周五有零下两度吗", True, "低于-2°C：-3～"),
     ("明天风有七级吗", False, "6级"),
     # The sun.
     ("Is it dark yet?", False, "^No, the sun is up"),
@@ -79,6 +79,10 @@ ANSWERS = [
     # Several things at once.
     ("high, low and wind for tomorrow", None, "9 to 14°C.* 42 km/h"),
     ("Do I need an umbrella and gloves on Friday?", True, "umbrella"),
+    ("coldest in five days", None, "coldest on Fri 6 Jun: -3"),
+    ("Can I leave the washing out overnight?", True, "^Yes, .* tonight"),
+    ("Have I got two dry days in a row?", True, "Sat 7 Jun to Sun 8 Jun"),
+    ("Temperature on Saturday thanks?", None, "14 to 23°C"),
     # A correction.
     ("weather not in Oslo but in Bergen", None, "^In Bergen(?!.*Oslo)"),
 ]

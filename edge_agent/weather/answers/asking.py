@@ -84,8 +84,7 @@ def places_of(context: Context, query: Query, earlier: Earlier, home: Place | No
 def times_of(
     query: Query, earlier: Earlier, now: datetime, places: Sequence[Where], language: Language
 ) -> list[Time]:
-    texts, suffix = _tidy(query.when), sentences_of(language)["heard"]["dotted_date"]
-    times = [Time(text, text + suffix * bool(re.fullmatch(_DOTTED, text)), earlier.day) for text in texts]
+    times = [Time(text, _as_meant(text, query, language, now), earlier.day) for text in _tidy(query.when)]
     before = [Time(None, words, earlier.anchor) for words in earlier.query.when]
     if not times and before and _keeps_time(query):
         times = before
@@ -160,6 +159,24 @@ def _located(text: str, station: Station) -> list[Where]:
 
 def _tidy(items: Sequence[str]) -> list[str]:
     return [text for item in items[:MAX_ARGUMENTS] if (text := item.strip(" ,?!。")[:MAX_ARGUMENT_CHARS])]
+
+
+def _as_meant(text: str, query: Query, language: Language, now: datetime) -> str:
+    """Spell out the two kinds of time that only the language or the question settles."""
+    words = sentences_of(language)["heard"]
+    if re.fullmatch(_DOTTED, text):
+        return f"{text}{words['dotted_date']}"
+    if (
+        query.ask == "which"
+        and len(query.when) == 1
+        and len(query.place) < 2
+        and text.startswith(words["in"])
+    ):
+        within = f"{words['within']}{text.removeprefix(words['in'])}"
+        return (
+            within if all(period and period.kind == "days" for _, period in resolve([within], now)) else text
+        )
+    return text
 
 
 def _keeps_time(query: Query) -> bool:

@@ -36,7 +36,7 @@ class Inquiry:
         """What is judged. The hours that have gone count only for a day's extremes, or if asked about."""
         spell, site = self.scene.spell, self.scene.spell.site
         if self.query.has("past") and spell.start < site.this_hour < spell.end:
-            return spell.over(spell.start, site.this_hour + 1)
+            return spell.over(spell.start, site.this_hour)
         is_of_the_day = not (self.criterion.is_timed or self.criterion.activity) and not spell.spans_days
         return spell if is_of_the_day else spell.still_ahead()
 
@@ -95,6 +95,7 @@ class Inquiry:
         criterion, side = self.criterion, "yes" if holds else "no"
         if criterion.activity and (own := getattr(criterion.activity, side)):
             return in_language(own, self.voice.language)
+        spell = spell or (self.spell if self.spell.is_past else None)
         falls = facts.falls(self.voice, spell or self.spell)
         return self.scene.say(f"{criterion.name}.{side}", spell, falls=falls, **self.names)
 

@@ -232,10 +232,11 @@ def _is_unclear(heard: Heard, negated: bool) -> bool:
 def _is_two_edged(heard: Heard, subject: str | None) -> bool:
     """Yes is the activity's no in "Should I bring the washing in?" and "Is a jacket enough?"."""
     topics = [word.name for word in heard.main if word.kind in TOPIC_KINDS]
+    is_left_out = "washing" in topics and any(heard.said(word).startswith("out") for word in heard.main)
     is_cold_in_it = topics[1:2] in (["hot"], ["cold"]) and topics[0] not in _SUBJECTS
     return (
         heard.has("undo")
-        or (heard.has("leave") and _CARRIED.isdisjoint(topics))
+        or (heard.has("leave") and _CARRIED.isdisjoint(topics) and not is_left_out)
         or _has_unknown_verb(heard)
         or "bad" in topics
         or is_cold_in_it

@@ -98,7 +98,8 @@ class Heard:
             clauses[-1].append(word)
         asking = [one for one in clauses if any(word.name in ASKING | {"open", "which"} for word in one)]
         about = (one for one in asking if any(word.kind in (*TOPIC_KINDS, "threshold") for word in one))
-        return next(about, self.words)
+        timed = (one for one in clauses if {"time", "likely"} <= {word.kind for word in one} and not asking)
+        return next(about, None) or next(timed, self.words)
 
     @cached_property
     def roles(self) -> frozenset[str]:
@@ -171,13 +172,11 @@ class Heard:
             return None
         before = [word for word in self.plain if word.end <= start][-1:]
         after = [word for word in self.plain if word.start >= end][:1]
-        if after and after[0].name == "force":
-            end, quantity = after[0].end, Quantity(quantity.number, "beaufort")
-            after = [word for word in self.plain if word.start >= end][:1]
         is_bounded = any(word.name in _SIDES for word in before) or any(
             word.name in _SIDES and self.said(word) not in ("over", "under", "到") for word in after
         )
-        is_bounded |= bool(quantity.unit) and any(self.said(word).endswith("有") for word in before)
+        has_unit = bool(quantity.unit) or any(word.name == "force" for word in self._within(start, end))
+        is_bounded |= has_unit and any(self.said(word).endswith("有") for word in before)
         is_a_time = not quantity.unit and any(
             a <= start and end <= b for a, b in find_times(self.text) if b > end or a == start
         )

@@ -8,7 +8,7 @@ from edge_agent.tools.tool import Context
 from edge_agent.weather.places import Found
 from edge_agent.weather.places.place import CITY_POPULATION
 from edge_agent.weather.rules.filling import options_of, words_of
-from edge_agent.weather.rules.hearing import ASKING, MAX_QUESTION_CHARS, Heard, hear
+from edge_agent.weather.rules.hearing import MAX_QUESTION_CHARS, Heard, hear
 from edge_agent.weather.rules.recognising import Cues, has_cue
 from edge_agent.weather.rules.vocabulary import TOPIC_KINDS
 from edge_agent.weather.station import Station
@@ -31,10 +31,10 @@ def mark(context: Context) -> list[Mark]:
 
 
 def read(context: Context, marks: Sequence[Mark], stretch: Stretch) -> list[Clause]:
-    heard = hear(context, stretch)
-    if stretch[1] - stretch[0] > MAX_QUESTION_CHARS or (follows := _follows(heard)) is None:
+    if len(context.question) > MAX_QUESTION_CHARS:
         return []
-    if _is_an_aside(heard, marks):
+    heard = _with_its_frame(context, stretch)
+    if (follows := _follows(heard)) is None:
         return []
     words = _with_timing(heard, words_of(heard), marks) | {"used": (stretch,)}
     return [Clause("call", *stretch, "weather", options_of(heard, follows=follows), words, follows=follows)]
@@ -57,11 +57,11 @@ def _follows(heard: Heard) -> bool | None:
     return False if cues.is_weather() else None
 
 
-def _is_an_aside(heard: Heard, marks: Sequence[Mark]) -> bool:
-    """ "It's starting to rain" beside an order asks nothing, unless it is the order's condition."""
-    is_part = heard.text.strip(" .?!。") != heard.context.question.strip(" .?!。")
-    asks = heard.has(*ASKING, "open", "which", "tell") or "general" in heard.names("sure")
-    return is_part and not asks and not any(one.value == "condition" for one in marks)
+def _with_its_frame(context: Context, stretch: Stretch) -> Heard:
+    """The core leaves out an opening "and" or "what about", which is what makes a follow-up."""
+    whole = hear(context, (0, len(context.question)))
+    outside = (word for word in whole.plain if not word.overlaps(*stretch))
+    return whole if all(word.name in ("follow", "filler") for word in outside) else hear(context, stretch)
 
 
 def _with_timing(
@@ -72,7 +72,7 @@ def _with_timing(
     every = next(
         (one for one in marks if isinstance(one.value, Recurrence) and start <= one.start < end), None
     )
-    if every is None or heard.has("polar"):
+    if every is None or heard.has("polar") or not (heard.has("tell") or "general" in heard.names("sure")):
         return words
     others = tuple(span for span in words.get("when", ()) if span[1] <= every.start or every.end <= span[0])
     if any(span[1] > every.end for span in words.get("when", ())):
