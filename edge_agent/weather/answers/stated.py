@@ -49,6 +49,8 @@ def threshold_of(query: Query, units: Units, now: datetime) -> Threshold | None:
     """None if it has none, or none that the weather is measured in."""
     if (quantity := _quantity(query.threshold or "", now)) is None or abs(quantity.number) > _MAX_FIGURE:
         return None
+    if not quantity.unit and query.subject not in ("uv", "air") and heard("force", query.threshold or ""):
+        quantity = Quantity(quantity.number, "beaufort")
     what = _measure(query, quantity.unit)
     is_downward = query.subject in _DOWNWARD or (what in TEMPERATURES and quantity.number < 0)
     bound = query.bound or ("below" if is_downward else "above")

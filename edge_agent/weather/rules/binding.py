@@ -20,7 +20,7 @@ _PART_OF_TIMES = ("now", "ahead", "day", "either")
 def bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
     heard = hear(context, (clause.start, min(clause.end, clause.start + MAX_QUESTION_CHARS)))
     places, times = (
-        sorted({found for span in clause.words.get(name, ()) for found in snap(heard, span)})
+        sorted({found for span in _spans(heard, clause, name) for found in snap(heard, span)})
         for name, snap in (("place", _place), ("when", _time))
     )
     named = [Word("place", "", *span) for span in places] + [Word("time", "", *span) for span in times]
@@ -38,6 +38,27 @@ def bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
         options={name: value for name, value in added.items() if value} | clause.options,
         words={name: spans for name, spans in words.items() if spans},
     )
+
+
+def _spans(heard: Heard, clause: Clause, name: str) -> list[Stretch]:
+    """The reader's stretches, and the marked places or times in its question that it did not point at.
+
+    A clause that asks nothing gets none: the check must see that they were left out.
+    """
+    pointed = list(clause.words.get(name, ()))
+    if not (clause.options or clause.follows):
+        return pointed
+    taken = [*clause.withdrawn, *(span for spans in clause.words.values() for span in spans)]
+    free = [
+        word
+        for word in heard.main
+        if word.kind == {"when": "time"}.get(name, name) and not any(word.overlaps(*span) for span in taken)
+    ]
+    station, text = Station.of(heard.context.settings), heard.context.question
+    spans = [(word.start, word.end) for word in free]
+    return pointed + [
+        (a, b) for a, b in spans if name == "when" or isinstance(station.locate(text[a:b]), Found)
+    ]
 
 
 def _place(heard: Heard, span: Stretch) -> Iterator[Stretch]:

@@ -36,7 +36,10 @@ def read(context: Context, marks: Sequence[Mark], stretch: Stretch) -> list[Clau
     heard = _with_its_frame(context, stretch)
     if (follows := _follows(heard)) is None:
         return []
-    words = _with_timing(heard, words_of(heard), marks) | {"used": (stretch,)}
+    words = _with_timing(heard, words_of(heard), marks)
+    # The rules have weighed every mark, but a timing is for the core to take.
+    start, end = next(iter(words.get(TIMING, ())), stretch[:1] * 2)
+    words["used"] = tuple(span for span in ((stretch[0], start), (end, stretch[1])) if span[0] < span[1])
     return [Clause("call", *stretch, "weather", options_of(heard, follows=follows), words, follows=follows)]
 
 
