@@ -126,6 +126,7 @@ MOMENTS = {
     "2026-07-26 14:30": ["two thirty", "at 2.30", "下午两点半"],
     "2026-07-27 06:30": ["at 0630", "tomorrow at half six", "明早六点半", "6:30am"],
     "2026-07-27 15:00": ["tomorrow at 9am EDT", "北京时间明天晚上九点"],
+    "2026-07-26 21:00": ["at nine"],
     "2026-08-02 08:00": ["Sunday at 8am"],
     "2026-11-02 05:00": ["十一月二号早上"],
     "2026-08-07 00:00": ["on Friday week", "on Friday after next", "下下周五"],
@@ -163,6 +164,11 @@ def test_a_moment_says_what_its_words_leave_open():
 def test_an_offset_from_the_sun(text):
     moment = whole(text, Moment)
     assert (moment.sun, moment.offset) == ("sunset", timedelta(minutes=-30))
+
+
+@pytest.mark.parametrize("text", ["after sunset", "after dark", "日落后"])
+def test_a_stretch_that_begins_with_the_sun_says_so(text):
+    assert whole(text, Moment).sun == "sunset"
 
 
 def test_elapsed_time_crosses_a_clock_change():
@@ -225,12 +231,17 @@ def test_words_of_two_kinds_get_both(text, number):
         ("suite at twenty tomorrow at two", "tomorrow at two"),
         ("turn it on tomorrow", "tomorrow"),
         ("六点三号泵开", "六点"),
+        ("日落时关鸡舍", "日落时"),
         ("八点半提醒我", "八点半"),
         ("一点五十把奶温上", "一点五十"),
     ],
 )
 def test_a_time_beside_an_argument_has_a_mark_of_its_own(text, rest):
     assert rest in stretches(text, Moment)
+
+
+def test_in_advance_is_not_the_past():
+    assert stretches("提前三天提醒我", Moment | Duration) == ["三天"]
 
 
 def test_a_range_is_a_start_and_a_length_side_by_side():
@@ -275,7 +286,7 @@ CUES = {
     "reported": ["tell Tom to stop the pump", "she said open it", "他说把灯关了"],
     "question": ["is the pump on", "pump on?", "热不热", "门关了没", "灯开着吗", "需要不需要浇水"],
     "relative": ["up by two degrees", "raise it by one", "3 degrees warmer", "knock 10% off", "调高两度"],
-    "later": ["open it afterwards", "待会开灯"],
+    "later": ["open it afterwards", "待会开灯", "日落关门"],
     "exception": ["all except the porch", "除了门厅都关"],
     "past": ["the gate was open", "刚才开了"],
 }

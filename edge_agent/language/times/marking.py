@@ -163,11 +163,18 @@ def _moment(meaning: Meaning, context: Context) -> Moment:
     period = meaning(context)
     if is_clock(period) and period.start > now:
         return Moment(period.start, period.start.date(), period.start.time())
+    if isinstance(meaning, AtHours) and (sun := meaning.hours.sun[0]):
+        return Moment(
+            period.start, period.start.date() if meaning.days else None, sun=sun.event, end=period.end
+        )
     offset = meaning.length.duration if isinstance(meaning, Away) else timedelta()
     return Moment(period.start, period.start.date(), offset=offset, end=period.end)
 
 
 def _clock_moment(meaning: AtHours, context: Context) -> Moment:
+    if not meaning.days and not context.past:
+        # Said at nine sharp, "at nine" is not now.
+        context = context._replace(since=context.now + _MINUTE, now=context.now + _MINUTE)
     hours, period = meaning.hours, meaning(context)
     if not meaning.days and not context.past:
         each = (AtHours(None, hours._replace(readings=(one,)))(context) for one in hours.readings)
