@@ -17,7 +17,7 @@ from edge_agent import __version__
 from edge_agent.api import completions, page, schedule
 from edge_agent.api.connections import WholeBodies
 from edge_agent.api.conversations import Conversations
-from edge_agent.api.guard import Guard
+from edge_agent.api.guard import AccessGuard
 from edge_agent.api.web import body_as, daemon_of, read_body, refusal, reply
 from edge_agent.base.files import read_text
 from edge_agent.base.validation import checked
@@ -110,7 +110,7 @@ def create_app(daemon: Daemon, exposed: bool = False) -> ASGIApp:
     handlers = dict.fromkeys((EdgeAgentError, HTTPException, Exception), _explain)
     app = Starlette(routes=ROUTES, exception_handlers=handlers)
     app.state.daemon, app.state.conversations = daemon, Conversations()
-    return Guard(WholeBodies(app), lambda: daemon.options, exposed)
+    return AccessGuard(WholeBodies(app), lambda: daemon.options, exposed)
 
 
 async def _explain(http: HttpRequest, error: Exception) -> Response:

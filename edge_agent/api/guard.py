@@ -36,7 +36,7 @@ def is_loopback(host: str) -> bool:
     return address.is_loopback if address else host == "localhost"
 
 
-class Guard:
+class AccessGuard:
     def __init__(self, app: ASGIApp, options: Callable[[], ServerSettings], exposed: bool) -> None:
         """`exposed`: the daemon listens beyond loopback."""
         self._app, self._options, self._exposed = app, options, exposed

@@ -59,8 +59,7 @@ def collect() -> Iterator[list[str]]:
 
 def drain() -> list[str]:
     """Take what the innermost `collect` has gathered so far."""
-    if (collection := _collection.get()) is None:
-        _collection.set(collection := _Collection())
+    collection = _collection.get() or _Collection()
     taken = collection.messages.copy()
     del collection.messages[: len(taken)]
     return taken

@@ -8,13 +8,9 @@ from edge_agent.base.validation import InvalidValue as InvalidValue
 from edge_agent.base.validation import checked
 from edge_agent.types import JsonObject
 
-_PLAIN = {str: "string", int: "integer", float: "number", bool: "boolean"}
+_PLAIN = (str, int, float, bool)
 _BOUNDS = {"minimum": "ge", "maximum": "le", "exclusiveMinimum": "gt", "exclusiveMaximum": "lt"}
 _MAX_REFERENCE_DEPTH = 6
-
-
-def plain_schema(hint: Any) -> JsonObject | None:
-    return {"type": _PLAIN[hint]} if isinstance(hint, type) and hint in _PLAIN else None
 
 
 def json_schema(hint: Any) -> JsonObject:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from edge_agent.base.files import decode, json_lines, read_text
 from edge_agent.base.settings import Settings
+from edge_agent.cli.steps import describe
 from edge_agent.core.request import MODES, Request, fields_of, parse_time
 from edge_agent.daemon.client import Client
 from edge_agent.errors import EdgeAgentError
@@ -123,8 +124,6 @@ def _answerer(options: argparse.Namespace) -> Iterator[Answerer]:
 
 def _show(answer: Answer, trace: bool) -> None:
     if trace:
-        from edge_agent.cli.steps import describe
-
         print(describe(answer), end="\n\n")
     print(answer.text, flush=True)
     for note in answer.notes:

@@ -10,7 +10,7 @@ from itertools import islice
 
 from edge_agent.base.settings import Settings
 from edge_agent.cli.steps import describe
-from edge_agent.cli.tables import counted, duration, printable, table
+from edge_agent.cli.tables import counted, duration, table
 from edge_agent.daemon.client import flush_traces
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import clean, shorten
@@ -40,7 +40,7 @@ def trace(options: argparse.Namespace) -> None:
     if options.json:
         lines = [json.dumps(record, ensure_ascii=False) for record in records]
     else:
-        lines = [printable((_whole if options.id else _row)(record)) for record in records] or [_NONE_YET]
+        lines = [(_whole if options.id else _row)(record) for record in records] or [_NONE_YET]
     for line in lines:
         print(line)
 
@@ -51,7 +51,7 @@ def stats(options: argparse.Namespace) -> None:
     if options.json:
         print(json.dumps(summary, ensure_ascii=False))
     elif summary["questions"]:
-        print(printable("\n\n".join(_sections(summary))))
+        print("\n\n".join(_sections(summary)))
     else:
         print("There are no traces from that period." if options.since else _NONE_YET)
 

@@ -6,7 +6,9 @@ of JSON, and the daemon sends an empty line every second while it works.
 
 import json
 import os
+import socket
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
@@ -20,6 +22,8 @@ from edge_agent.base.paths import Paths, expanded, is_model_file, offline
 from edge_agent.base.settings import Settings
 from edge_agent.core.request import Request
 from edge_agent.errors import EdgeAgentError
+from edge_agent.language import words
+from edge_agent.language.text import clean, language_of
 from edge_agent.llm.model import Model, ModelUnavailable, Prompt
 from edge_agent.types import Answer, JsonObject
 
@@ -31,10 +35,6 @@ SILENCE_S = 4.0
 """A daemon that says nothing for this long is taken for dead."""
 REQUEST_FIELDS = ("text", "session", "user", "level", "use_cache", "confirmed", "mode")
 _MAX_ADDRESS_BYTES = 100
-_UNSURE = {
-    "en": "The daemon stopped before it answered. Check whether that was done before you ask again.",
-    "zh": "后台服务在回答之前停止了。请先确认操作是否已经执行，再重新提出。",
-}
 
 
 class Gone(Exception):
@@ -59,9 +59,6 @@ def socket_address(paths: Paths) -> Iterator[str]:
 
 class Connection:
     def __init__(self, paths: Paths) -> None:
-        import socket
-        import threading
-
         self._socket, self._lock = socket.socket(socket.AF_UNIX), threading.Lock()
         self._socket.settimeout(SILENCE_S)
         self._lines = self._socket.makefile("rb")
@@ -221,7 +218,6 @@ def _to_json(request: Request) -> JsonObject:
 
 def _may_change(request: Request, has_unconfirmed_tools: bool) -> bool:
     """A question never sets off a change, and the rest needs consent: by flag, by reply or by setting."""
-    from edge_agent.language.text import clean
     from edge_agent.reasoning.moods import is_question
 
     return not is_question(clean(request.text[:10_000])) and (
@@ -230,7 +226,5 @@ def _may_change(request: Request, has_unconfirmed_tools: bool) -> bool:
 
 
 def _unsure(request: Request) -> Answer:
-    from edge_agent.language.text import language_of
-
     language = language_of(request.text)
-    return Answer(_UNSURE[language], "no_data", language, 3, "faq")
+    return Answer(words(language, "daemon")["unsure"], "no_data", language, 3, "faq")

@@ -46,7 +46,6 @@ class Daemon:
         self.queue, self.governor, self.metrics = ModelQueue(), Governor(), Metrics()
         self.live = LiveCore(settings, self.queue, model)
         self.background = Background(self.live, self.queue)
-        self.keeper = self.background
         self._pool, self._shedder = ThreadPoolExecutor(THREADS, "answer"), ThreadPoolExecutor(1, "shed")
         self._flights: dict[Hashable, asyncio.Future[_Outcome]] = {}
         self._in_flight = self._peak = 0
@@ -92,7 +91,9 @@ class Daemon:
         self, request: Request, state: JsonObject | None, model: Model | None = None
     ) -> _Outcome:
         arrived = time.monotonic()
-        request = replace(request, deadline=request.deadline or arrived + self.deadline_s)
+        request = replace(
+            request, arrived=time.time(), deadline=request.deadline or arrived + self.deadline_s
+        )
         key = None if model else _twin_key(request, state)
         self._in_flight += 1
         self._peak = max(self._peak, self._in_flight)

@@ -20,7 +20,7 @@ _NAMES = ("traces.jsonl", "traces.1.jsonl", "traces.2.jsonl", "traces.3.jsonl")
 _LOCK_WAIT_S = 2.0
 
 
-class Line(NamedTuple):
+class TraceLine(NamedTuple):
     at: float
     user: str
     content: bytes
@@ -30,7 +30,7 @@ class TraceFolder:
     def __init__(self, data: Path) -> None:
         self.path = data / "traces"
 
-    def append(self, lines: Sequence[Line], cap_bytes: int) -> None:
+    def append(self, lines: Sequence[TraceLine], cap_bytes: int) -> None:
         """Nothing is synced: a power cut may cost the last traces, and the card is spared."""
         private_folder(self.path.parent)
         private_folder(self.path)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from edge_agent.base import notices
 from edge_agent.base.settings import Settings
 from edge_agent.base.trace_settings import TraceSettings
-from edge_agent.traces.folder import Line, TraceFolder
+from edge_agent.traces.folder import TraceFolder, TraceLine
 from edge_agent.traces.record import Traced, encode, record_of, secrets_in
 from edge_agent.types import Answer, JsonObject
 
@@ -23,7 +23,7 @@ class TraceLog:
         self._folder = TraceFolder(settings.paths.data)
         self._secrets = tuple(secrets_in(settings.values))
         self._lock, self._writing = threading.Lock(), threading.Lock()
-        self._waiting: list[Line] = []
+        self._waiting: list[TraceLine] = []
         self._waiting_bytes = 0
         self._due = threading.Event()
         self._flushes_at_exit = False
@@ -39,7 +39,7 @@ class TraceLog:
         now = time.time()
         try:
             content = (encode(record_of(request, answer, now, self._secrets)) + "\n").encode(errors="replace")
-            self._hold(Line(now, request.user, content))
+            self._hold(TraceLine(now, request.user, content))
         except (ValueError, TypeError, RuntimeError) as error:  # A tool's odd data, or no thread to be had.
             notices.report(f"A trace could not be recorded: {error}.")
 
@@ -74,7 +74,7 @@ class TraceLog:
         atexit.unregister(self.flush)
         self._flushes_at_exit = False
 
-    def _hold(self, line: Line) -> None:
+    def _hold(self, line: TraceLine) -> None:
         with self._lock:
             if self._waiting_bytes > _MAX_WAITING_BYTES:
                 notices.report("Some traces were dropped, because the disk cannot keep up.")

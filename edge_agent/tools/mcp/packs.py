@@ -22,7 +22,7 @@ from edge_agent.base.settings import Settings, normal_key, unknown
 from edge_agent.base.validation import InvalidValue, checked
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import clean, shorten
-from edge_agent.tools.mcp.session import Listed, McpServer, McpSession, Unreachable
+from edge_agent.tools.mcp.session import Listed, McpServer, McpSession, McpUnreachable
 from edge_agent.tools.pack import Pack
 from edge_agent.tools.shelf import current_shelf
 from edge_agent.tools.tool import Tool
@@ -92,7 +92,7 @@ class _Link:
         """A server that is down keeps the tools that it last had, so that they work once it is back."""
         try:
             listing = self._session.started()
-        except Unreachable as fault:
+        except McpUnreachable as fault:
             notices.report(self._worded(fault))
             return _recalled(self._last_listing)
         if listing != _recalled(self._last_listing):
@@ -127,13 +127,13 @@ class _Link:
     def _call_alone(self, name: str, read_only: bool, args: JsonObject, deadline: float) -> Any:
         try:
             listed = next((tool for tool in self._alive(deadline) if tool.name == name), None)
-        except Unreachable as fault:
+        except McpUnreachable as fault:
             return Failed("TOOL_ERROR", self._worded(fault))
         if listed is None or (read_only and not self._is_read_only(listed)):
             return Failed("TOOL_REFUSED", f"{name} has changed on its MCP server. Restart the agent.")
         try:
             return self._session.call(name, args, deadline)
-        except Unreachable as fault:  # The call may have arrived, so it is never sent again.
+        except McpUnreachable as fault:  # The call may have arrived, so it is never sent again.
             warning = "" if read_only else " It may still take effect, so check before repeating it."
             return Failed("TOOL_ERROR", f"The MCP server {self._name} {fault}.{warning}")
 
@@ -142,7 +142,7 @@ class _Link:
         if not self._session.is_starting:
             try:
                 listing = self._session.tools((time.monotonic() + deadline) / 2)
-            except Unreachable:
+            except McpUnreachable:
                 if time.monotonic() < self._retry_at:
                     raise
                 wait_s = min(_FIRST_BACK_OFF_S * 2 ** min(self._failures, 10), _MAX_BACK_OFF_S)
@@ -158,7 +158,7 @@ class _Link:
         self._retry_at = math.inf
         self._session.close()
 
-    def _worded(self, fault: Unreachable) -> str:
+    def _worded(self, fault: McpUnreachable) -> str:
         remedy = "Check its url." if self._server.url else "Run its command by hand to see why."
         return f"The MCP server {self._name} {fault}. {remedy}"
 

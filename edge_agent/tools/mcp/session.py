@@ -63,7 +63,7 @@ class Listed(NamedTuple):
     read_only: bool
 
 
-class Unreachable(Exception):
+class McpUnreachable(Exception):
     """The message goes on from "The MCP server NAME"."""
 
 
@@ -88,7 +88,7 @@ class McpSession:
         except TimeoutError:
             outcome = "is still starting"
         if isinstance(outcome, str):
-            raise Unreachable(outcome)
+            raise McpUnreachable(outcome)
         return outcome
 
     def tools(self, deadline: float) -> list[Listed]:
@@ -108,9 +108,9 @@ class McpSession:
 
     def _ask(self, question: Callable[["Client"], Awaitable[T]], deadline: float) -> T:
         if not (opened := self._open):
-            raise Unreachable("has closed the connection")
+            raise McpUnreachable("has closed the connection")
         if time.monotonic() >= deadline:
-            raise Unreachable("was not ready in time")
+            raise McpUnreachable("was not ready in time")
 
         async def ask() -> T:
             return await question(opened[0])
@@ -122,9 +122,9 @@ class McpSession:
             finally:
                 reply.cancel()
         except TimeoutError:
-            raise Unreachable("gave no answer in time") from None
+            raise McpUnreachable("gave no answer in time") from None
         except Exception as error:  # The SDK passes on whatever its transports and parsers raise.
-            raise Unreachable(f"failed ({self._cause(error)})") from None
+            raise McpUnreachable(f"failed ({self._cause(error)})") from None
 
     def _run(self) -> None:
         # Its tracebacks would land among the answers; every fault is reported from here instead.
@@ -133,7 +133,7 @@ class McpSession:
         fault = "was stopped"
         try:
             asyncio.run(self._serve())
-        except Unreachable as error:
+        except McpUnreachable as error:
             fault = str(error)
         except Exception as error:
             fault = f"did not start ({self._cause(error)})"
@@ -186,7 +186,7 @@ class McpSession:
         is_whole_line = len(written) == 1 and not self._server.args and not self._located(written[0])
         program, *words = shlex.split(written[0]) if is_whole_line else [*written, *self._server.args]
         if not (located := self._located(program)):
-            raise Unreachable(f"did not start: there is no program {program!r}")
+            raise McpUnreachable(f"did not start: there is no program {program!r}")
         return [located, *words]
 
     def _located(self, program: str) -> str | None:
