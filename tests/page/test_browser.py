@@ -24,7 +24,8 @@ class Page:
         return self.browser.find_element("css selector", selector)
 
     def text(self, selector):
-        code = "const n = document.querySelector(arguments[0]); return n?.checkVisibility() && n.innerText"
+        code = """const node = document.querySelector(arguments[0]);
+            return node?.checkVisibility() && (node.innerText ?? node.textContent)"""
         return self.script(code, selector) or ""
 
     def shows(self, selector, words):

@@ -41,7 +41,7 @@ function detailsView(turn) {
 
 function stepView(step) {
   return el("li", {},
-    step.thought && el("p", { class: "thought" }, step.thought),
+    step.thought && el("p", { class: "thought" }, sayOr(`act_${step.thought}`, step.thought)),
     el("p", { class: "action" },
       el("code", {}, el("b", {}, step.tool ?? say("noTool")), step.tool && ` ${json(step.args)}`),
       step.error && el("span", { class: "tag warn", title: step.error }, sayOr(step.error, "stepFailed")),

@@ -4,7 +4,7 @@ import { el, show, svg } from "./dom.js";
 import { credit, isChinese, locale, say } from "./words.js";
 
 const HEIGHT = 210, TEMPERATURE = [38, 108], RAIN = [132, 186], MIN_SPAN_DEGREES = 6, MIN_SCALE_MM = 2, MIN_CHANCE_PCT = 6;
-const MIN_DAY_PX = 36, DATE_PX = 90;
+const MIN_DAY_PX = 36, DATE_PX = 90, LABEL_PX = 28;
 const CLOUD = "M7 15a4 4 0 0 1-.5-7.97 5.5 5.5 0 0 1 10.6 1A3.5 3.5 0 0 1 17 15z";
 const SKIES = [
   ["storm", /storm/, { cloud: CLOUD, sun: "M13 16l-2.5 3h3L11 22.5" }],
@@ -30,11 +30,12 @@ const isAsked = (hour, periods) => overlaps(periods, Date.parse(hour.time), Date
 export function drawMeteogram(card, chart, { about, day, choose, move }) {
   const title = el("h2", { class: "place" },
     el("span", {}, isChinese() ? chart.place.name_zh : chart.place.name, el("small", {}, `°${chart.units.temperature}`)),
-    chart.sample && el("span", { class: "tag warn" }, say("sample")),
-    chart.place.is_home && el("button", { type: "button", class: "quiet", click: move }, say("changeHome")));
+    chart.place.is_home && el("button", { type: "button", class: "quiet", click: move }, say("changeHome")),
+    chart.sample && el("span", { class: "tag warn" }, say("sample")));
   if (!chart.days.length) return show(card, title, el("p", { class: "soft" }, say("noForecast")));
   const periods = about?.periods ?? [], asked = chart.hours.filter((hour) => isAsked(hour, periods));
-  const chosen = new Set(day ? [day] : (asked.length ? asked : chart.hours.slice(0, 1)).map((hour) => dateOf(hour.time)));
+  const picked = day || about?.focus;
+  const chosen = new Set((picked ? [picked] : (asked.length ? asked : [chart.hours[0]]).map((hour) => hour.time)).map(dateOf));
   const strip = el("div", { class: "days" }, chart.days.map((one) => dayView(one, chosen.has(one.date), chart, choose)));
   const hadFocus = card.querySelector(".days :focus");
   show(card, title, strip);
@@ -159,8 +160,14 @@ function temperature(hours, x, step) {
   const [top, bottom] = TEMPERATURE, y = (celsius) => (top + bottom) / 2 - (bottom - top) * (celsius - (low + high) / 2) / span;
   const line = hours.map(({ temp_c: celsius }, index) =>
     celsius == null ? "" : `${hours[index - 1]?.temp_c == null ? "M" : "L"}${x(index)} ${y(celsius)}h0`);
+  // With room for only two figures a day, they are its high and its low.
+  const isExtreme = (hour) => {
+    const day = hours.filter(({ time, temp_c }) => temp_c != null && dateOf(time) === dateOf(hour.time)).sort((a, b) => a.temp_c - b.temp_c);
+    return hour === day[0] || hour === day.at(-1);
+  };
   const labels = hours.map(({ temp_c: celsius, time }, index) =>
-    celsius != null && isLabelled(time, step, 28) && x(index) > 10 && x(index) < hours.length * step - 10 && [
+    celsius != null && (6 * step < LABEL_PX ? isExtreme(hours[index]) : isLabelled(time, step, LABEL_PX)) &&
+      x(index) > 10 && x(index) < hours.length * step - 10 && [
       svg("circle", { cx: x(index), cy: y(celsius), r: 2.5 }),
       svg("text", { class: "degrees", x: x(index), y: y(celsius) - 10 }, degrees(hours[index], "temp_c")),
     ]);

@@ -42,6 +42,11 @@ const PHRASES = {
   declined: ["Declined", "未受理"],
   stepCount: [(n) => `${n} ${n === 1 ? "step" : "steps"}`, (n) => `${n} 步`],
   noTool: ["No action", "未调用工具"],
+  act_order: ["Order", "指令"],
+  act_prohibition: ["Prohibition", "禁止"],
+  "act_condition's read": ["Condition", "判断条件"],
+  act_remark: ["Remark", "陈述"],
+  act_question: ["Question", "提问"],
   NEEDS_CONFIRMATION: ["Needs a yes", "等待确认"],
   NEEDS_INPUT: ["Needs a reply", "等待回复"],
   stepFailed: ["Not done", "未执行"],
@@ -64,7 +69,7 @@ const PHRASES = {
   jobGone: ["That had already finished or been cancelled.", "该任务已经结束或已被取消。"],
 
   homeTitle: ["Where do you live?", "你住在哪里？"],
-  town: ["Your town, for the weather", "所在城市，用于天气预报"],
+  town: ["Your town", "所在城市"],
   save: ["Save", "保存"],
   changeHome: ["Change home", "更改常住地"],
   unknownTown: [
