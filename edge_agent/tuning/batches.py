@@ -1,28 +1,19 @@
 """From lessons to batches: one owner's requests, varied and composed, among some to built-in tools."""
 
 import random
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeVar
 
-from edge_agent.language.clause import Stretch
-from edge_agent.language.text import clean, language_of
 from edge_agent.llm.model import ToolSpec
 from edge_agent.llm.reader import labels
 from edge_agent.tuning.markup import Kit, Line, built_in
-from edge_agent.types import Call
+from edge_agent.tuning.variations import Variations
 
 T = TypeVar("T")
 
-_OWN_LINES, _STANDING_LINES, _PUBLIC_LINES = 26, 13, 4
-_COMPOSED, _SPOKEN, _IN_A_SESSION = 0.12, 0.2, 0.4
-_JOINTS = {
-    "en": (" and ", ", and ", ", then ", " then ", ". ", ", also ", " "),
-    "zh": (",", "。", ",再", ",然后", ",顺便"),
-}
-_PUNCTUATION = re.compile(r"[,.?!;:。、](?!\d)")
+_OWN_LINES, _STANDING_LINES, _PUBLIC_LINES = 26, 14, 3
 _NO_RIVALS = ("weather", "clock", "calculate", "abilities")
 """No owner's pack does these jobs. One might do those of the others, or of a request that found no tool."""
 
@@ -50,6 +41,7 @@ def batches(kits: Sequence[Kit], public: Sequence[Sequence[Line]], rng: random.R
     owners = [kit for kit in kits if kit.tools.keys() != standing]
     plain = cycled([line for kit in kits if kit.tools.keys() == standing for line in kit.lines], rng)
     pools = [cycled(pool, rng) for pool in public]
+    vary = Variations(kits, rng)
     while True:
         chunks = [(kit, lines) for kit in owners for lines in _chunks(kit.lines, rng)]
         for kit, own in rng.sample(chunks, len(chunks)):
@@ -62,10 +54,10 @@ def batches(kits: Sequence[Kit], public: Sequence[Sequence[Line]], rng: random.R
                 for line in guests
                 if all(p.tool in (None, *kit.tools) for p in line.parts)
             ]
-            lines = [_composed(line, [*kit.lines, *kit.lines, *guests], rng) for line in own] + guests
-            yield Batch(
-                list(kit.tools.values()), [_varied(line, [*kit.lines, *guests], rng) for line in lines]
-            )
+            lines = [vary.of(line, kit) for line in own] + [
+                vary.heard(vary.reworded(g, kit), [*kit.lines, *guests]) for g in guests
+            ]
+            yield Batch(list(kit.tools.values()), lines)
 
 
 def cycled(items: Sequence[T], rng: random.Random) -> Iterator[T]:
@@ -85,60 +77,3 @@ def _as_guest(line: Line, kit: Kit) -> Line:
         return line
     called = {part.tool for part in line.parts}
     return replace(line, unoffered=kit.tools.keys() - built_in()["built-in"].keys() - called)
-
-
-def _composed(line: Line, others: Sequence[Line], rng: random.Random) -> Line:
-    """Join two requests that lean on nothing."""
-    language = language_of(line.text)
-    fitting = [other for other in others if _stands_alone(other) and language_of(other.text) == language]
-    if rng.random() >= _COMPOSED or not _stands_alone(line) or not fitting:
-        return line
-    first, second = rng.sample([line, rng.choice(fitting)], 2)
-    is_sequence = first.parts[-1].role == second.parts[0].role == "call"
-    joint = rng.choice(
-        _JOINTS[language] if is_sequence else {"en": (", ", ". ", " "), "zh": (",", "。")}[language]
-    )
-    head = first.text.rstrip(" ,.?!。") + joint
-    opening = len(head) - len(joint.lstrip(" ,.。"))
-    parts = [
-        replace(part, start=part.start + len(head), words=_moved(part.words, len(head)))
-        for part in second.parts
-    ]
-    parts[0] = replace(parts[0], start=opening)
-    withdrawn = [*first.withdrawn, *_moved({"": second.withdrawn}, len(head))[""]]
-    return Line(head + second.text, [*first.parts, *parts], withdrawn)
-
-
-def _stands_alone(line: Line) -> bool:
-    is_whole = line.labelled == "all" and not line.follows and not line.unoffered
-    return is_whole and len(line.parts) == 1 and line.parts[0].role != "foreign" and len(line.text) < 60
-
-
-def _moved(words: dict[str, list[Stretch]], by: int) -> dict[str, list[Stretch]]:
-    return {name: [(start + by, end + by) for start, end in found] for name, found in words.items()}
-
-
-def _varied(line: Line, others: Sequence[Line], rng: random.Random) -> Line:
-    """Drop the punctuation, as speech does; and give a whole request a last turn that it must ignore."""
-    if rng.random() < _SPOKEN:
-        line = _unpunctuated(line)
-    earlier = rng.choice(others).parts[-1]
-    if not line.follows and earlier.tool and rng.random() < _IN_A_SESSION:
-        return replace(line, after=Call(earlier.tool, earlier.options))
-    return line
-
-
-def _unpunctuated(line: Line) -> Line:
-    dropped = [found.start() for found in _PUNCTUATION.finditer(line.text)]
-
-    def at(offset: int) -> int:
-        return offset - sum(position < offset for position in dropped)
-
-    def moved(stretches: list[Stretch]) -> list[Stretch]:
-        return [(at(start), at(end)) for start, end in stretches]
-
-    text = _PUNCTUATION.sub("", line.text)
-    parts = [
-        replace(p, start=at(p.start), words={k: moved(v) for k, v in p.words.items()}) for p in line.parts
-    ]
-    return replace(line, text=text, parts=parts, withdrawn=moved(line.withdrawn)) if clean(text) else line

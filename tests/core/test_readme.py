@@ -13,7 +13,7 @@ import edge_agent
 from edge_agent import Agent
 from edge_agent.api.app import ROUTES
 from edge_agent.base import notices
-from edge_agent.base.settings import General, Settings, schemas_of
+from edge_agent.base.settings import General, Settings, hints_of
 from edge_agent.cli import build_parser
 from edge_agent.core.assembly import check_tables, configurable, tables
 
@@ -108,18 +108,20 @@ def test_the_command_reference_is_complete(commands):
 
 
 def test_the_settings_reference_is_complete(settings):
-    from edge_agent.tools.mcp.session import Server
+    from edge_agent.tools.mcp.session import McpServer
 
     rows = re.findall(r"(?m)^\| `([a-z_.]+)` \| (?:`(.+?)`)? ?\| \S.* \|$", doc("settings.md"))
     listed = {key: json.loads(default) if default else None for key, default in rows}
-    assert listed == {key: None if value in ("", []) else value for key, value in defaults(settings).items()}
-    assert all(f"| `{key}` |" in doc("mcp.md") for key in schemas_of(Server))
+    assert listed == {
+        key: None if value in ("", [], {}) else value for key, value in defaults(settings).items()
+    }
+    assert all(f"| `{key}` |" in doc("mcp.md") for key in hints_of(McpServer))
 
 
 def test_the_public_names_routes_and_variables_are_documented():
     cells = re.findall(r"(?m)^\| (`.*?) \|", doc("interface.md").partition("| In `edge_agent`")[2])
     assert sorted(re.findall(r"`(\w+)`", " ".join(cells))) == sorted(edge_agent.__all__)
-    routes = re.findall(r"`(?:GET|PUT|POST) (/\S*)`", doc("server.md"))
+    routes = re.findall(r"`(?:GET|PUT|POST|DELETE) (/\S*)`", doc("server.md"))
     assert set(routes) == {route.path for route in ROUTES} - {"/page/{name}"}
     source = "".join(file.read_text() for file in (ROOT / "edge_agent").rglob("*.py"))
     assert set(re.findall(r"EDGE_AGENT_\w+", source)) == set(

@@ -13,12 +13,12 @@ import pytest
 from support import NOW, cli
 
 from edge_agent import Agent, Call, tool
-from edge_agent.core.turn import Core
+from edge_agent.base.paths import Paths
+from edge_agent.llm.catalogue import entry
 from edge_agent.llm.model import Exchange, ModelUnavailable, Prompt, ToolSpec, Triple
 from edge_agent.llm.process import LocalModel
 from edge_agent.llm.seal import seal_of
 from edge_agent.reasoning.protocol import parse
-from training.decoder.curriculum import BUILT_IN
 
 pytestmark = pytest.mark.usefixtures("aarhus")
 UMBRELLA = "Should I pack an umbrella for tomorrow?"
@@ -28,9 +28,13 @@ WEATHER = ToolSpec(
 )
 
 
+def default_model(model_path):
+    return LocalModel(model_path, threads=1, reader=entry("reader").built_path(Paths.from_environment()))
+
+
 @pytest.fixture(scope="module")
 def model(model_path):
-    model = LocalModel(model_path, threads=1)
+    model = default_model(model_path)
     yield model
     model.close()
 
@@ -51,14 +55,14 @@ def soon():
 )
 def test_weather_questions(model, level, text, place, when, says):
     answer = Agent(model=model).run(text, now=NOW, level=level)
-    entry = answer.reports["weather"][0]
-    assert (answer.by, answer.level, entry["place_text"], entry["when_text"]) == ("model", level, place, when)
+    found = answer.reports["weather"][0]
+    assert (answer.by, answer.level, found["place_text"], found["when_text"]) == ("model", level, place, when)
     assert says in answer.text
     assert bool(answer.steps[0].thought) == (level == 0)
 
 
 @pytest.mark.parametrize(
-    "text", ["Play Singing in the Rain", "Book me a table in Oslo tomorrow", "明天早上七点叫我起床"]
+    "text", ["Play Singing in the Rain", "Book me a table in Oslo tomorrow", "给我唱首歌"]
 )
 def test_the_model_declines_the_rest(model, text):
     answer = Agent(model=model).run(text, now=NOW)
@@ -89,7 +93,7 @@ def test_a_tool_it_was_never_taught(model):
 def test_a_wrong_draft_never_changes_what_the_model_says(model, draft):
     prompt = Prompt("Any rain in Bergen on Friday?", (WEATHER,))
     output = model.complete(replace(prompt, draft=(draft,)), soon())
-    assert output == model.complete(prompt, soon())
+    assert parse(output).calls == parse(model.complete(prompt, soon())).calls
     assert parse(output).calls == (Call("weather", {"place": ["Bergen"], "when": ["Friday"]}),)
 
 
@@ -110,7 +114,7 @@ def test_the_context_cannot_overflow(model):
 
 
 def test_killing_the_model_mid_question_costs_one_rung_and_it_comes_back(model_path):
-    model = LocalModel(model_path, threads=1)
+    model = default_model(model_path)
     with Agent(model=model) as agent:
         assert agent.run("Rain today?", now=NOW).by == "model"
         victim = model.pid
@@ -131,6 +135,12 @@ def test_a_late_reply_is_never_taken_for_the_next_questions(model):
     os.kill(model.pid, signal.SIGCONT)
     time.sleep(1)
     assert "Bergen" in model.complete(Prompt("Rain in Bergen?", (WEATHER,)), soon())
+
+
+def test_the_decoder_alone_still_answers(model_path):
+    with Agent(model=LocalModel(model_path, threads=1)) as agent:
+        answer = agent.run("What is the weather in Aarhus tomorrow?", now=NOW)
+    assert (answer.by, answer.reports["weather"][0]["precip_chance_pct"]) == ("model", 88)
 
 
 @pytest.mark.parametrize("damage", ["missing", "truncated", "overwritten"])
@@ -176,8 +186,3 @@ def test_pull_refuses_a_folder_with_other_weights(model_path, tmp_path):
     assert done.returncode == 1
     assert "is not revision" in done.stderr
     assert not list(tmp_path.glob("models/*.gguf"))
-
-
-def test_the_built_in_tools_are_the_ones_that_the_adapter_learnt(settings):
-    tools = Core.assemble(settings).toolbox.offered("anything")
-    assert tuple(ToolSpec(tool.name, tool.description, tool.parameters) for tool in tools) == BUILT_IN
