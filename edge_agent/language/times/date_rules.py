@@ -1,4 +1,4 @@
-"""The half of the grammar that reads numbers, lengths of time and calendar days."""
+"""The part of the grammar that reads numbers, lengths of time and calendar days."""
 
 from functools import partial
 

@@ -10,7 +10,7 @@ from edge_agent.language.times.chart import Node
 from edge_agent.language.times.days import Context, Length
 from edge_agent.language.times.finding import Parsed
 from edge_agent.language.times.hours import Hours
-from edge_agent.language.times.meanings import AtHours, Away, Meaning, Until, is_clock
+from edge_agent.language.times.meanings import AtHours, Away, Meaning, RestOf, Until, is_clock
 from edge_agent.language.times.period import DAY, at
 from edge_agent.language.times.repeats import Repeat
 
@@ -163,9 +163,10 @@ def _moment(meaning: Meaning, context: Context) -> Moment:
     period = meaning(context)
     if is_clock(period) and period.start > now:
         return Moment(period.start, period.start.date(), period.start.time())
-    if isinstance(meaning, AtHours) and (sun := meaning.hours.sun[0]):
+    whole = meaning.whole if isinstance(meaning, RestOf) else meaning
+    if isinstance(whole, AtHours) and (sun := whole.hours.sun[0]):
         return Moment(
-            period.start, period.start.date() if meaning.days else None, sun=sun.event, end=period.end
+            period.start, period.start.date() if whole.days else None, sun=sun.event, end=period.end
         )
     offset = meaning.length.duration if isinstance(meaning, Away) else timedelta()
     return Moment(period.start, period.start.date(), offset=offset, end=period.end)

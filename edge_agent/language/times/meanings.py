@@ -156,14 +156,15 @@ def earlier_today() -> Meaning:
     return lambda c: _stretch(at(c.today, 0, c.now.tzinfo), now_period(c.now).end, c)
 
 
-def rest_of(meaning: Meaning) -> Meaning:
-    def find(c: Context) -> Period:
-        period = meaning(c)
+@dataclass(frozen=True)
+class RestOf:
+    whole: Meaning
+
+    def __call__(self, c: Context) -> Period:
+        period = self.whole(c)
         if period.kind == "days" or not period.start <= c.now < period.end:
             return period
         return _stretch(_hour_of(c.now), period.end, c)
-
-    return find
 
 
 def spanning(first: Meaning, last: Meaning) -> Meaning:
