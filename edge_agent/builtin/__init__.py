@@ -7,9 +7,9 @@ from edge_agent.base.files import read_toml
 from edge_agent.base.settings import Settings
 from edge_agent.builtin.abilities import Abilities, read_abilities
 from edge_agent.builtin.calculator import calculate, read_sum
-from edge_agent.builtin.clock import Clock, looking_back
+from edge_agent.builtin.clock import Clock, bind_clock
 from edge_agent.builtin.notes import read_notes, search_notes
-from edge_agent.builtin.remembering import Remembering
+from edge_agent.builtin.remembering import Remembering, describe_change
 from edge_agent.builtin.towns import Locate
 from edge_agent.language.clause import Clause, Stretch
 from edge_agent.language.marks import Mark
@@ -35,12 +35,17 @@ def builtin_pack(settings: Settings, locate: Locate, owned: Callable[[], Sequenc
         return next(filter(None, (rule(context, marks, stretch) for rule in rules)), ())
 
     faq = [Faq(**entry) for entry in read_toml(Path(__file__).with_name("faq.toml"))["faq"]]
-    return BuiltInPack("builtin", tools, faq=faq, read=read, bind=looking_back)
+    return BuiltInPack("builtin", tools, faq=faq, read=read, bind=bind_clock)
 
 
 def memory_pack(memory: Memory) -> BuiltInPack:
     own = Remembering(memory)
     tools = (tool(own.remember), tool(own.recall, read_only=True), tool(own.forget))
     return BuiltInPack(
-        "memory", tools, settings=MemorySettings, refresh=lambda _: memory.sync(), read=own.read
+        "memory",
+        tools,
+        settings=MemorySettings,
+        refresh=lambda _: memory.sync(),
+        read=own.read,
+        describe=describe_change,
     )

@@ -12,7 +12,7 @@ from edge_agent.builtin.towns import Locate, Town
 from edge_agent.language import words
 from edge_agent.language.clause import Clause, Stretch
 from edge_agent.language.marking import mark
-from edge_agent.language.marks import Mark, Moment
+from edge_agent.language.marks import Mark, Moment, Name
 from edge_agent.language.wording import join_sentences
 from edge_agent.tools.tool import Context
 from edge_agent.types import Language, Result
@@ -71,9 +71,27 @@ class Clock:
         return []
 
 
-def looking_back(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
+def bind_clock(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
+    """Take the town and the day from the marks where the reader pointed at none."""
+    if clause.tool != "clock":
+        return clause
+    found: dict[str, tuple[Stretch, ...]] = {}
+    for one in marks:
+        where = (one.start, one.end)
+        if any(start <= one.start < end for start, end in clause.withdrawn):
+            continue
+        if isinstance(one.value, Name) and one.value.kind == "place":
+            found.setdefault("place", (where,))
+        elif is_listed("calendar_words", context.question[slice(*where)]):
+            found["used"] = (where,)
+        elif _fits(one, where, clause.options.get("wanted", "date")):
+            found.setdefault("when", (where,))
+    return _looking_back(replace(clause, words=found | dict(clause.words)), marks)
+
+
+def _looking_back(clause: Clause, marks: Sequence[Mark]) -> Clause:
     """ "What day was the 3rd?" is about the last one."""
-    is_past = "when" in clause.words and any(found.value == "past" for found in marks)
+    is_past = "when" in clause.words and any(one.value == "past" for one in marks)
     return replace(clause, options={**clause.options, "past": True}) if is_past else clause
 
 

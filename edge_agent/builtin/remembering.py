@@ -18,7 +18,7 @@ from edge_agent.memory.entries import Entry
 from edge_agent.memory.forgetting import is_same
 from edge_agent.memory.search import Hit
 from edge_agent.tools.tool import Context
-from edge_agent.types import Failed, Language, Result
+from edge_agent.types import Call, Failed, Language, Result
 
 MAX_LISTED = 10
 _QUOTED_CHARS = 120
@@ -178,6 +178,12 @@ class Remembering:
         self.memory.forget(context.user)
         text = reply("forgot_everything", context.language)
         return Result({"forgotten": "everything"}, text, state={"memories": []})
+
+
+def describe_change(call: Call, language: Language) -> str:
+    """For "Did you mean that I should …?"."""
+    said = call.args.get("fact") or call.args.get("query")
+    return reply(f"to_{call.tool}" if said else f"to_{call.tool}_that", language, said=said)
 
 
 def _last_said(context: Context, *, is_pointed_at: bool) -> str | None:

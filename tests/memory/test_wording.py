@@ -89,6 +89,7 @@ def test_a_message_may_be_only_an_introduction():
         ("Remember my favourite colour is green", "what is my favorite color?", "green"),
         ("记住我的储物柜密码是4411", "我储物柜的密码是多少？", "你的储物柜密码是4411。"),
         ("帮我记一下，备用钥匙放在花盆下面", "备用钥匙在哪里", "花盆下面"),
+        ("我的护照放在抽屉里，你记一下", "我的护照在哪里", "你的护照放在抽屉里。"),
         ("请记住我的猫叫咪咪", "你还记得我的猫叫什么名字吗", "你的猫叫咪咪。"),
     ],
 )
