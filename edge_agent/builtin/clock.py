@@ -106,6 +106,8 @@ def _resolve(when: str, here: datetime, there: datetime, past: bool) -> datetime
     """A clock time is the asker's own, while "tomorrow" is the town's."""
     moment = _moment(when, here, past)
     if moment and moment.clock:
+        if there is here and not moment.offset and not moment.day:  # "Is it seven yet?"
+            return here
         return moment.at.astimezone(there.tzinfo)
     moment = _moment(when, there, past)
     return moment and datetime.combine(moment.day or moment.at.date(), there.timetz())
