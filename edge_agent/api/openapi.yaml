@@ -36,7 +36,7 @@ paths:
   /v1/schedule:
     get:
       summary: A user's timers, reminders, schedules and watches, soonest first
-      parameters: [&user {name: user, in: query, description: "Default: owner", schema: {type: string}}]
+      parameters: [&asker {name: user, in: query, description: "Default: owner", schema: {type: string}}]
       responses:
         "200":
           description: The jobs
@@ -47,7 +47,7 @@ paths:
   /v1/schedule/{id}:
     delete:
       summary: Cancel a job. The "off" of "for a while" is done now instead
-      parameters: [{name: id, in: path, required: true, schema: {type: string}}, *user]
+      parameters: [{name: id, in: path, required: true, schema: {type: string}}, *asker]
       responses:
         "200":
           description: What became of it
@@ -56,7 +56,7 @@ paths:
   /v1/inbox:
     get:
       summary: The messages that a user's jobs have left, oldest first
-      parameters: [*user, {name: after, in: query, description: Only those after this id, schema: {type: integer}}]
+      parameters: [*asker, {name: after, in: query, description: Only those after this id, schema: {type: integer}}]
       responses:
         "200":
           description: "`messages`, each with `id`, `at` and `text`"
