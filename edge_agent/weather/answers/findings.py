@@ -24,7 +24,8 @@ def find_all(
 ) -> tuple[Finding, bool]:
     """What was found, and whether any of it is an answer and not an excuse."""
     if query.ask == "which":  # "Which morning this week?" is a choice within the week.
-        scenes = [scene for scene in scenes if not any(_lies_within(scene, other) for other in scenes)]
+        several = next((scene for scene in scenes if scene.period.kind == "days"), scenes[0])
+        scenes = [scene for scene in scenes if not _narrows(scene, several)]
     if criteria and len(scenes) > 1 and query.ask in ("which", "compare"):
         if compared := choices.compare([Inquiry(scene, criteria[0], query) for scene in scenes]):
             return compared if query.ask == "compare" else compared._replace(holds=None), True
@@ -130,10 +131,12 @@ def _direction(inquiry: Inquiry) -> Finding | None:
     return finding._replace(holds=inquiry.query.has(point) if inquiry.query.has(*COMPASS) else None)
 
 
-def _lies_within(scene: Scene, other: Scene) -> bool:
-    inner, outer = scene.period, other.period
-    is_part = inner.kind == "part" and outer.kind == "days"
-    return scene.place == other.place and is_part and outer.start - DAY <= inner.start < outer.end
+def _narrows(scene: Scene, first: Scene) -> bool:
+    """Whether it only says which part of several days is meant."""
+    inner, outer = scene.period, first.period
+    is_near = inner.start < outer.end and outer.start - DAY * (inner.kind == "part") < inner.end
+    is_near &= inner.kind in ("part", "days")
+    return scene is not first and scene.place == first.place and outer.kind == "days" and is_near
 
 
 def _excuse(scene: Scene, query: Query) -> str:

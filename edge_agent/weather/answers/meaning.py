@@ -18,6 +18,9 @@ _NARROWER = {
     ("rain", "torrential"): "torrent",
     ("rain", "heavy"): "downpour",
     ("rain", "ground"): "mud",
+    ("rain", "mud"): "mud",
+    ("snow", "lying"): "lying_snow",
+    ("dry", "mud"): "firm",
     ("dry", "ground"): "firm",
     ("snow", "ground"): "lying_snow",
     ("air", "polluted"): "smog",
@@ -35,6 +38,8 @@ def settled(query: Query, known: Mapping[str, Activity]) -> Query:
     query = query._replace(
         ask=query.ask or _usual_ask(query), also=None if query.also == query.subject else query.also
     )
+    if not query.activity and query.subject in (None, "general", "other") and query.has("mud", "lying"):
+        query = query._replace(subject="rain" if query.has("mud") else "snow")  # Neither is a subject.
     if query.activity and query.subject:
         query = _one_of_the_two(query, known[query.activity])
     if query.activity or query.subject not in (None, "general", "wear"):

@@ -52,7 +52,7 @@ class _Reply:
     earlier: Earlier
 
     def result(self) -> Result:
-        wanted = list(islice(self._look_up(), MAX_LOOKUPS + 1))
+        wanted = list(islice(_distinct(self._look_up()), MAX_LOOKUPS + 1))
         lookups, voice = wanted[:MAX_LOOKUPS], self.voice
         finding, status = self._find(lookups)
         if status == "needs_input" or len(wanted) > MAX_LOOKUPS:
@@ -208,6 +208,14 @@ class _Reply:
             home=self.learned_home or self.earlier.home,
             anchor=next((time.anchor for time in self.times if time.anchor), None),
         )
+
+
+def _distinct(lookups: Iterator[Lookup]) -> Iterator[Lookup]:
+    seen = set()
+    for lookup in lookups:
+        if (key := (lookup.where.place or lookup.where.text, lookup.period or lookup.when_text)) not in seen:
+            seen.add(key)
+            yield lookup
 
 
 def _ask_back(lookup: Lookup, voice: Voice) -> str:

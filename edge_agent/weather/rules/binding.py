@@ -1,11 +1,12 @@
 """The last parts of a weather clause, whoever read it: what the marks and closed lists of words settle."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from edge_agent.language.clause import Clause, Stretch
-from edge_agent.language.marks import Duration, Mark, Moment
+from edge_agent.language.clause import TIMING, Clause, Stretch
+from edge_agent.language.marking import mark_value
+from edge_agent.language.marks import Duration, Mark, Moment, Recurrence
 from edge_agent.language.times import resolve
 from edge_agent.tools.tool import Context
 from edge_agent.weather.places import Found
@@ -13,12 +14,13 @@ from edge_agent.weather.rules.hearing import MAX_QUESTION_CHARS, Heard, hear
 from edge_agent.weather.rules.vocabulary import Word, scan
 from edge_agent.weather.station import Station
 
-_ALSO_FROM_BACKGROUND = ("ground", "there")
+_ALSO_FROM_BACKGROUND = ("ground", "mud", "lying", "there")
 _PART_OF_TIMES = ("now", "ahead", "day", "either")
 
 
 def bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
     heard = hear(context, (clause.start, min(clause.end, clause.start + MAX_QUESTION_CHARS)))
+    clause = replace(clause, words=with_timing(heard, clause.words, marks))
     places, times = (
         sorted({found for span in _spans(heard, clause, name) for found in snap(heard, span)})
         for name, snap in (("place", _place), ("when", _time))
@@ -33,11 +35,31 @@ def bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
     timely = ((one.start, one.end) for one in marks if isinstance(one.value, Moment | Duration))
     used = (*clause.words.get("used", ()), *(span for span in timely if not heard.is_time(*span)))
     words = {**clause.words, "place": tuple(places), "when": tuple(times), "used": used}
+    for name in ("threshold", "length"):
+        words[name] = tuple(span for span in words.get(name, ()) if _may_be_a_figure(heard, span))
     return replace(
         clause,
         options={name: value for name, value in added.items() if value} | clause.options,
         words={name: spans for name, spans in words.items() if spans},
     )
+
+
+def with_timing(
+    heard: Heard, words: Mapping[str, tuple[Stretch, ...]], marks: Sequence[Mark]
+) -> dict[str, tuple[Stretch, ...]]:
+    """ "The forecast every morning" is a briefing, but "rain every day this week" is a question."""
+    start, end = heard.stretch
+    every = next(
+        (one for one in marks if isinstance(one.value, Recurrence) and start <= one.start < end), None
+    )
+    is_wanted = heard.has("tell") or "general" in heard.names("sure")
+    if every is None or TIMING in words or heard.has("polar") or not is_wanted:
+        return dict(words)
+    times = words.get("when", ())
+    if any(first < every.end < last for first, last in times):
+        return dict(words)
+    others = tuple(span for span in times if span[1] <= every.start or every.end <= span[0])
+    return {**words, "when": others, TIMING: ((every.start, every.end),)}
 
 
 def _spans(heard: Heard, clause: Clause, name: str) -> list[Stretch]:
@@ -81,13 +103,22 @@ def _time(heard: Heard, span: Stretch) -> Iterator[Stretch]:
     """The same for a time. A stretch that can be read only grows: "Friday" to "next Friday evening"."""
     inside = [word for word in heard.words if word.overlaps(*span)]
     marked = [(word.start, word.end) for word in inside if word.kind == "time"]
+    if marked and all(word.kind == "time" or word.name in ("in", "at", "the") for word in inside):
+        yield from marked
+        return
     whole = min(start for start, _ in [span, *marked]), max(end for _, end in [span, *marked])
     if all(period for _, period in resolve([heard.context.question[whole[0] : whole[1]]], heard.context.now)):
-        yield from [whole] if marked or heard.is_time(*span) else []
+        # Beside a marked time, an unmarked one is part of a name: "the autumn meeting".
+        yield from [whole] if marked or (heard.is_time(*span) and not heard.times) else []
     elif marked:
         yield from marked
     elif any(word.kind in ("unknown", "number") for word in inside):
         yield span
+
+
+def _may_be_a_figure(heard: Heard, span: Stretch) -> bool:
+    has_unknown = any(word.kind == "unknown" for word in heard.plain if word.overlaps(*span))
+    return has_unknown or bool(mark_value(heard.context.question[span[0] : span[1]], heard.context.now))
 
 
 def _hints(heard: Heard, named: Sequence[Word]) -> list[str]:

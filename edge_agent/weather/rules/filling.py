@@ -64,7 +64,10 @@ def options_of(heard: Heard, *, follows: bool) -> JsonObject:
         "activity" if is_ours else "job": activity,
         "negated": negated and ask in ("whether", "compare"),
     }
-    return {name: value for name, value in options.items() if value}
+    # What goes without saying is left out, or an older model would seem to have read less.
+    is_plain = not (follows or activity or heard.names("threshold", "length"))
+    usual = (("subject", "general"), ("ask", "outlook")) if is_plain else ()
+    return {name: value for name, value in options.items() if value and (name, value) not in usual}
 
 
 def _are_adjoining(words: list[Word], heard: Heard) -> bool:

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from edge_agent.language.clause import TIMING, Clause, Stretch
-from edge_agent.language.marks import Mark, Name, Recurrence
+from edge_agent.language.marks import Mark, Name
 from edge_agent.tools.tool import Context
 from edge_agent.weather.places import Found
 from edge_agent.weather.places.place import CITY_POPULATION
+from edge_agent.weather.rules.binding import with_timing
 from edge_agent.weather.rules.filling import options_of, words_of
 from edge_agent.weather.rules.hearing import MAX_QUESTION_CHARS, Heard, hear
 from edge_agent.weather.rules.recognising import Cues, has_cue
-from edge_agent.weather.rules.vocabulary import TOPIC_KINDS
+from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, Word
 from edge_agent.weather.station import Station
 
 
@@ -20,7 +21,7 @@ def mark(context: Context) -> list[Mark]:
     if len(context.question) > MAX_QUESTION_CHARS:
         return []
     is_ours = _follows(heard) is not None
-    if not (is_ours or any(word.name in ("in", "at") or word.kind in TOPIC_KINDS for word in heard.plain)):
+    if not (is_ours or any(_may_lead_to_a_town(heard, word) for word in heard.plain)):
         return []
     places = [(word, context.question[word.start : word.end]) for word in heard.words if word.kind == "place"]
     return [
@@ -36,7 +37,7 @@ def read(context: Context, marks: Sequence[Mark], stretch: Stretch) -> list[Clau
     heard = _with_its_frame(context, stretch)
     if (follows := _follows(heard)) is None:
         return []
-    words = _with_timing(heard, words_of(heard), marks)
+    words = with_timing(heard, words_of(heard), marks)
     # The rules have weighed every mark, but a timing is for the core to take.
     start, end = next(iter(words.get(TIMING, ())), stretch[:1] * 2)
     words["used"] = tuple(span for span in ((stretch[0], start), (end, stretch[1])) if span[0] < span[1])
@@ -67,20 +68,9 @@ def _with_its_frame(context: Context, stretch: Stretch) -> Heard:
     return whole if all(word.name in ("follow", "filler") for word in outside) else hear(context, stretch)
 
 
-def _with_timing(
-    heard: Heard, words: dict[str, tuple[Stretch, ...]], marks: Sequence[Mark]
-) -> dict[str, tuple[Stretch, ...]]:
-    """ "The forecast every morning" is a briefing, but "rain every day this week" is a question."""
-    start, end = heard.stretch
-    every = next(
-        (one for one in marks if isinstance(one.value, Recurrence) and start <= one.start < end), None
-    )
-    if every is None or heard.has("polar") or not (heard.has("tell") or "general" in heard.names("sure")):
-        return words
-    others = tuple(span for span in words.get("when", ()) if span[1] <= every.start or every.end <= span[0])
-    if any(span[1] > every.end for span in words.get("when", ())):
-        return words
-    return words | {"when": others, TIMING: ((every.start, every.end),)}
+def _may_lead_to_a_town(heard: Heard, word: Word) -> bool:
+    is_a_name = word.kind == "unknown" and word.start > 0 and heard.text[word.start].isupper()
+    return is_a_name or word.name in ("in", "at", "above") or word.kind in TOPIC_KINDS
 
 
 def _is_city(context: Context, text: str) -> bool:
