@@ -110,7 +110,7 @@ def _resolve(when: str, here: datetime, there: datetime, past: bool) -> datetime
             return here
         return moment.at.astimezone(there.tzinfo)
     moment = _moment(when, there, past)
-    return moment and datetime.combine(moment.day or moment.at.date(), there.timetz())
+    return datetime.combine(moment.day or moment.at.date(), there.timetz()) if moment else None
 
 
 def _moment(when: str, now: datetime, past: bool) -> Moment | None:

@@ -160,13 +160,13 @@ function temperature(hours, x, step) {
   const [top, bottom] = TEMPERATURE, y = (celsius) => (top + bottom) / 2 - (bottom - top) * (celsius - (low + high) / 2) / span;
   const line = hours.map(({ temp_c: celsius }, index) =>
     celsius == null ? "" : `${hours[index - 1]?.temp_c == null ? "M" : "L"}${x(index)} ${y(celsius)}h0`);
-  // With room for only two figures a day, they are its high and its low.
+  // Figures six hours apart could miss a day's high and low, so those are given instead.
   const isExtreme = (hour) => {
     const day = hours.filter(({ time, temp_c }) => temp_c != null && dateOf(time) === dateOf(hour.time)).sort((a, b) => a.temp_c - b.temp_c);
     return hour === day[0] || hour === day.at(-1);
   };
   const labels = hours.map(({ temp_c: celsius, time }, index) =>
-    celsius != null && (6 * step < LABEL_PX ? isExtreme(hours[index]) : isLabelled(time, step, LABEL_PX)) &&
+    celsius != null && (3 * step < LABEL_PX ? isExtreme(hours[index]) : isLabelled(time, step, LABEL_PX)) &&
       x(index) > 10 && x(index) < hours.length * step - 10 && [
       svg("circle", { cx: x(index), cy: y(celsius), r: 2.5 }),
       svg("text", { class: "degrees", x: x(index), y: y(celsius) - 10 }, degrees(hours[index], "temp_c")),
