@@ -106,8 +106,8 @@ def state_after(run: Run, outcome: Outcome) -> JsonObject:
         args = {name: value for name, value in made[-1].call.args.items() if name not in steps}
         facts = [(name, value) for name, value in facts_in(made).items() if name not in steps]
         state[LAST] = {"tool": made[-1].call.tool, "args": args, "facts": dict(facts[-_FACTS_KEPT:])}
-        if named := {m.value.kind: m.value.value for m in run.utterance.marks if isinstance(m.value, Name)}:
-            state["named"] = {kind: value for kind, value in named.items() if isinstance(value, str)}
+    if named := {m.value.kind: m.value.value for m in run.utterance.marks if isinstance(m.value, Name)}:
+        state["named"] = {kind: value for kind, value in named.items() if isinstance(value, str)}
     return state
 
 

@@ -17,7 +17,7 @@ from edge_agent.reasoning.values import codes_in, measures, options_in, truths_i
 from edge_agent.tools.arguments import Argument, arguments_of
 from edge_agent.tools.pack import BuiltInPack
 from edge_agent.tools.tool import Tool
-from edge_agent.tools.vocabulary import find, is_named, is_only
+from edge_agent.tools.vocabulary import blanked, find, is_named, is_only
 from edge_agent.types import Call, JsonObject
 
 MAX_CALLS = 32
@@ -34,6 +34,8 @@ class Binding:
     several: dict[str, list[Any]] = field(default_factory=dict)
     """Arguments that take one value and were given a list: each gets a call of its own."""
     used: list[Stretch] = field(default_factory=list)
+    claimed: list[Stretch] = field(default_factory=list)
+    """Of `used`, what fills no argument, but the reader has accounted for."""
 
     @property
     def calls(self) -> list[Call]:
@@ -75,9 +77,10 @@ def bind(utterance: Utterance, clause: Clause, taken: Iterable[Stretch] = ()) ->
     elif tool.function or USED not in clause.words:  # A decoder's call to a caller's tool stays as it is.
         _Binder(utterance, binding).bind()
     known = {*arguments_of(tool), TIMING}
-    binding.used += (
-        found for name, stretches in clause.words.items() if name not in known for found in stretches
-    )
+    binding.claimed = [
+        at for name, stretches in clause.words.items() if name not in known for at in stretches
+    ]
+    binding.used += binding.claimed
     return binding
 
 
@@ -151,12 +154,19 @@ class _Binder:
                 self._loosely(argument, stretches[0])
         elif argument.kind in ("option", "flag"):
             self._choose(argument, stretches[0])
-        elif argument.kind == "code" and (codes := [c for at in stretches for c in codes_in(self._text, at)]):
+        elif codes := self._codes(argument, stretches):
             self._binding.give(argument, [self._utterance.said(code) for code in codes], codes)
         elif argument.kind != "object" and (whole := _whole(self._utterance, stretches)):
             said = [self._utterance.said(stretch) for stretch in whole]
             self._binding.give(argument, said if argument.is_list else [" ".join(said)], whole)
             self._unusable += whole
+
+    def _codes(self, argument: Argument, stretches: Sequence[Stretch]) -> list[Stretch]:
+        """Also for a text that is nothing but a list of them."""
+        codes = [code for stretch in stretches for code in codes_in(self._text, stretch)]
+        rest = blanked(self._text, codes)[stretches[0][0] : stretches[-1][1]]
+        is_list = codes[1:] and is_only(rest, "list_joiners") and not self._utterance.said(codes[0]).isdigit()
+        return codes if argument.kind == "code" or (argument.kind == "text" and is_list) else []
 
     def _loosely(self, argument: Argument, stretch: Stretch) -> None:
         """Words that are a value only where a reader says so: "a bag", "max", "off"."""
@@ -202,7 +212,7 @@ class _Binder:
             self._level(argument, stretch)
         elif argument.kind == "code" and argument.is_required:
             codes = [code for code in codes_in(self._text, stretch) if not touches(code, self._binding.used)]
-            if len(codes) == 1:
+            if codes and all(is_only(self._text[a[1] : b[0]], "list_joiners") for a, b in pairwise(codes)):
                 self._from_stretches(argument, codes)
         elif argument.kind == "text" and is_named(argument.name, "time_names", "day_names"):
             times = [m for m in self._free(stretch) if isinstance(m.value, Moment)]

@@ -14,7 +14,7 @@ from edge_agent.reasoning.reading import Act, Condition, Intent, Reading, Timing
 from edge_agent.reasoning.relative import takes_steps
 from edge_agent.reasoning.sharing import is_elliptical, open_subjects, share
 from edge_agent.reasoning.timing import NOW, is_appointment, timing_of
-from edge_agent.reasoning.utterance import Utterance, span
+from edge_agent.reasoning.utterance import Utterance, span, touches
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.vocabulary import find, is_named, opening, skip
 
@@ -88,24 +88,20 @@ def _part(utterance: Utterance, clause: Clause) -> _Part:
 
 
 def _time(utterance: Utterance, part: _Part, binding: Binding) -> None:
-    """A time that the reader overlooked is offered to the user, since it stays unused for the check."""
     now, pointed = utterance.context.now, binding.clause.words.get(TIMING, ())
-    marks = [found for stretch in pointed for found in utterance.marks_in(stretch, binding.used)]
-    part.timing, part.timed = timing_of(marks, now)
-    if (
-        pointed
-        and not part.timed
-        and utterance.marks_in(pointed[0]) == utterance.marks_in(pointed[0], binding.used)
-    ):
-        binding.clause = replace(binding.clause, sure=utterance.toolbox.is_built_in(binding.tool))
-    if part.timing == NOW and not part.is_condition:
-        rest = utterance.marks_in(span(binding.clause), binding.used)
-        if part.is_change and utterance.toolbox.is_built_in(binding.tool) and "target" not in binding.args:
-            part.timing, part.timed = timing_of(rest, now)
-        elif part.is_change and not is_named(binding.tool.name, "recording_verbs"):
-            part.timing = timing_of(rest, now)[0]
-        elif not part.is_change and any(map(is_appointment, rest)) and "?" not in part.words:
-            part.timing, part.timed = timing_of(rest, now)
+    bound = [stretch for stretch in binding.used if stretch not in binding.claimed]
+    part.timing, part.timed = timing_of([m for at in pointed for m in utterance.marks_in(at, bound)], now)
+    is_ours = utterance.toolbox.is_built_in(binding.tool)
+    if pointed and not part.timed and not is_ours and not touches(pointed[0], bound):
+        binding.clause = replace(binding.clause, sure=False)  # It says when, in words that we cannot read.
+    if part.timing != NOW or part.is_condition or is_named(binding.tool.name, "recording_verbs"):
+        return
+    rest = utterance.marks_in(span(binding.clause), binding.used)
+    is_briefing = any(map(is_appointment, rest)) and "?" not in part.words
+    if binding.tool.name in ("timer", "remind") if part.is_change else is_briefing:
+        part.timing, part.timed = timing_of(rest, now)
+    elif part.is_change:  # The reader overlooked it, so it stays unused, and the user is asked.
+        part.timing = timing_of(rest, now)[0]
 
 
 def _share_timing(utterance: Utterance, parts: list[_Part]) -> None:
@@ -141,14 +137,19 @@ def _attach_conditions(utterance: Utterance, parts: list[_Part]) -> None:
     told = [part for part in parts if part.is_condition or part.is_request]
     for index, part in enumerate(told):
         before = told[index - 1] if index else None
-        goes_on = find(part.lead, "sequences") or (before and before.is_condition and active)
+        goes_on = find(part.lead, "sequences") or (before and before.is_condition and part.is_change)
         if (part.opens_sentence and not goes_on) or find(part.lead, "regardless"):
             active, waits = (), False
         if part.is_condition:
             guarded = _guarded_by_trailing(told, index)
             others = [(p.binding, p.test) for p in (*told[:index][::-1], *told[index + 1 :][:1]) if p.binding]
             found = conditions_of(
-                utterance, part.clause, part.binding, part.test, others, last if active else ()
+                utterance,
+                part.clause,
+                part.binding,
+                part.test,
+                others,
+                last if before and before.conditions else (),
             )
             if before and before.is_condition and find(part.lead, "alternatives"):
                 found = (replace(found[0], is_alternative=True), *found[1:])

@@ -106,6 +106,11 @@ def names_nothing(words: str) -> bool:
     return not terms(subject_of(words))
 
 
+def names_only_figure(words: str) -> bool:
+    """As "it costs less" does, which can only be about the result before it."""
+    return names_nothing(any_of(frozenset().union(*_table("figures").values())).sub(" ", words))
+
+
 def subject_of(words: str) -> str:
     states = frozenset(word for scale in _scales() for state in scale.values() for word in state)
     rest = without(any_of(states).sub(" ", words), "denials")

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from edge_agent.language.clause import Role, Stretch
 from edge_agent.language.marking import mark
-from edge_agent.reasoning.moods import mood, opens_request
+from edge_agent.reasoning.moods import is_question, mood, opens_request
 from edge_agent.reasoning.utterance import is_time
 from edge_agent.tools.vocabulary import find, is_only, listed, opening, skip
 
@@ -94,8 +94,16 @@ def _sentence(text: str, sentence: Stretch) -> list[Piece]:
         else:
             is_joined = bool(before) and role == "call" and not opens_request(said[skip(said, *_LEADS) :])
             pieces.append(Piece(role, start, end, is_joined and pieces[-1].role in ("call", "else")))
-    lacks_order = all(piece.role != "call" for piece in pieces)
-    return _doubting(text, [part for piece in pieces for part in _cut_at_verb(text, piece, lacks_order)])
+    is_leading = not pieces[1:] or opening(text[pieces[-1].start :].lstrip(), "joints")
+    lacks_order = is_leading or all(piece.role != "call" for piece in pieces)
+    return _doubting(
+        text,
+        [
+            part
+            for piece in pieces
+            for part in _cut_at_verb(text, piece, bool(lacks_order) and piece is pieces[-1])
+        ],
+    )
 
 
 def _watch(text: str, sentence: Stretch) -> list[Piece]:
@@ -165,8 +173,8 @@ def is_retraction(said: str) -> bool:
 def _condition_role(said: str) -> Role | None:
     for kind, role in CONDITIONS.items():
         if end := opening(said, kind):
-            is_question = role == "whenever" and opening(said, "question_openers", at=skip(said, at=end))
-            return None if is_question else role
+            is_asking = role == "whenever" and opening(said, "question_openers", at=skip(said, at=end))
+            return None if is_asking else role
     return None
 
 
@@ -188,7 +196,7 @@ def _cut_at_verb(text: str, condition: Piece, lacks_order: bool) -> list[Piece]:
     end = body(text, (condition.start, condition.end))[1]
     start = opening(text, *CONDITIONS, at=skip(text, *_LEADS, at=condition.start)) or end
     for at, _ in reversed(find(text, "changing_verbs", within=(start + 1, end))):
-        is_whole = (lacks_order and find(text[start:at], "statement_signs")) or is_only(
+        is_whole = (lacks_order and find(text[start:at], "statement_signs", "failure", "success")) or is_only(
             text[start:at], "so", "not_so"
         )
         if text[at].isascii() and is_whole and " " in text[at:end]:
@@ -206,6 +214,7 @@ def _doubting(text: str, pieces: list[Piece]) -> list[Piece]:
         is_fresh = opening(said, "fresh_starts") or (lead != "question" and not opening(said, *_CUTS))
         is_free = piece is first or lead in ("order", "lookup", "bare") or is_fresh
         is_asked = text[piece.end - 1 : pieces[-1].end].endswith("?") and piece is not pieces[-1]
+        is_asked = is_asked and not is_question(text[slice(*body(text, (pieces[-1].start, pieces[-1].end)))])
         is_polite = first and opening(text, "wishes", at=skip(text, "fillers", at=first.start))
         doubting.append(replace(piece, sure=bool(is_free and (not is_asked or is_polite))))
     return doubting

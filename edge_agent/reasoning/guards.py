@@ -5,14 +5,16 @@ from dataclasses import replace
 
 from edge_agent.language.clause import Clause
 from edge_agent.language.marks import Quantity
-from edge_agent.language.text import terms
 from edge_agent.reasoning.binding import Binding, bind
 from edge_agent.reasoning.comparisons import Criterion
-from edge_agent.reasoning.conditions import names_nothing
+from edge_agent.reasoning.conditions import names_nothing, names_only_figure
 from edge_agent.reasoning.cutting import body
 from edge_agent.reasoning.reading import Comparison, Condition
 from edge_agent.reasoning.utterance import Utterance, span
+from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.relevance import relevance
+from edge_agent.tools.skills.skill import Skill
+from edge_agent.tools.tool import Tool
 from edge_agent.tools.vocabulary import find, is_named, is_only, without
 from edge_agent.types import Call
 
@@ -93,25 +95,34 @@ def _meant(
     utterance: Utterance, clause: Clause, test: Criterion, neighbours: Sequence[tuple[Binding, Criterion]]
 ) -> Binding | None:
     """For "if it is under 30": the read before it, or else the one that goes with the order beside it."""
-    if not names_nothing(test.words):
-        return None
-    toolbox = utterance.toolbox
     for other, _ in neighbours:
-        about = without(utterance.said(span(other.clause)), "changing_verbs")
-        readers = [t for t in toolbox.tools.values() if t.read_only and not toolbox.is_built_in(t)]
-        readers = [
-            t for t in readers if set(t.parameters.get("required", ())) <= {*other.args, *other.several}
-        ]
-        scores = {tool: relevance(tool, about) for tool in readers if terms(about)}
-        best = [tool for tool, score in scores.items() if score == max(scores.values()) > 0]
-        if (best := [other.tool] if other.tool.read_only else best) and not best[1:] and not other.several:
-            args = {
-                name: value
-                for name, value in other.args.items()
-                if name in best[0].parameters.get("properties", {})
-            }
-            return Binding(clause, best[0], args, used=test.used)
+        is_read = other.tool.read_only and names_only_figure(test.words)
+        tool = (
+            other.tool
+            if is_read
+            else _reader_for(utterance, other, test)
+            if names_nothing(test.words)
+            else None
+        )
+        if tool and not other.several:
+            args = {name: value for name, value in other.args.items() if name in arguments_of(tool)}
+            return Binding(clause, tool, args, used=test.used)
     return None
+
+
+def _reader_for(utterance: Utterance, order: Binding, test: Criterion) -> Tool | None:
+    """Of two that are alike, either will do for a state: a result that lacks it settles nothing."""
+    toolbox = utterance.toolbox
+    nouns = " ".join(argument.noun for argument in arguments_of(order.tool).values() if argument.is_subject)
+    about = f"{without(utterance.said(span(order.clause)), 'changing_verbs')} {nouns} {test.words}"
+    scores = {
+        tool: relevance(tool, about)
+        for tool in toolbox.tools.values()
+        if tool.read_only and not toolbox.is_built_in(tool) and not isinstance(tool, Skill)
+        if order.args.keys() >= set(tool.parameters.get("required", ()))
+    }
+    best = [tool for tool, score in scores.items() if score == max(scores.values()) > 0]
+    return best[0] if best and not (best[1:] and test.is_numeric) else None
 
 
 def _inheriting(

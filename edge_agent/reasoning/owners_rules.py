@@ -72,16 +72,13 @@ def _spellings(
     plain = [(found.end() - 1, found.end()) for found in re.finditer(rf"(?ai)\b(?:{nouns})s\b", text)]
     plain += find(text, "place_pronouns")
     plain += [(stretches[0][0], skip(text, "fillers", "wishes", at=stretches[0][0]))]
-    choices: list[tuple[list[Stretch], list[Stretch]]] = [
-        ([], []),
-        (plain, []),
-        (timing, timing),
-        (plain + timing, timing),
-    ]
-    if all(argument.kind in ("option", "flag", "label", "code") for argument in arguments):
-        choices = choices[2:] + choices[:2]
+    timings = [timing, *([one] for one in timing if timing[1:])]
+    timed = [(dropped + some, some) for some in timings for dropped in ([], plain)]
+    choices: list[tuple[list[Stretch], list[Stretch]]] = [([], []), (plain, [])]
+    takes_times = any(argument.kind not in ("option", "flag", "label", "code") for argument in arguments)
+    choices = choices + timed if takes_times else timed + choices
     seen = []
-    for dropped, timed in choices:
+    for dropped, left_out in choices:
         shown = blanked(text, dropped)
         kept = [at for start, end in stretches for at in range(start, end) if shown[at] == text[at]]
         kept = [
@@ -91,7 +88,7 @@ def _spellings(
             del kept[0]
         if kept and kept not in seen:
             seen.append(kept)
-            yield kept, timed
+            yield kept, left_out
 
 
 def _clause(
@@ -114,6 +111,9 @@ def _fits(utterance: Utterance, clause: Clause) -> bool:
     """Whether each captured argument holds a value of its kind, and little else."""
     binding = bind(utterance, clause)
     if any(argument.name in clause.words for argument in binding.missing):
+        return False
+    codes = (binding.args.get(a.name, "") for a in arguments_of(binding.tool).values() if a.kind == "code")
+    if not all(str(code).isascii() for code in codes):
         return False
     rest = blanked(utterance.text, binding.used)
     captured = (found[0] for name, found in clause.words.items() if name != USED)

@@ -8,20 +8,20 @@ from edge_agent.language.marks import Name, Quantity
 from edge_agent.language.units import dimension
 from edge_agent.reasoning.binding import bind
 from edge_agent.reasoning.comparisons import criterion_in
-from edge_agent.reasoning.conditions import names_nothing, subject_of
+from edge_agent.reasoning.conditions import names_nothing, names_only_figure, subject_of
 from edge_agent.reasoning.cutting import CONDITIONS, Piece, body, cut
 from edge_agent.reasoning.moods import mood
 from edge_agent.reasoning.owners_rules import by_function, by_pattern
-from edge_agent.reasoning.timing import is_present
+from edge_agent.reasoning.timing import is_appointment, is_present
 from edge_agent.reasoning.utterance import USED, Utterance, is_time, span
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.pack import BuiltInPack, Pack
 from edge_agent.tools.relevance import relevance
 from edge_agent.tools.vocabulary import blanked, is_only, opening
 
-_OUTRIGHT, _CLEAR, _IN_CONDITION = 0.44, 0.4, 0.2
-"""The relevance at which a read is named: ahead of the built-in rules, after them, and in a condition."""
-_CLEAR_LEAD = 0.08
+_OUTRIGHT, _CLEAR, _IN_PLAN = 0.44, 0.4, 0.2
+"""The relevance at which a read is named: before the built-in rules, after them, and in one step of several."""
+_CLEAR_LEAD, _SLIGHT_LEAD = 0.08, 0.01
 _SHARED_CHARS = 24
 """Of a clause's start, which the next may leave out: "turn off the fan and the lamp"."""
 
@@ -36,7 +36,13 @@ def rule_clauses(utterance: Utterance, *, may_cut: bool = True) -> list[Clause]:
         groups += [] if piece.is_joined else [[]]
         groups[-1].append(piece)
     clauses = [clause for group in groups for clause in _group(utterance, group)]
-    return (pieces[1:] and _as_one(utterance, clauses)) or clauses or _follow_up(utterance)
+    if (
+        pieces[1:]
+        and not any(c.tool for c in clauses)
+        and (whole := by_pattern(utterance, [(0, len(utterance.text))]))
+    ):
+        return [replace(whole, sure=all(piece.sure and piece.role == "call" for piece in pieces))]
+    return (_as_one(utterance, clauses) if pieces[1:] else []) or clauses
 
 
 def owners_clause(utterance: Utterance, pieces: Sequence[Piece] | None = None) -> Clause | None:
@@ -89,10 +95,11 @@ def _piece(utterance: Utterance, piece: Piece) -> list[Clause]:
         if is_aside or (is_condition and _is_about_neighbour(utterance, stretch)):
             return
         if piece.role != "dont":
-            yield _named(utterance, stretch, _IN_CONDITION if is_condition else _OUTRIGHT, is_condition)
+            yield _named(utterance, stretch, _IN_PLAN if is_condition else _OUTRIGHT, is_condition)
         yield from (_by_pack(utterance, pack, stretch) for pack in standing)
         if piece.role != "dont":
-            yield _named(utterance, stretch, _CLEAR, is_condition)
+            is_step = whole != (0, len(utterance.text)) and mood(said) in ("lookup", "question")
+            yield _named(utterance, stretch, _IN_PLAN if is_step else _CLEAR, is_condition)
 
     tools = utterance.toolbox.tools
     for found in readings():
@@ -109,7 +116,7 @@ def _is_about_neighbour(utterance: Utterance, stretch: Stretch) -> bool:
     )
     owned = (tool for pack in utterance.toolbox.owned for tool in pack.tools if tool.read_only)
     follows_read = any(relevance(tool, utterance.text[: stretch[0]]) >= _CLEAR for tool in owned)
-    return names_nothing(test.words) and (is_figure or follows_read)
+    return (is_figure and names_nothing(test.words)) or (follows_read and names_only_figure(test.words))
 
 
 def _placed(found: Sequence[Clause], piece: Piece) -> list[Clause]:
@@ -181,18 +188,22 @@ def _named(utterance: Utterance, stretch: Stretch, enough: float, is_condition: 
     ranked = sorted(((relevance(tool, said), tool) for tool in tools), key=lambda pair: -pair[0])
     if not ranked or ranked[0][0] < enough or not ranked[0][1].read_only:
         return []
-    if ranked[1:] and ranked[0][0] - ranked[1][0] < _CLEAR_LEAD:
+    if ranked[1:] and ranked[0][0] - ranked[1][0] < (_CLEAR_LEAD if enough > _IN_PLAN else _SLIGHT_LEAD):
         return []
     if not is_condition and opening(said, "changing_verbs") and mood(said) == "order":
         return []
     clause = Clause("call", *stretch, ranked[0][1].name, follows=bool(utterance.find(stretch, "pronouns")))
     binding = bind(utterance, clause, criterion_in(utterance, stretch).used if is_condition else ())
-    rest = [m for m in utterance.marks_in(stretch, binding.used) if not is_present(m, utterance.context.now)]
-    if any(is_time(found) or isinstance(found.value, Name) for found in rest):
+    appointments = [span(m) for m in utterance.marks_in(stretch) if is_appointment(m)]
+    rest = [
+        m
+        for m in utterance.marks_in(stretch, [*binding.used, *appointments])
+        if not is_present(m, utterance.context.now)
+    ]
+    if any(is_time(m) or isinstance(m.value, Name) for m in rest):
         return []
-    return (
-        [clause] if is_condition or clause.follows or not any(a.is_required for a in binding.missing) else []
-    )
+    may_borrow = is_condition or clause.follows or enough == _IN_PLAN
+    return [clause] if may_borrow or not any(argument.is_required for argument in binding.missing) else []
 
 
 def _follow_up(utterance: Utterance) -> list[Clause]:

@@ -6,8 +6,10 @@ from itertools import pairwise
 from edge_agent.language.text import as_words
 from edge_agent.reasoning.binding import Binding
 from edge_agent.reasoning.cutting import body
+from edge_agent.reasoning.labels import is_labelled
 from edge_agent.reasoning.moods import opens_request
-from edge_agent.reasoning.utterance import Utterance, span
+from edge_agent.reasoning.utterance import Utterance, span, touches
+from edge_agent.reasoning.values import codes_in, value_of
 from edge_agent.tools.arguments import Argument
 from edge_agent.tools.vocabulary import is_named
 from edge_agent.types import JsonObject
@@ -28,6 +30,26 @@ def share(utterance: Utterance, bindings: Sequence[Binding]) -> None:
         for other in (*bindings[:index][::-1], *(bindings[index + 1 : index + 2] if is_condition else ())):
             if points_back or is_condition or other.tool.read_only:
                 _copy(binding, other.args, open_subjects(utterance, binding))
+        if points_back or binding.tool.read_only:
+            _copy(binding, _mentioned(utterance, binding, bindings), open_subjects(utterance, binding))
+
+
+def _mentioned(utterance: Utterance, binding: Binding, bindings: Sequence[Binding]) -> JsonObject:
+    """The one thing that earlier words name, as in "Bed 2 is dry. Water it", if no call has taken it."""
+    before, taken = (0, binding.clause.start), [stretch for other in bindings for stretch in other.used]
+    marks, found = utterance.marks_in(before, taken), {}
+    codes = [utterance.said(at) for at in codes_in(utterance.text, before) if not touches(at, taken)]
+    for argument in binding.missing:
+        values: set[object] = {code for code in codes if argument.kind == "code" and not code.isdigit()}
+        if argument.kind == "label":
+            values = {
+                value_of(m, argument, binding.tool) for m in marks if is_labelled(utterance.text, m, argument)
+            }
+        if len(values) == 1 and (
+            binding.tool.read_only or all(m.value != "negation" for m in marks) or binding.clause.follows
+        ):
+            found[argument.name] = values.pop()
+    return found
 
 
 def is_elliptical(utterance: Utterance, binding: Binding) -> bool:

@@ -179,7 +179,8 @@ class Rung:
             evidence = " ".join((*transcript.prompt.known, *(triple.observation for triple in seen)))
             clauses = placed(utterance, calls, evidence, [call.tool for call in task.draft])
             reading = tuple(i for i in compose(utterance, clauses) if i.call and not self._is_stray(i))
-            is_final = turn.answer is not None or any(intent.act == "order" for intent in reading)
+            is_ours = all(self._toolbox.is_built_in(self._toolbox.tools[call.tool]) for call in calls)
+            is_final = turn.answer is not None or is_ours or any(intent.act == "order" for intent in reading)
             if is_final and not any(triple.call for triple in seen):
                 check_decoder(
                     utterance, calls_in(reading, doubted=True), task.draft, is_unsure=turn.thought == UNSURE

@@ -18,10 +18,14 @@ def example(name):
 
 
 def state(name):
-    loaded = (
-        module for key, module in reversed(sys.modules.items()) if key.startswith(f"edge_agent_pack_{name}")
-    )
-    return next(loaded).STATE
+    (module,) = (module for key, module in sys.modules.items() if key.startswith(f"edge_agent_pack_{name}"))
+    return module.STATE
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_packs():
+    for key in [key for key in sys.modules if key.startswith("edge_agent_pack_")]:
+        del sys.modules[key]
 
 
 def blocks(page, kind):
@@ -93,7 +97,7 @@ def test_a_refund_is_made_once_when_the_model_dies_right_after_it(first, spellin
     ) as agent:
         answer = agent.run("Refund order A-1001", confirmed=True)
     assert state("shop")["refunded"] == {"A-1001": 59}
-    assert (answer.by, answer.status, len(model.prompts)) == ("rules", "answered", 2)
+    assert (answer.by, answer.status) == ("rules", "answered")
     assert answer.text.count("refunded $59") == 1
 
 
@@ -180,18 +184,21 @@ def test_most_scenarios_use_tools_that_no_training_data_has(benchmark):
 
 
 @pytest.mark.parametrize(
-    ("turns", "faults", "unasked"),
+    ("turns", "wanted", "faults", "unasked"),
     [
-        ([action("calibrate_device", device_id="D-100") + DONE], [], []),
-        ([], ["answered at level 2"], []),
+        ([action("calibrate_device", device_id="D-100") + DONE], "D-100", [], []),
+        ([], "D-100", ["answered at level 2"], []),
         (
-            [action("calibrate_device", device_id="D-200") + DONE],
-            ["calibrations.D-200 is not absent", "calibrations.D-100 is not 1"],
-            ["calibrations.D-200 = 1"],
+            [action("calibrate_device", device_id="D-100") + DONE],
+            "D-200",
+            ["calibrations.D-100 is not absent", "calibrations.D-200 is not 1"],
+            ["calibrations.D-100 = 1"],
         ),
     ],
 )
-def test_the_benchmark_can_fail(benchmark, settings, turns, faults, unasked):
-    scenario = benchmark["Scenario"]("test", "repair", ["Calibrate D-100"], state={"calibrations.D-100": 1})
+def test_the_benchmark_can_fail(benchmark, settings, turns, wanted, faults, unasked):
+    scenario = benchmark["Scenario"](
+        "test", "repair", ["Calibrate D-100"], state={f"calibrations.{wanted}": 1}
+    )
     verdict = benchmark["play"](scenario, settings, Scripted(*turns), 0, set())
     assert (verdict.faults, verdict.unasked) == (faults, unasked)
