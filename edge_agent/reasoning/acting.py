@@ -90,7 +90,11 @@ class Execution:
 
     def _may_run(self, intent: Intent, intents: Sequence[Intent]) -> bool:
         is_due = intent.timing == NOW or starts_now(intent.timing)
-        if intent.call and not is_due and (unread := [c for c in _all_conditions(intent) if not c.read.tool]):
+        if (
+            intent.call
+            and not is_due
+            and (unread := [c for c in _all_conditions(intent) if not self._is_whole(c.read)])
+        ):
             self._note("UNSETTLED", "no_data", "unsettled", unread[0].words)
             return False
         verdict = self._all_hold(intent.conditions) if is_due and intent.call else True
@@ -103,6 +107,10 @@ class Execution:
             self._note("SKIPPED", "declined", "skipped", intent.words)
             return False
         return bool(verdict)
+
+    def _is_whole(self, call: Call) -> bool:
+        tool = self._tools.get(call.tool)
+        return bool(tool and call.args.keys() >= set(tool.parameters.get("required", ())))
 
     def _make(self, intent: Intent) -> None:
         if intent.call is None:

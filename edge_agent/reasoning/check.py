@@ -1,5 +1,6 @@
 """The check between a reading and a change, the same for every reader. It asks; it never repairs."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain
 
@@ -15,6 +16,9 @@ from edge_agent.reasoning.timing import is_present
 from edge_agent.reasoning.utterance import Utterance, is_time, span, touches
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.vocabulary import blanked, find, is_named, is_only, listed
+
+_PAUSE = re.compile(r"(?<![ -~]) (?![ -~])|^ (?![ -~])")
+"""Dictation sets Chinese clauses apart by spaces."""
 
 
 class Check:
@@ -82,7 +86,7 @@ class Check:
             "correction": is_only(before, "fillers", "retractions")
             or (is_only(after) and binding.clause.follows),
             "relative": binding.clause.way != "to" or not takes_steps(tool),
-            "condition": is_deferred,
+            "condition": is_deferred or bool(find(after, "wishing_ends")),
             "later": is_deferred,
         }
         return harmless.get(str(found.value), False)
@@ -90,7 +94,7 @@ class Check:
 
 def _is_preamble(lead: str, rest: str) -> bool:
     """Whether a cue stands in what only leads up to the order: "it isn't needed, switch it off"."""
-    inside, _, order = rest.partition(",")
+    inside, _, order = _PAUSE.sub(",", rest).partition(",")
     is_prohibition = mood(lead.rpartition(",")[2] + inside) == "prohibition"
     has_verb = mood(order) == "bare" and bool(find(order, "changing_verbs", "on", "off"))
     return mood(order) == "order" or (has_verb and not is_prohibition)

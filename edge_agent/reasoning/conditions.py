@@ -93,12 +93,15 @@ def figure_meant(comparison: Comparison, facts: JsonObject, tool: Tool) -> float
     scored: dict[int, list[float]] = {}
     for key, (number, unit) in figures_of(facts, tool).items():
         if (value := convert(number, unit, wanted) if unit and wanted else number) is not None:
-            scored.setdefault(2 * len(said.intersection(terms(key))) + bool(unit and wanted), []).append(
-                value
-            )
+            scored.setdefault(_fit(key, said) + bool(unit and wanted), []).append(value)
     best = scored[max(scored)] if scored else []
     is_unknown = wanted == "percent" and len(best) == 1 and best[0] > 100
     return best[0] if len(best) == 1 and not is_unknown else None
+
+
+def _fit(key: str, said: set[str]) -> int:
+    """What is measured beats what is set, unless the words say so."""
+    return 4 * len(said.intersection(terms(key))) + 2 * (not is_named(key, "setting_names"))
 
 
 def names_nothing(words: str) -> bool:

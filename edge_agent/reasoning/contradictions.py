@@ -14,7 +14,7 @@ from edge_agent.reasoning.values import options_in, truths_in
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.effects import direction, opposed_words
 from edge_agent.tools.glossary import spellings
-from edge_agent.tools.vocabulary import any_of, blanked, find, is_only, opening, skip, without
+from edge_agent.tools.vocabulary import any_of, blanked, find, is_named, is_only, opening, skip, without
 
 _ASIDES = ("remark", "none", "dont")
 
@@ -30,6 +30,7 @@ def against_call(utterance: Utterance, binding: Binding, used: Sequence[Stretch]
     if not is_ceasing(utterance, binding):
         yield from _other_way_round(blanked(text, [*aside, *binding.clause.words.get(USED, ())]), binding)
     yield from _other_direction(utterance, binding)
+    yield from _corrections_in_text(utterance, binding)
     undoing = opening(text, "undoing", at=(start := skip(text, "fillers", "wishes", at=stretch[0])))
     about = f"{as_words(tool.name)} {tool.description} {binding.args} {' '.join(tool.keywords)}"
     if undoing and not find(about, "undoing", "off") and direction(tool, binding.args) is not False:
@@ -58,9 +59,16 @@ def from_neighbours(
             yield span(other)
         elif place == index + 1 and other.role != "dont":
             start = other.start + skip(said, "fillers")
-            yield from (span(m) for m in marks if m.value == "correction" and m.start <= start + 1)
+            reach = other.end if other.role in _ASIDES else start + 1
+            yield from (span(m) for m in marks if m.value == "correction" and m.start <= reach)
         if abs(place - index) == 1 and other.role in _ASIDES:
             yield from _from_aside(utterance, other, is_before=place < index)
+        elif (
+            abs(place - index) == 1
+            and other.role == "call"
+            and opening(said, "ifs", "unlesses", at=skip(said, "fillers"))
+        ):
+            yield span(other)
         elif place == index - 1 and other.role == "call" and _is_silent_condition(said, order):
             yield span(other)
 
@@ -91,6 +99,19 @@ def _is_silent_condition(question: str, order: str) -> bool:
     """As in "Is it open? Then close it", which has no "if"."""
     is_test = find(question, "above", "below", "at_least", "at_most") and find(order, "pronouns")
     return question.rstrip().endswith("?") and bool(is_test or opening(order.lstrip(), "consequences"))
+
+
+def _corrections_in_text(utterance: Utterance, binding: Binding) -> Iterator[Stretch]:
+    """A message may hold anything, but an item's name holds no "no, I mean"."""
+    for argument in arguments_of(binding.tool).values():
+        is_name = argument.kind == "text" and not is_named(argument.name, "message_names")
+        for start, end in binding.clause.words.get(argument.name, ()) if is_name else ():
+            for found in utterance.marks_in((start, end), binding.clause.withdrawn):
+                is_denial = found.value == "negation" and (
+                    found.start == start and bool(binding.clause.withdrawn)
+                )
+                if is_denial or (found.value == "correction" and found.start > start):
+                    yield span(found)
 
 
 def _other_way_round(text: str, binding: Binding) -> Iterator[Stretch]:

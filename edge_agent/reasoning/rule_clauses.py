@@ -20,7 +20,7 @@ from edge_agent.tools.relevance import relevance
 from edge_agent.tools.vocabulary import blanked, is_only, opening
 
 _OUTRIGHT, _CLEAR, _IN_PLAN = 0.44, 0.4, 0.2
-"""The relevance at which a read is named: before the built-in rules, after them, and in one step of several."""
+"""The relevance at which a read is named: before the built-in rules, after them, and in a plan."""
 _CLEAR_LEAD, _SLIGHT_LEAD = 0.08, 0.01
 _SHARED_CHARS = 24
 """Of a clause's start, which the next may leave out: "turn off the fan and the lamp"."""
@@ -99,7 +99,13 @@ def _piece(utterance: Utterance, piece: Piece) -> list[Clause]:
         yield from (_by_pack(utterance, pack, stretch) for pack in standing)
         if piece.role != "dont":
             is_step = whole != (0, len(utterance.text)) and mood(said) in ("lookup", "question")
-            yield _named(utterance, stretch, _IN_PLAN if is_step else _CLEAR, is_condition)
+            yield _named(
+                utterance,
+                stretch,
+                _IN_PLAN if is_step or is_condition else _CLEAR,
+                is_condition,
+                is_step or is_condition,
+            )
 
     tools = utterance.toolbox.tools
     for found in readings():
@@ -179,7 +185,9 @@ def _is_own(utterance: Utterance, clause: Clause, stretch: Stretch) -> bool:
     )
 
 
-def _named(utterance: Utterance, stretch: Stretch, enough: float, is_condition: bool) -> list[Clause]:
+def _named(
+    utterance: Utterance, stretch: Stretch, enough: float, is_condition: bool, is_last_resort: bool = False
+) -> list[Clause]:
     """A guess is good enough for reading, never for a change."""
     said, toolbox = utterance.said(stretch), utterance.toolbox
     said = subject_of(criterion_in(utterance, stretch).words) if is_condition else said
@@ -202,7 +210,7 @@ def _named(utterance: Utterance, stretch: Stretch, enough: float, is_condition: 
     ]
     if any(is_time(m) or isinstance(m.value, Name) for m in rest):
         return []
-    may_borrow = is_condition or clause.follows or enough == _IN_PLAN
+    may_borrow = clause.follows or is_last_resort
     return [clause] if may_borrow or not any(argument.is_required for argument in binding.missing) else []
 
 

@@ -48,6 +48,9 @@ def _done(call: Call, result: Result) -> Done:
 
 def _action(runner: Runner, intent: Intent, call: Call) -> str:
     action, forms = runner.action(call), words(runner.context.language, "calls")["action"]
+    if runner.toolbox.tools[call.tool].read_only:
+        asked = " ".join(intent.words.replace(intent.when, " ").split()).strip(" ,.。")
+        action = forms["look_up"].format(words=asked)
     for condition in intent.conditions:
         action = forms["if" if condition.wanted else "unless"].format(
             action=action, condition=condition.words

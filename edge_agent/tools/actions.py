@@ -126,6 +126,9 @@ class Naming:
             form = "text"
         elif argument.kind in ("label", "code"):
             form, value = "subject", self._subject(argument)
+        elif argument.kind == "option":
+            is_person = is_named(argument.name, "person_names")
+            form = "subject" if is_person else "room" if is_named(argument.name, "room_names") else "option"
         return str(self.forms["detail"][form].format(name=self.local(argument.noun), value=value))
 
     def _subject(self, argument: Argument) -> str:
@@ -134,7 +137,7 @@ class Naming:
             return str(self.forms["numbered"].format(noun=noun, value=value))
         if argument.kind == "code":
             return value if is_named(argument.noun, "code_names") else f"{noun} {value}"
-        if argument.kind == "text":
+        if argument.kind == "text" or is_named(argument.name, "person_names"):
             return value
         said = as_words(str(self.args[argument.name]))
         is_whole = is_named(argument.name, "thing_names") or " " in said or said.endswith(argument.noun)

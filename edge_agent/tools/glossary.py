@@ -1,5 +1,6 @@
 """Other words for the English ones that owners name their tools with, for the rules and for replies."""
 
+import re
 from functools import cache
 
 from edge_agent.language import LANGUAGES, all_words, phrases, words
@@ -23,15 +24,16 @@ def spellings(name: str) -> list[str]:
 
 
 def local_name(name: str, language: Language) -> str:
-    """A name in the language, as far as the glossary has its words. The rest keep their spaces."""
+    """A name in the language if the glossary has all its words; else whole, as the owner wrote it."""
     rest, found = as_words(name).split(), []
     while rest:
         count = 2 if _entry(" ".join(rest[:2]), language) else 1
-        english, rest = " ".join(rest[:count]), rest[count:]
-        found.append(
-            next((word for word in _entry(english, language)[:1] if not word.isascii()), f" {english} ")
-        )
-    return " ".join("".join(found).split())
+        found.append(next(iter(_entry(" ".join(rest[:count]), language)), " ".join(rest[:count])))
+        rest = rest[count:]
+    if not any(word.isascii() for word in found):
+        return "".join(found)
+    as_written = name if re.fullmatch(r"[A-Z][a-z]+|.* .*", name) else as_words(name)
+    return str(words(language, "glossary")["untranslated"].format(as_written))
 
 
 def _entry(english: str, language: Language) -> list[str]:

@@ -131,7 +131,7 @@ def _reading(naming: Naming, data: Any) -> str:
     if isinstance(data, dict):
         echoed = [value for value in naming.args.values() if isinstance(value, str)]
         facts = [_fact(naming, key, value) for key, value in data.items() if value not in (None, *echoed)]
-        data = naming.forms["comma"].join(facts) or data
+        data, thing = naming.forms["comma"].join(facts) or data, subjects[0] if len(subjects) == 1 else thing
     elif isinstance(data, str) and 0 < len(data.split()) <= 2:
         return str(forms["is"].format(thing=thing, value=naming.local(data) if data.islower() else data))
     return str(forms["list"].format(thing=thing, value=plain(data, language).removesuffix(".")))
@@ -147,7 +147,10 @@ def _fact(naming: Naming, key: str, value: Any) -> str:
     if type(value) in (int, float) and (unit := implied_unit(key)):
         said, named = word_quantity(Quantity(value, unit), language), named[:-1]
     elif type(value) in (int, float) and rest and (unit := unit_named(first)):
-        return f"{word_quantity(Quantity(value, unit), language)} {naming.local(' '.join(rest))}"
+        thing = naming.local(key if naming.forms["the"] == "{thing}" else " ".join(rest))
+        return str(forms["amount"].format(thing=thing, value=word_quantity(Quantity(value, unit), language)))
+    elif isinstance(value, str) and value.isalpha() and value.islower():
+        said = naming.local(value)
     if not named or isinstance(value, list | dict):
         return str(forms["list"].format(thing=naming.local(key), value=said)) if named else said
     return str(
