@@ -203,6 +203,8 @@ class _Binder:
     def _only_fit(self, argument: Argument) -> None:
         stretch = span(self._clause)
         marks = [m for m in self._fitting(argument, stretch) if not self._is_a_time(m, argument)]
+        if argument.kind == "label":  # "That one" numbers nothing.
+            marks = [m for m in marks if m.value != Quantity(1) or self._utterance.said(span(m)).isdigit()]
         rivals = [a for a in self._binding.missing if a.kind in ("label", "amount") and a.is_required]
         if argument.kind == "amount":
             rivals = [a for a in rivals if a.kind == "amount" or not self._is_target(marks)] or [argument]
@@ -277,7 +279,13 @@ class _Binder:
         values = [self._value(self._dated(found, argument), argument) for found in marks]
         if argument.kind == "label" or (argument.kind == "amount" and argument.is_list):
             free = [m for m in self._free(span(self._clause)) if self._value(m, argument) is not None]
-            free = [m for m in free if argument.is_list or not measures(m)]
+            others = [
+                at
+                for name, found in self._clause.words.items()
+                if name not in (argument.name, USED)
+                for at in found
+            ]
+            free = [m for m in free if not touches(m, others) and (argument.is_list or not measures(m))]
             more, stretch = listed_with(self._text, marks[-1], free, argument, self._clause.role != "call")
             values, used = values + more, [*used, stretch]
         self._binding.give(argument, values, used)

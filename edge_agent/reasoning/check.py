@@ -10,6 +10,7 @@ from edge_agent.language.marks import Mark, Moment, Name, Quantity
 from edge_agent.language.messages import message
 from edge_agent.reasoning.binding import Binding
 from edge_agent.reasoning.contradictions import against_call, from_neighbours, is_ceasing
+from edge_agent.reasoning.corroboration import is_spelled_out, other_orders
 from edge_agent.reasoning.moods import mood
 from edge_agent.reasoning.relative import takes_steps
 from edge_agent.reasoning.timing import is_present
@@ -40,12 +41,17 @@ class Check:
         )
         if stretch := next(objections, None):
             return message("unused", language, words=utterance.said(stretch).strip(" ,."))
-        return "" if binding.clause.sure else message("unsure", language)
+        return (
+            "" if binding.clause.sure or is_spelled_out(utterance, binding) else message("unsure", language)
+        )
 
     def left_out(self, binding: Binding) -> str:
-        """A time or a name that a read does not cover."""
-        found = [m for m in self._unused(binding) if is_time(m) or isinstance(m.value, Name)]
-        return self._utterance.said(span(found[0])) if found else ""
+        """A time or a name that a read does not cover, or another order that the clause has swallowed."""
+        found = [span(m) for m in self._unused(binding) if is_time(m) or isinstance(m.value, Name)]
+        found = (found if binding.tool.read_only else []) or other_orders(
+            self._utterance, binding, self._used
+        )
+        return self._utterance.said(found[0]).strip(" ,.。") if found else ""
 
     def _unused(self, binding: Binding) -> list[Mark]:
         """Leaving out those in a courtesy, "today", and the 3 of a tool's own 3D."""
@@ -68,7 +74,7 @@ class Check:
             is_half = said.lower() in listed("halves") and any(a.options for a in arguments_of(tool).values())
             return is_half or (found.value == Quantity(1) and not said.isdigit())
         if isinstance(found.value, Moment):
-            return is_record and found.value.at < self._now
+            return is_record and found.value.at.date() <= self._now.date()
         before, after = (
             self._text[binding.clause.start : found.start],
             self._text[found.end : binding.clause.end],
@@ -76,8 +82,9 @@ class Check:
         whole = before + said + after
         is_inside_order = mood(whole) == "order" and bool(find(before, "changing_verbs"))
         is_preamble = _is_preamble(before + said, after)
+        is_otherwise = binding.clause.role == "else" and is_only(before, "fillers", "ifs")
         harmless = {
-            "negation": is_preamble or is_ceasing(self._utterance, binding),
+            "negation": is_preamble or is_otherwise or is_ceasing(self._utterance, binding),
             "question": is_preamble
             or mood(whole) == "order"
             or (said == "?" and bool(find(before, "favours"))),
@@ -87,7 +94,7 @@ class Check:
             or (is_only(after) and binding.clause.follows),
             "relative": binding.clause.way != "to" or not takes_steps(tool),
             "condition": is_deferred or bool(find(after, "wishing_ends")),
-            "later": is_deferred,
+            "later": is_deferred or (said.lower() in listed("urging") and not find(whole, "befores")),
         }
         return harmless.get(str(found.value), False)
 

@@ -215,7 +215,7 @@ def _intents(utterance: Utterance, part: _Part, check: Check, index: int) -> lis
     )
     if part.is_change:
         doubt = check.doubt(binding, index, is_deferred=bool(part.conditions) or part.timing != NOW)
-        intent = _stepping(utterance, replace(intent, doubt=doubt), binding)
+        intent = _stepping(utterance, replace(intent, doubt=doubt, left_out=check.left_out(binding)), binding)
     else:
         intent = replace(
             intent,

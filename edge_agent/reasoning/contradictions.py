@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from edge_agent.language.clause import Clause, Stretch
-from edge_agent.language.marks import Quantity
+from edge_agent.language.marks import Moment, Quantity
 from edge_agent.language.text import as_words, terms
+from edge_agent.language.units import dimension
 from edge_agent.reasoning.binding import Binding
 from edge_agent.reasoning.cutting import CONDITIONS, is_retraction
 from edge_agent.reasoning.relative import takes_steps
@@ -31,6 +32,9 @@ def against_call(utterance: Utterance, binding: Binding, used: Sequence[Stretch]
         yield from _other_way_round(blanked(text, [*aside, *binding.clause.words.get(USED, ())]), binding)
     yield from _other_direction(utterance, binding)
     yield from _corrections_in_text(utterance, binding)
+    yield from _delays(utterance, binding)
+    if is_named(tool.name, "adding_names"):
+        yield from (at for at in utterance.find(stretch, "removing") if not touches(at, aside))
     undoing = opening(text, "undoing", at=(start := skip(text, "fillers", "wishes", at=stretch[0])))
     about = f"{as_words(tool.name)} {tool.description} {binding.args} {' '.join(tool.keywords)}"
     if undoing and not find(about, "undoing", "off") and direction(tool, binding.args) is not False:
@@ -53,6 +57,7 @@ def from_neighbours(
 ) -> Iterator[Stretch]:
     """What the reader set aside as another clause, though it bears on this one."""
     order = utterance.said(span(clauses[index]))
+    is_guarded = any(clause.role in CONDITIONS.values() for clause in clauses)
     for place, other in enumerate(clauses):
         said, marks = utterance.said(span(other)), utterance.marks_in(span(other), used)
         if place > index and other.role == "dont" and _takes_back(said, order):
@@ -61,16 +66,13 @@ def from_neighbours(
             start = other.start + skip(said, "fillers")
             reach = other.end if other.role in _ASIDES else start + 1
             yield from (span(m) for m in marks if m.value == "correction" and m.start <= reach)
+        lead = skip(said, "fillers")
         if abs(place - index) == 1 and other.role in _ASIDES:
             yield from _from_aside(utterance, other, is_before=place < index)
-        elif (
-            abs(place - index) == 1
-            and other.role == "call"
-            and opening(said, "ifs", "unlesses", at=skip(said, "fillers"))
-        ):
-            yield span(other)
-        elif place == index - 1 and other.role == "call" and _is_silent_condition(said, order):
-            yield span(other)
+        elif abs(place - index) == 1 and other.role == "call":
+            is_branch = opening(said, "ifs", "unlesses", "elses", at=lead) and not is_guarded
+            if is_branch or (place < index and _is_silent_condition(said, order)):
+                yield span(other)
 
 
 def _from_aside(utterance: Utterance, aside: Clause, *, is_before: bool) -> Iterator[Stretch]:
@@ -101,6 +103,16 @@ def _is_silent_condition(question: str, order: str) -> bool:
     return question.rstrip().endswith("?") and bool(is_test or opening(order.lstrip(), "consequences"))
 
 
+def _delays(utterance: Utterance, binding: Binding) -> Iterator[Stretch]:
+    """In "start it in ten minutes", the minutes say when, and not for how long."""
+    lengths = [a for a in arguments_of(binding.tool).values() if a.unit and dimension(a.unit) == "time"]
+    is_delay = is_named(f"{binding.tool.name} {' '.join(a.name for a in lengths)}", "delay_names")
+    pointed = [at for argument in lengths for at in binding.clause.words.get(argument.name, ())]
+    for found in () if is_delay else utterance.marks_in(span(binding.clause)):
+        if isinstance(found.value, Moment) and found.value.offset and touches(found, pointed):
+            yield span(found)
+
+
 def _corrections_in_text(utterance: Utterance, binding: Binding) -> Iterator[Stretch]:
     """A message may hold anything, but an item's name holds no "no, I mean"."""
     for argument in arguments_of(binding.tool).values():
@@ -124,7 +136,7 @@ def _other_way_round(text: str, binding: Binding) -> Iterator[Stretch]:
     )
     found = list(any_of(own | opposed).finditer(text, *stretch))
     if not any(match[0].lower() in own for match in found):
-        yield from (match.span() for match in found)
+        yield from (match.span() for match in found if len(match[0]) > 1)
 
 
 def _other_direction(utterance: Utterance, binding: Binding) -> Iterator[Stretch]:

@@ -196,8 +196,9 @@ def _cut_at_verb(text: str, condition: Piece, lacks_order: bool) -> list[Piece]:
     end = body(text, (condition.start, condition.end))[1]
     start = opening(text, *CONDITIONS, at=skip(text, *_LEADS, at=condition.start)) or end
     for at, _ in reversed(find(text, "changing_verbs", within=(start + 1, end))):
-        is_whole = (lacks_order and find(text[start:at], "statement_signs", "failure", "success")) or is_only(
-            text[start:at], "so", "not_so"
+        said = text[start:at].strip()
+        is_whole = (lacks_order and find(said, "statement_signs", "failure", "success")) or (
+            said and is_only(said, "so", "not_so")
         )
         if text[at].isascii() and is_whole and " " in text[at:end]:
             return [replace(condition, end=at), Piece("call", at, condition.end)]

@@ -76,7 +76,7 @@ class Intent:
     doubt: str = ""
     """The check's reason to ask before a change is made."""
     left_out: str = ""
-    """Words of a question that its call does not cover."""
+    """Words that its call does not cover."""
 
 
 Reading = tuple[Intent, ...]

@@ -14,8 +14,8 @@ from edge_agent.tools.tool import Tool
 from edge_agent.tools.vocabulary import find, is_named
 
 _CODE = re.compile(r"(?a)(?<![\w-])(?=[\w-]{0,40}\d)\w[\w-]*")
-_SPOKEN = {"kilometre": "kmh", "mile": "mph"}
-"""People leave out "an hour"."""
+_SPOKEN = {"kilometre": "kmh", "mile": "mph", "pound_sterling": "pound"}
+"""People leave out "an hour", and `pounds` may be money."""
 _ROUNDING = 0.025
 """How far a converted value may be from a whole number that an argument needs."""
 

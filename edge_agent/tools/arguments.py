@@ -86,7 +86,7 @@ def _kind(name: str, schema: JsonObject, is_list: bool) -> Kind:
 def _number_kind(name: str, schema: JsonObject, is_list: bool) -> Kind:
     if schema["type"] == "integer" and is_named(name, "hour_names"):
         return "hour"
-    if schema["type"] == "integer" and is_named(name, "minute_names"):
+    if schema["type"] == "integer" and is_named(name, "minute_names") and "per" not in name:
         return "minute"
     is_count = name.endswith("s") and not name.endswith(("ss", "us")) and not is_list
     return (
