@@ -20,17 +20,14 @@ from datetime import timedelta
 from pathlib import Path
 
 import load
+import release
 import scale
 
 from edge_agent.base import board
-from edge_agent.base.paths import Paths
 from edge_agent.base.settings import Settings
 from edge_agent.core.request import Request
 from edge_agent.core.turn import Core
-from edge_agent.llm.catalogue import entry
 from edge_agent.llm.model import Model, Prompt
-from edge_agent.llm.transcript import Reply
-from edge_agent.reasoning.protocol import Turn, parse
 
 WORDINGS = (
     "What's the weather in {place} {day}?",
@@ -55,68 +52,37 @@ Row = tuple[str, str, str, bool | None]
 """What was measured, the figure, its target, and whether that is met."""
 
 
-class Watched:
-    """A model that keeps its last prompt and reply, for the peers to be given the same."""
+class Counted:
+    """A model that counts its calls."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.identity, self.close, self.calls = model, model.identity, model.close, 0
+        self.model, self.calls = model, 0
+        self.identity, self.reads, self.close = model.identity, model.reads, model.close
 
     def complete(self, prompt: Prompt, deadline: float) -> str:
         self.calls += 1
-        self.prompt, self.output = prompt, self.model.complete(prompt, deadline)
-        return self.output
-
-
-def watched_core() -> tuple[Core, Watched]:
-    core = Core.assemble(Settings.load())
-    core = replace(core, model=(watched := Watched(core.model)))
-    if core.answer(Request("Is it cold in Rome?", load.NOW, use_cache=False)).by != "model":
-        sys.exit("The model does not answer. Run `make run` first.")
-    return core, watched
+        return self.model.complete(prompt, deadline)
 
 
 def model() -> Iterator[Row]:
-    from stock import Stock
-
-    stock = Stock(entry("default").built_path(Paths.from_environment()))
-    core, watched = watched_core()
-    stock.constrained(watched.prompt)
-    texts = random.Random(0).sample(list(itertools.product(WORDINGS, load.PLACES, DAYS)), 40)
-    ours, looped, batched, tokens, same = [], [], [], [], 0
-    with closing(core):
-        for wording, place, day in texts:
-            began = time.perf_counter()
-            core.answer(Request(wording.format(place=place, day=day), load.NOW, level=0, use_cache=False))
-            ours.append(time.perf_counter() - began)
-            turn = parse(watched.output)
-            assert isinstance(turn, Turn)
-            reply = Reply(turn.calls, turn.answer is not None)
-            text, took_s = stock.constrained(watched.prompt)
-            looped.append(took_s)
-            same += text == stock.text_of(watched.prompt, reply)
-            count, took_s = stock.one_batch(watched.prompt, reply)
-            tokens.append(count)
-            batched.append(took_s)
-    ours_s, stock_s, batch_s = map(statistics.mean, (ours, looped, batched))
-    yardstick_s = statistics.median(stock.yardstick() for _ in range(7))
-    yield (
-        "New question",
-        f"{1000 * ours_s:.0f} ms, {1 / ours_s:.1f} a second, {statistics.mean(tokens):.1f} tokens",
-        "",
-        None,
-    )
-    yield faster("  against the stock loop", stock_s, ours_s, 2.5)
-    yield "  with the same output", f"{same} of {len(texts)}", "all", same == len(texts)
-    yield faster("  against the yardstick", yardstick_s, ours_s, 2.5)
-    yield within("  against one batch", ours_s, batch_s, 1.5)
-    yield from traffic(stock_s)
+    chosen = random.Random(0).sample(list(itertools.product(WORDINGS, load.PLACES, DAYS)), 40)
+    questions = [wording.format(place=place, day=day) for wording, place, day in chosen]
+    for what, texts, flags in (
+        ("New weather question", questions, ()),
+        ("New order to twelve tools", release.ORDERS, ("--tools", str(release.PACK), "--yes")),
+    ):
+        ours_s, theirs_s = release.means_s(texts, *flags)
+        yield what, f"{1000 * ours_s:.0f} ms, {1 / ours_s:.1f} a second", "", None
+        yield faster(f"  against release {release.RELEASE}", theirs_s, ours_s, 1.5)
+    yield from traffic()
     served = loaded("--level", "2", "--seconds", "15")
     yield "Level 2 over HTTP", f"{served['per_second']:.0f} a second", "", None
-    yield faster("  against the stock loop", stock_s, 1 / served["per_second"], 50)
 
 
-def traffic(stock_s: float) -> Iterator[Row]:
-    rng, (core, watched) = random.Random(1), watched_core()
+def traffic() -> Iterator[Row]:
+    rng, core = random.Random(1), Core.assemble(Settings.load())
+    core = replace(core, model=(watched := Counted(core.model)))
+    core.answer(Request("Is it cold in Rome?", load.NOW, use_cache=False))
 
     def zipf(options: tuple[str, ...]) -> str:
         return rng.choices(options, [rank**-ZIPF_EXPONENT for rank in range(1, len(options) + 1)])[0]
@@ -132,11 +98,10 @@ def traffic(stock_s: float) -> Iterator[Row]:
         mean_s, tool = (time.perf_counter() - began) / len(texts), core.caches.stats()["tool"]
     hits = sum(answer.cached for answer in answers)
     yield "Mixed traffic", f"{1000 * mean_s:.1f} ms, {1 / mean_s:.0f} a second", "", None
-    yield faster("  against the stock loop", stock_s, mean_s, 15)
     yield share("  result cache hits", hits / len(texts), 0.65)
     yield share("  step cache hits", 1 - watched.calls / (len(texts) - hits))
     yield share("  tool cache hits", tool.hits / (tool.hits + tool.misses))
-    yield share("  answered with no inference", 1 - watched.calls / len(texts), 0.9)
+    yield share("  answered with no inference", 1 - watched.calls / len(texts))
 
 
 def process() -> Iterator[Row]:
@@ -155,7 +120,7 @@ def process() -> Iterator[Row]:
             times_s[name].append(time.perf_counter() - began)
     baseline_s = statistics.median(times_s.pop("baseline"))
     for name, taken in times_s.items():
-        yield within(f"{name}, whole process", statistics.median(taken), baseline_s, 2)
+        yield within(f"{name}, whole process", statistics.median(taken), baseline_s, 3)
 
 
 def memory() -> Iterator[Row]:

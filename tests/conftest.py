@@ -61,7 +61,7 @@ def aarhus(home, tmp_path):
 @pytest.fixture(scope="session")
 def model_path():
     """The built default model."""
-    path, reader = (part.built_path(Paths.from_environment()) for part in entry("default").parts)
+    path, reader, _ = (part.built_path(Paths.from_environment()) for part in entry("default").parts)
     if not (path.exists() and reader.exists() and find_spec("llama_cpp")):
         pytest.skip("needs the model: run `make run`")
     return path

@@ -251,7 +251,7 @@ def _file_fault(file: Path, files: list[Path], settings: Settings, thorough: boo
         if is_own:
             return Finding("problem", f"There is no model file {file}.", "Correct the `model` setting.")
         if file != files[0] and files[0].is_file():
-            return Finding("warning", "The model's reader is not built, so less is understood.", pull)
+            return Finding("warning", "A part of the model is not built, so less is understood.", pull)
         return Finding("warning", "No model is built, so the rules answer.", pull)
     if not is_intact(file, thorough=thorough):
         remedy = f"Copy it again, with {seal_of(file).name}." if is_own else pull

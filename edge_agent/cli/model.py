@@ -24,14 +24,16 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
 
 
 def pull(options: argparse.Namespace) -> None:
-    model, *readers = entry(options.name).parts
+    model, *companions = entry(options.name).parts
     _build(model, options.source)
-    for reader in readers:
-        source = options.source and options.source / reader.name
-        if source and not source.is_dir():
-            print(f"{model.name} understands far more with its reader: copy {reader.repository} to {source}.")
-        else:
-            _build(reader, source)
+    source = options.source and options.source / "reader"
+    if companions and source and not source.is_dir():
+        print(
+            f"{model.name} understands far more with its reader: copy {companions[0].repository} to {source}."
+        )
+        return
+    for companion in companions:
+        _build(companion, source)
 
 
 def _build(model: Entry, source: Path | None) -> None:

@@ -1,6 +1,7 @@
 """The models known by name, and where their built files belong."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -24,14 +25,14 @@ class Entry:
     adapter: str | None = None
     quantization: str = "Q8_0"
     tested: bool = True
-    reader: str | None = None
-    """The entry that reads requests for this one."""
-    is_reader: bool = False
+    companions: Sequence[str] = ()
+    """Entries that are built with this one. The first reads requests for it."""
+    is_encoder: bool = False
 
     @property
     def parts(self) -> "tuple[Entry, ...]":
         """All that must be built."""
-        return (self, entry(self.reader)) if self.reader else (self,)
+        return (self, *map(entry, self.companions))
 
     @property
     def adapter_path(self) -> Path | None:

@@ -19,10 +19,9 @@ def open_model(settings: Settings, name: str | None = None) -> Model:
         return RemoteModel(chosen, settings.general.model_api_key)
     paths, default = settings.paths, entry("default")
     if not is_model_file(chosen):
-        path, *readers = (part.built_path(paths) for part in entry(chosen).parts)
-        if not entry(chosen).is_reader:
-            return LocalModel(path, board.threads(), chosen, *readers)
-        return LocalModel(default.built_path(paths), board.threads(), reader=path)
+        model = default if entry(chosen).is_encoder else entry(chosen)
+        path, *companions = (part.built_path(paths) for part in model.parts)
+        return LocalModel(path, board.threads(), model.name, *companions[:1])
     path = expanded(chosen).absolute() if name else settings.resolve(chosen)
     if name and not path.is_file():
         raise EdgeAgentError(

@@ -36,7 +36,7 @@ def pull(
         )
         install(target, lambda partial: shutil.copyfile(ready, partial))
     else:
-        base, build = base_folder(model, source, progress), convert_reader if model.is_reader else convert
+        base, build = base_folder(model, source, progress), convert_reader if model.is_encoder else convert
         install(
             target, lambda partial: build(base, model.adapter_path, partial, model.quantization, progress)
         )
@@ -67,7 +67,7 @@ def install(target: Path, write: Callable[[Path], object]) -> None:
 
 def base_folder(model: Entry, source: Path | None = None, progress: Progress | None = None) -> Path:
     """A folder with the base model's files, checked against the catalogue."""
-    small = ("config.json", "tokenizer.json", *([] if model.is_reader else ["tokenizer_config.json"]))
+    small = ("config.json", "tokenizer.json", *([] if model.is_encoder else ["tokenizer_config.json"]))
     if source is None:
         for name in small:
             download(model.repository, model.revision, name)

@@ -14,6 +14,7 @@ from pathlib import Path
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.engine import OutOfTime, Weights
 from edge_agent.llm.model import ModelUnavailable, Prompt
+from edge_agent.llm.reader.format import PIECES_KEY
 from edge_agent.llm.seal import is_intact
 from edge_agent.llm.transcript import LAYOUT_KEY, LAYOUT_VERSION
 from edge_agent.types import JsonObject
@@ -36,6 +37,10 @@ def load(threads: int, decoder: Path, reader: Path | None = None) -> Complete:
 
 def _decoder(path: Path, threads: int) -> Complete:
     weights = Weights(path)
+    if weights.metadata(PIECES_KEY):
+        from edge_agent.llm.reader.loaded import embedding
+
+        return embedding(weights, threads)
     layout = weights.metadata(LAYOUT_KEY)
     if layout is None:
         from edge_agent.llm.instructed import InstructedDecoder

@@ -1,5 +1,7 @@
-"""Turning text into vectors: all-MiniLM-L6-v2 on this box, or an OpenAI-compatible endpoint."""
+"""Turning text into vectors: the default model's encoder, all-MiniLM-L6-v2, or an endpoint."""
 
+import json
+import time
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +12,8 @@ import numpy as np
 from edge_agent.base.fleet import Away, Link, import_extra
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import language_of
+from edge_agent.llm.model import ModelUnavailable, Prompt
+from edge_agent.llm.process import LocalModel
 
 if TYPE_CHECKING:
     import httpx
@@ -18,12 +22,14 @@ MINILM_FOLDER = "all-MiniLM-L6-v2"
 _REPOSITORY, _REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 _TOKENIZER, _WEIGHTS = "tokenizer.json", "onnx/model_quantized.onnx"
 _MAX_TOKENS = 128
-_ENDPOINT_WAIT_S = 2.0
+_ENDPOINT_WAIT_S, _ENCODER_WAIT_S = 2.0, 4.0
 
 
 class Embedder(Protocol):
     name: str
     """Vectors are compared only with others of the same name."""
+    alike: float
+    """The cosine from which a text may answer a question."""
 
     def embed(self, texts: Sequence[str]) -> list[bytes | None]:
         """Unit vectors of float32; None for a text it cannot read. Raises Away or EdgeAgentError."""
@@ -31,8 +37,27 @@ class Embedder(Protocol):
     def close(self) -> None: ...
 
 
+class Multilingual:
+    """In a process of its own, which starts at the first search that words alone cannot settle."""
+
+    name, alike = "multilingual-minilm", 0.5
+
+    def __init__(self, path: Path, threads: int) -> None:
+        self._model = LocalModel(path, threads)
+
+    def embed(self, texts: Sequence[str]) -> list[bytes | None]:
+        deadline = time.monotonic() + _ENCODER_WAIT_S
+        try:
+            return [_unit(json.loads(self._model.complete(Prompt(text, ()), deadline))) for text in texts]
+        except ModelUnavailable as error:
+            raise Away(str(error)) from error
+
+    def close(self) -> None:
+        self._model.close()
+
+
 class MiniLM:
-    name = MINILM_FOLDER
+    name, alike = MINILM_FOLDER, 0.42
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -71,6 +96,8 @@ class MiniLM:
 
 
 class Endpoint:
+    alike = 0.42
+
     def __init__(self, url: str, model: str, api_key: str | None) -> None:
         import httpx
 

@@ -1,6 +1,7 @@
 """Search of facts and notes by meaning, for questions that share few words with their answer."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -18,8 +19,8 @@ from edge_agent.memory.store import Connection, FileStore
 if TYPE_CHECKING:
     from edge_agent.memory.replica import Replica
 
-_ALIKE = 0.42
-_BATCH = 32
+_BATCH = 16
+_MAX_PASSAGES = 400
 _KEPT = "AND kind IN ('fact', 'note')"
 
 
@@ -30,6 +31,7 @@ class Meaning:
         self._loaded: tuple[str, str] | None = None
         self._texts: list[str] = []
         self._vectors = b""
+        self._passages: dict[str, bytes | None] = {}
 
     def search(self, user: str, revision: str, question: str, limit: int) -> list[Hit]:
         """Finds nothing, and says why, when the model or endpoint cannot be used."""
@@ -46,7 +48,30 @@ class Meaning:
         except EdgeAgentError as error:
             notices.report(str(error))
             return []
-        return [Hit(text, "kept", min(likeness, 0.99)) for text, likeness in found if likeness >= _ALIKE]
+        return [
+            Hit(text, "kept", min(likeness, 0.99))
+            for text, likeness in found
+            if likeness >= self._embedder.alike
+        ]
+
+    def closest(self, question: str, texts: Sequence[str]) -> int | None:
+        """Which of some texts that are not in memory may answer. Each search gets to know a batch more."""
+        texts = texts[:_MAX_PASSAGES]
+        try:
+            with self._lock:
+                new = [text for text in texts if text not in self._passages][:_BATCH]
+                asked, *vectors = self._embedder.embed([question, *new])
+                known = self._passages | dict(zip(new, vectors, strict=True))
+                self._passages = known = {text: known[text] for text in texts if text in known}
+        except (Away, EdgeAgentError):
+            return None
+        scores = {
+            index: float(np.frombuffer(vector, np.float32) @ np.frombuffer(asked, np.float32))
+            for index, vector in enumerate(map(known.get, texts))
+            if vector and asked
+        }
+        best = max(scores, key=scores.__getitem__, default=None)
+        return best if best is not None and scores[best] >= self._embedder.alike else None
 
     def close(self) -> None:
         self._embedder.close()

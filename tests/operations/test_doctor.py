@@ -76,12 +76,12 @@ def test_the_providers_terms_are_pointed_out(aarhus, found, at, configure):
 def test_a_reader_that_is_missing_or_damaged_is_found(found, tmp_path, monkeypatch):
     pytest.importorskip("llama_cpp")
     monkeypatch.setenv("EDGE_AGENT_MODELS", str(tmp_path))
-    monkeypatch.setitem(catalogue(), "second", Entry("second", "", "owner/encoder", is_reader=True))
-    monkeypatch.setitem(catalogue(), "default", replace(catalogue()["default"], reader="second"))
+    monkeypatch.setitem(catalogue(), "second", Entry("second", "", "owner/encoder", is_encoder=True))
+    monkeypatch.setitem(catalogue(), "default", replace(catalogue()["default"], companions=["second"]))
     decoder, reader = (part.built_path(Paths.from_environment()) for part in catalogue()["default"].parts)
     assert found("model").count("No model is built") == 1
     decoder.write_bytes(b"GGUF")
-    assert "reader is not built" in found("model")
+    assert "part of the model is not built" in found("model")
     reader.write_bytes(b"GGUF")
     seal(reader, reader)
     assert found("model") == ""

@@ -51,16 +51,16 @@ def convert_reader(
     quantization: str = "Q8_0",
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> None:
-    assert adapter, "a reader is nothing without its heads"
+    """With no adapter, the plain encoder, which compares meanings and cannot read."""
     config = json.loads((base / "config.json").read_text("utf-8"))
-    weights, tuned, pieces = Safetensors(base / "model.safetensors"), Safetensors(adapter), kept_pieces(base)
-    about = json.loads(tuned.metadata.get("reader", "{}"))
-    check_version(about.get("version"), READER_VERSION, adapter)
-    writer = gguf.GGUFWriter(target, "bert")
+    weights, pieces = Safetensors(base / "model.safetensors"), kept_pieces(base)
+    writer, tuned = gguf.GGUFWriter(target, "bert"), Safetensors(adapter) if adapter else None
     _describe(writer, config, len(pieces))
-    writer.add_string(READER_KEY, tuned.metadata["reader"])
+    if tuned and adapter:
+        check_version(json.loads(tuned.metadata.get("reader", "{}")).get("version"), READER_VERSION, adapter)
+        writer.add_string(READER_KEY, tuned.metadata["reader"])
+        writer.add_string(HEADS_KEY, _packed_heads(tuned))
     writer.add_string(PIECES_KEY, json.dumps(dict(pieces.values()), ensure_ascii=False))
-    writer.add_string(HEADS_KEY, _packed_heads(tuned))
     shapes = {
         name: tensor["shape"]
         for name, tensor in weights.tensors.items()
@@ -71,7 +71,7 @@ def convert_reader(
     def blocks(name: str) -> Iterator[Floats]:
         if name == EMBEDDING:
             return embedding_blocks(weights, list(pieces))
-        return iter([weights.read(name) + _update(tuned, name, about["scale"])])
+        return iter([weights.read(name) + (_update(tuned, name) if tuned else 0)])
 
     def kind(name: str) -> str:
         is_matrix = name.startswith("encoder") and len(shapes[name]) == 2
@@ -83,7 +83,7 @@ def convert_reader(
     )
 
 
-def _update(tuned: Safetensors, name: str, scale: float) -> Floats | float:
+def _update(tuned: Safetensors, name: str) -> Floats | float:
     if not name.startswith("encoder") or not name.endswith(".weight") or "LayerNorm" in name:
         return 0.0
     _, _, layer, projection = name.removesuffix(".weight").split(".", 3)
@@ -91,7 +91,7 @@ def _update(tuned: Safetensors, name: str, scale: float) -> Floats | float:
     up = np.split(tuned.read(f"layers.{layer}.{group}.up"), len(members))[members.index(projection)]
     # Summed in double precision, so that every processor rounds to the same file.
     update = up.astype(np.float64) @ tuned.read(f"layers.{layer}.{group}.down").astype(np.float64)
-    return (update * scale).astype(np.float32)
+    return (update * json.loads(tuned.metadata["reader"])["scale"]).astype(np.float32)
 
 
 def _packed_heads(tuned: Safetensors) -> str:

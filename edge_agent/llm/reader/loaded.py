@@ -4,7 +4,7 @@ import base64
 import io
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -34,9 +34,8 @@ class LoadedReader:
         check_version(about.get("version"), READER_VERSION, path)
         packed = np.load(io.BytesIO(base64.b64decode(weights.metadata(HEADS_KEY) or "")))
         heads = Heads(np, {name: packed[name].astype(np.float32) for name in packed.files})
-        vocabulary = Vocabulary(json.loads(weights.metadata(PIECES_KEY) or "{}"))
         self._encoder, self._sure, self._deadline = Encoder(weights, threads), about["sure"], np.inf
-        self.reader = Reader(vocabulary, self._encode, heads, about["keys"])
+        self.reader = Reader(_vocabulary(weights), self._encode, heads, about["keys"])
 
     def complete(self, prompt: Prompt, deadline: float) -> str:
         self._deadline = deadline
@@ -64,6 +63,18 @@ class LoadedReader:
         if not np.isfinite(states).all():
             raise ModelUnavailable("The model is damaged. Run `edge-agent model pull` to build it again.")
         return states
+
+
+def embedding(weights: Weights, threads: int) -> Callable[[Prompt, float], str]:
+    """The plain encoder, which answers a prompt with the meaning of its question, as a JSON list."""
+    encoder, vocabulary = Encoder(weights, threads), _vocabulary(weights)
+    return lambda prompt, _: json.dumps(
+        encoder(vocabulary.tokens(prompt.question)[:MAX_TOKENS]).mean(0).tolist()
+    )
+
+
+def _vocabulary(weights: Weights) -> Vocabulary:
+    return Vocabulary(json.loads(weights.metadata(PIECES_KEY) or "{}"))
 
 
 def _act(clause: Clause, changes: set[str]) -> str:

@@ -75,11 +75,6 @@ class Reader:
             guesses.append(replace(guess, confidence=guess.confidence * of_cuts))
         return guesses
 
-    def likeness(self, text: str, others: Sequence[str]) -> list[float]:
-        """The cosine between a text's meaning and each other's."""
-        first, *rest = (self._label(one)[1].mean(0) for one in (text, *others))
-        return [float(first @ one / np.linalg.norm(first) / np.linalg.norm(one)) for one in rest]
-
     def _encode_label(self, text: str) -> tuple[list[int], Array]:
         tokens = label_tokens(self._vocabulary, text)
         return tokens[1:-1], self._encode(tokens)[1:-1]
