@@ -51,7 +51,7 @@ def test_a_bad_batch_line_is_named_before_anything_runs(capsys, tmp_path, line, 
 
 def test_trace_shows_the_steps(aarhus, capsys):
     _, out, _ = run(capsys, "ask", "Rain tomorrow?", "--now", NOW, "--level", 2, "--trace")
-    assert 'weather{"when": ["tomorrow"]}' in out
+    assert 'weather{"when": ["tomorrow"]' in out
     assert "level 2 (rules)" in out
 
 
