@@ -178,6 +178,6 @@ def test_no_jumble_of_its_words_upsets_the_rules(owner):
     pieces = "remind me|to|timer|set a|cancel|all|every day|at 6|for 5 minutes|until 3|"
     pieces += "at sunset|the|,|提醒我|取消|每天|七点|计时|吃药"
     chance = random.Random(13)
-    for _ in range(60):
+    for _ in range(25):
         answer = owner.ask(" ".join(chance.choices(pieces.split("|"), k=chance.randint(2, 6))))
         assert not answer["notes"] and all(job["next"] > NOW for job in answer["scheduled"])

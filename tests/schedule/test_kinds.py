@@ -159,3 +159,19 @@ def test_a_longer_while_replaces_the_shorter(owner):
     owner.set("Run the pump for 10 minutes")
     owner.set("Run the pump for 30 minutes")
     assert owner.upcoming() == ["2026-07-26T09:30+02:00"]
+
+
+@pytest.mark.usefixtures("model_path")
+@pytest.mark.parametrize(
+    ("text", "due", "changes"),
+    [
+        ("Set a timer for ten minutes", "2026-07-26T09:10", []),
+        ("晚上七点提醒我倒垃圾", "2026-07-26T19:00", []),
+        ("Close the coop in two hours", "2026-07-26T11:00", ["coop"]),
+        ("Run the pump for 20 minutes", "2026-07-26T09:20", ["pump off"]),
+    ],
+)
+def test_with_the_model(owner, text, due, changes):
+    assert owner.set(text, "2026-07-26T09:00+02:00", "--level", "0") == f"{due}+02:00"
+    made, messages = owner.run(f"{due}+02:00")
+    assert made == changes and len(messages) == 1
