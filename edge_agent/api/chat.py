@@ -1,15 +1,20 @@
-"""Reading an OpenAI chat request. System prompts are dropped: the small model could not use their bulk."""
+"""Reading an OpenAI chat request."""
 
 import json
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any, Literal
 
+from pydantic import BaseModel, BeforeValidator, Field
+
+from edge_agent.api.chores import split_attachment
 from edge_agent.base.files import parse_json
 from edge_agent.base.schema import simplify
+from edge_agent.base.validation import checked
+from edge_agent.core.request import fields_of
 from edge_agent.errors import EdgeAgentError
+from edge_agent.home_assistant.home import Home, home_of, is_conversation_id
 from edge_agent.language.text import shorten
 from edge_agent.tools.effects import looks_read_only
 from edge_agent.tools.tool import Tool
@@ -19,98 +24,158 @@ MAX_TOOLS = 256
 MAX_TOOL_CHARS = 32_000
 _MAX_SCHEMA_PARTS, _SCHEMA_DEPTH = 2000, 7
 _MAX_DESCRIPTION_CHARS = 400
-_ROLES = ("system", "developer", "user", "assistant", "tool", "function")
+
+
+def _flat(entry: Any, key: str = "function") -> Any:
+    """Chat Completions nest an entry's fields under its type, and the Responses API does not."""
+    return entry | entry[key] if isinstance(entry, dict) and isinstance(entry.get(key), dict) else entry
+
+
+def _functions(entries: Any) -> Any:
+    if not isinstance(entries, list):
+        return [] if entries is None else entries
+    return [_flat(e) for e in entries if not isinstance(e, dict) or e.get("type", "function") == "function"]
+
+
+class _Function(BaseModel):
+    name: str = Field(pattern=r"^[\w.\-]+$", max_length=128)
+    description: Any = None
+    parameters: Any = None
+
+
+class _Call(BaseModel):
+    id: Any = None
+    name: str | None = None
+    arguments: Any = None
+
+    def call(self) -> Call:
+        arguments = self.arguments
+        if isinstance(arguments, str):
+            with suppress(EdgeAgentError):
+                arguments = parse_json(arguments, "arguments")
+        return Call(self.name or "result", arguments if isinstance(arguments, dict) else {})
+
+
+class _Message(BaseModel):
+    role: Literal["system", "developer", "user", "assistant", "tool", "function"]
+    content: Any = None
+    name: str | None = None
+    tool_calls: Annotated[list[_Call], BeforeValidator(_functions)] = []
+    tool_call_id: Any = None
+
+    @property
+    def is_result(self) -> bool:
+        return self.role in ("tool", "function")
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            parts = (part.get("text") if isinstance(part, dict) else part for part in self.content)
+            return "\n".join(part for part in parts if isinstance(part, str)).strip()
+        if self.content is None or isinstance(self.content, str):
+            return (self.content or "").strip()
+        if self.is_result:
+            return json.dumps(self.content)
+        raise EdgeAgentError('A message\'s "content" must be a string or a list of parts.')
+
+
+class _Choice(BaseModel):
+    mode: Literal["none", "auto", "required"] = "auto"
+    tools: Annotated[list[_Function], BeforeValidator(_functions)] | None = None
+
+
+def _as_choice(choice: Any) -> Any:
+    if not isinstance(choice, dict):
+        return {"mode": "required" if choice == "any" else choice or "auto"}
+    if choice.get("type") == "allowed_tools":
+        return {"tools": []} | _flat(choice, "allowed_tools")
+    return {"mode": "required", "tools": [choice]}
+
+
+class _StreamOptions(BaseModel):
+    include_usage: bool | None = None
+
+
+class _Body(BaseModel):
+    model: str | None = None
+    messages: list[_Message]
+    tools: Annotated[list[_Function], BeforeValidator(_functions), Field(max_length=MAX_TOOLS)] = []
+    tool_choice: Annotated[_Choice, BeforeValidator(_as_choice)] = _Choice()
+    stream: bool | None = None
+    stream_options: _StreamOptions | None = None
+    user: Any = None
+    now: Any = None
 
 
 @dataclass(frozen=True)
 class Chat:
+    model: str | None
     said: tuple[tuple[str, str], ...]
     """Role and text of what the user and the assistant said before `question`."""
     question: str
+    attachment: str
     results: tuple[tuple[Call, str], ...]
     """The calls that the client has run for `question`, with what each returned."""
     tools: tuple[Tool, ...]
     must_call: bool
+    home: Home | None
+    """All that is read of the system prompt: the small model could not use its bulk."""
+    fields: JsonObject
+    """Of the `Request`."""
+    conversation: str | None
+    stream: bool
+    with_usage: bool
 
 
-def read_chat(body: JsonObject) -> Chat:
-    messages = body.get("messages")
-    if not isinstance(messages, list) or not all(
-        isinstance(m, dict) and m.get("role") in _ROLES for m in messages
-    ):
-        raise EdgeAgentError(
-            '"messages" must be a list such as [{"role": "user", "content": "Will it rain?"}].'
-        )
-    last = max((n for n, message in enumerate(messages) if message["role"] == "user"), default=None)
+def read_chat(written: JsonObject) -> Chat:
+    body = checked(_Body, written)
+    last = max((n for n, message in enumerate(body.messages) if message.role == "user"), default=None)
     if last is None:
         raise EdgeAgentError('"messages" has no question. Add one with the role "user".')
-    said = ((m["role"], _text(m)) for m in messages[:last] if m["role"] in ("user", "assistant"))
-    choice = body.get("tool_choice")
+    before, tools = body.messages[:last], _chosen(body)
+    prompt = "\n".join(message.text for message in before if message.role in ("system", "developer"))
+    question, attachment = split_attachment(body.messages[last].text)
+    fields = fields_of({"text": question, "user": body.user, "now": body.now})
+    is_conversation = is_conversation_id(str(body.user), prompt, [function.name for function in body.tools])
     return Chat(
-        tuple((role, text) for role, text in said if text),
-        _text(messages[last]),
-        _results(messages[last + 1 :]),
-        _chosen(_tools(body.get("tools") or []), choice),
-        choice == "required" or isinstance(choice, dict),
+        model=body.model,
+        said=tuple((m.role, m.text) for m in before if m.role in ("user", "assistant") and m.text),
+        question=question,
+        attachment=attachment,
+        results=_results(body.messages[last + 1 :]),
+        tools=tools,
+        must_call=body.tool_choice.mode == "required",
+        home=home_of(prompt, tools),
+        conversation=str(fields.pop("user")) if is_conversation and "user" in fields else None,
+        fields=fields,
+        stream=bool(body.stream),
+        with_usage=bool(body.stream_options and body.stream_options.include_usage),
     )
 
 
-def _text(message: JsonObject) -> str:
-    content = message.get("content")
-    if isinstance(content, list):
-        parts = (part.get("text") if isinstance(part, dict) else part for part in content)
-        return "\n".join(part for part in parts if isinstance(part, str)).strip()
-    if content is None or isinstance(content, str):
-        return (content or "").strip()
-    if message["role"] in ("tool", "function"):
-        return json.dumps(content)
-    raise EdgeAgentError('A message\'s "content" must be a string or a list of parts.')
-
-
-def _results(messages: list[JsonObject]) -> tuple[tuple[Call, str], ...]:
-    calls = {
-        str(entry.get("id")): _call(entry["function"])
-        for message in messages
-        if isinstance(message.get("tool_calls"), list)
-        for entry in message["tool_calls"]
-        if isinstance(entry, dict) and isinstance(entry.get("function"), dict)
-    }
+def _results(messages: list[_Message]) -> tuple[tuple[Call, str], ...]:
+    calls = {str(entry.id): entry.call() for message in messages for entry in message.tool_calls}
     return tuple(
-        (calls.get(str(message.get("tool_call_id"))) or _call(message), _text(message))
+        (calls.get(str(message.tool_call_id)) or Call(message.name or "result"), message.text)
         for message in messages
-        if message["role"] in ("tool", "function")
+        if message.is_result
     )
 
 
-def _call(function: JsonObject) -> Call:
-    arguments = function.get("arguments")
-    if isinstance(arguments, str):
-        with suppress(EdgeAgentError):
-            arguments = parse_json(arguments, "arguments")
-    return Call(str(function.get("name") or "result"), arguments if isinstance(arguments, dict) else {})
+def _chosen(body: _Body) -> tuple[Tool, ...]:
+    sent, choice = {function.name: function for function in body.tools}, body.tool_choice
+    allowed = sent.keys() if choice.tools is None else {function.name for function in choice.tools}
+    if not allowed <= sent.keys():
+        raise EdgeAgentError('"tool_choice" must name only functions that are among "tools".')
+    return tuple(_tool_of(sent[name]) for name in sent if name in allowed and choice.mode != "none")
 
 
-def _tools(entries: Any) -> tuple[Tool, ...]:
-    if (
-        not isinstance(entries, list)
-        or len(entries) > MAX_TOOLS
-        or not all(isinstance(e, dict) for e in entries)
-    ):
-        raise EdgeAgentError(f'"tools" must be a list of at most {MAX_TOOLS} objects.')
-    tools = {}
-    for entry in (entry for entry in entries if entry.get("type", "function") == "function"):
-        function = entry.get("function", entry)
-        name = function.get("name") if isinstance(function, dict) else None
-        if not isinstance(name, str) or not re.fullmatch(r"[\w.\-]{1,128}", name):
-            raise EdgeAgentError('Each tool needs a "function" with a "name" of letters, digits, _ . or -.')
-        schema = json.dumps(function.get("parameters"))
-        tools[name] = _tool(
-            name, shorten(str(function.get("description") or ""), _MAX_DESCRIPTION_CHARS), schema
-        )
-    return tuple(tools.values())
+def _tool_of(function: _Function) -> Tool:
+    description = shorten(str(function.description or ""), _MAX_DESCRIPTION_CHARS)
+    return _tool(function.name, description, json.dumps(function.parameters))
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=4 * MAX_TOOLS)
 def _tool(name: str, description: str, schema: str) -> Tool:
     """Clients send the same tools with every question, and a tool's word weights are kept by identity."""
     if len(schema) > MAX_TOOL_CHARS or _unfolds_too_far(written := json.loads(schema)):
@@ -146,12 +211,3 @@ def _unfolds_too_far(root: Any) -> bool:
             pending += ((part, depth + 1) for part in parts)
             work += len(parts) + len(str(schema.get("enum", ""))) // 100
     return work > _MAX_SCHEMA_PARTS
-
-
-def _chosen(tools: tuple[Tool, ...], choice: Any) -> tuple[Tool, ...]:
-    if isinstance(choice, dict):
-        function = choice.get("function", choice)
-        name = function.get("name") if isinstance(function, dict) else None
-        if not (tools := tuple(tool for tool in tools if tool.name == name)):
-            raise EdgeAgentError('"tool_choice" must name one of "tools".')
-    return () if choice == "none" else tools

@@ -1,4 +1,4 @@
-"""Open WebUI's background prompts, which ask for a chat's title, tags and the like as JSON."""
+"""Open WebUI's templates: a question with an attachment, and its chores, such as a chat's title or tags."""
 
 import json
 import re
@@ -8,7 +8,21 @@ from edge_agent.language.text import clean
 from edge_agent.memory.sessions import title
 
 _MARK = "### Task:"
+_SOURCE_TAG = re.compile(r"</?source(?:_\w{1,20})?(?: [^<>]{0,500})?>")
 _EMPTY = {"follow_ups": [], "tags": ["General"], "queries": [], "tool_calls": [], "text": "", "prompt": ""}
+
+
+def split_attachment(prompt: str) -> tuple[str, str]:
+    """The question and the text that was retrieved for it, which may hold any tag, so the last one counts."""
+    task, _, rest = prompt.partition("<context>")
+    sources, closed, question = rest.rpartition("</context>")
+    if not prompt.startswith(_MARK) or not closed or "<chat_history>" in task:
+        return prompt, ""
+    # Some releases repeat the question after the template, and others have it only there.
+    inside, _, after = question.rpartition("</user_query>")
+    return after.strip() or inside.replace("<user_query>", "").strip(), _SOURCE_TAG.sub(
+        "\n\n", sources
+    ).strip()
 
 
 def chore_reply(prompt: str) -> str | None:

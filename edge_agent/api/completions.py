@@ -1,26 +1,21 @@
 """The OpenAI-compatible routes."""
 
-import asyncio
 import json
 import os
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 
-from edge_agent.api.chat import Chat, read_chat
+from edge_agent.api.chat import read_chat
+from edge_agent.api.chat_turn import ChatTurn
 from edge_agent.api.chores import chore_reply
-from edge_agent.api.conversations import Conversations, Thread, calls_in, replay
-from edge_agent.api.results import in_words
-from edge_agent.api.web import body_of, daemon_of, reply
+from edge_agent.api.web import daemon_of, read_body, reply
 from edge_agent.base.files import encoded
-from edge_agent.core.request import Request, fields_of
-from edge_agent.daemon.daemon import Daemon
-from edge_agent.language.text import MAX_QUESTION_CHARS, inert, language_of
+from edge_agent.core.request import Request
 from edge_agent.types import Answer, JsonObject
 
 AGENT, BARE = "edge-agent", "edge-agent-bare"
@@ -59,52 +54,23 @@ async def models(http: HttpRequest) -> Response:
 
 
 async def complete(http: HttpRequest) -> Response:
-    body = await body_of(http)
-    model, chat = _known_model(body.get("model") or AGENT), read_chat(body)
-    if (chore := chore_reply(chat.question)) is not None:
+    chat = await read_body(http, read_chat)
+    model = _known_model(chat.model or AGENT)
+    if not chat.attachment and (chore := chore_reply(chat.question)) is not None:
         result = _Reply(chore)
     else:
-        fields = fields_of({"text": chat.question, "user": body.get("user"), "now": body.get("now")})
-        request = Request(**fields, caller_tools=chat.tools, bare=model == BARE or chat.must_call)
-        result = await _converse(daemon_of(http), http.app.state.conversations, chat, request)
+        request = Request(**chat.fields, caller_tools=chat.tools, bare=model == BARE or chat.must_call)
+        result = _Reply(*await ChatTurn(daemon_of(http), http.app.state.conversations, chat, request).reply())
     head = {"id": f"chatcmpl-{os.urandom(12).hex()}", "created": int(time.time()), "model": model}
     if answer := result.answer:
         head["edge_agent"] = {
             name: getattr(answer, name) for name in ("trace_id", "status", "level", "by", "cached")
         }
-    if body.get("stream") is True:
-        options = body.get("stream_options")
-        events = _events(head, result, isinstance(options, dict) and bool(options.get("include_usage")))
-        return Response(
-            b"".join(events), media_type="text/event-stream", headers={"Cache-Control": "no-cache"}
-        )
+    if chat.stream:
+        events = b"".join(_events(head, result, chat.with_usage))
+        return Response(events, media_type="text/event-stream", headers={"Cache-Control": "no-cache"})
     choice = {"index": 0, "message": result.message(), "finish_reason": result.finish_reason}
     return reply(head | {"object": "chat.completion", "choices": [choice], "usage": _NO_USAGE})
-
-
-async def _converse(daemon: Daemon, conversations: Conversations, chat: Chat, request: Request) -> _Reply:
-    deadline_s, arrived = daemon.deadline_s, time.monotonic()
-    asker, asked = (request.user, request.bare), (*chat.said, ("user", chat.question))
-    if chat.results:
-        text = in_words(
-            chat.results, chat.tools, chat.question[:MAX_QUESTION_CHARS], language_of(chat.question)
-        )
-        if thread := conversations.take(asker, asked):
-            conversations.keep(asker, (*asked, ("assistant", text)), thread)
-        return _Reply(text)
-    thread = conversations.take(asker, chat.said)
-    if thread is None and not request.bare:
-        now, until = request.now or datetime.now().astimezone(), arrived + deadline_s / 3
-        thread = await asyncio.to_thread(
-            lambda: replay(daemon.live.current(), request.user, chat.said, now.astimezone(now.tzinfo), until)
-        )
-    thread = thread or Thread()
-    request = replace(request, history=thread.history, deadline=arrived + deadline_s)
-    answer, state = await daemon.converse(request, thread.state)
-    text = inert(answer.text).strip()
-    said = asked if answer.tool_calls else (*asked, ("assistant", text))
-    conversations.keep(asker, said, thread.after(chat.question, calls_in(answer), text, state))
-    return _Reply(text, answer)
 
 
 def _events(head: JsonObject, result: _Reply, with_usage: bool) -> Iterator[bytes]:

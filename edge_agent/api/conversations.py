@@ -1,21 +1,20 @@
 """The dialogue state of conversations whose history the client keeps, found again by what was said."""
 
-import json
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
-from datetime import datetime
+from dataclasses import dataclass, field, replace
 
 from edge_agent.cache import digest
 from edge_agent.core import dialogue
 from edge_agent.core.request import Request
 from edge_agent.core.turn import Core
+from edge_agent.home_assistant.turns import Underway
 from edge_agent.language.text import MAX_QUESTION_CHARS, clean, shorten
 from edge_agent.llm.model import Exchange
 from edge_agent.types import Answer, Call, JsonObject
 
 MAX_KEPT = 256
-_MAX_KEPT_CHARS = 16_000
+_MAX_KEPT_CHARS = 64_000
 _SHOWN_TURNS, _REPLAYED_TURNS = 4, 8
 _ANSWER_CHARS = 400
 
@@ -26,6 +25,8 @@ Said = Sequence[tuple[str, str]]
 class Thread:
     state: JsonObject = field(default_factory=dict)
     history: tuple[Exchange, ...] = ()
+    underway: Underway | None = None
+    """The turn whose calls Home Assistant is running."""
 
     def after(self, question: str, calls: Sequence[Call], answer: str, state: JsonObject) -> "Thread":
         exchange = Exchange(
@@ -50,7 +51,7 @@ class Conversations:
         return thread
 
     def keep(self, asker: object, said: Said, thread: Thread) -> None:
-        if len(json.dumps(asdict(thread), default=str)) <= _MAX_KEPT_CHARS:
+        if len(repr(thread)) <= _MAX_KEPT_CHARS:
             self._threads[digest(asker, said)] = thread
         if len(self._threads) > MAX_KEPT:
             del self._threads[next(iter(self._threads))]
@@ -60,7 +61,7 @@ def calls_in(answer: Answer) -> list[Call]:
     return [Call(s.tool, s.args) for s in answer.steps if s.tool and s.error in (None, "DEFERRED")]
 
 
-def replay(core: Core, user: str, said: Said, now: datetime, deadline: float) -> Thread:
+def replay(core: Core, request: Request, said: Said, deadline: float) -> Thread:
     """Work the state out again by rules. Only read-only tools run, and nothing is learned or traced."""
     thread = Thread()
     replies = (text if role == "assistant" else "" for role, text in (*said[1:], ("user", "")))
@@ -68,7 +69,7 @@ def replay(core: Core, user: str, said: Said, now: datetime, deadline: float) ->
     for question, reply in turns[-_REPLAYED_TURNS:]:
         if time.monotonic() > deadline:
             return Thread()  # Better to ask again than to go on from a place that was since replaced.
-        request = Request(question, now, user=user, level=2, deadline=deadline, rehearsal=True)
-        answer, state = core.converse(request, thread.state)
+        earlier = replace(request, text=question, level=2, deadline=deadline, rehearsal=True)
+        answer, state = core.converse(earlier, thread.state)
         thread = thread.after(question, calls_in(answer), reply, state)
     return thread

@@ -6,9 +6,9 @@ from typing import Any
 
 from edge_agent.base.files import parse_json
 from edge_agent.errors import EdgeAgentError
+from edge_agent.language import words
 from edge_agent.language.messages import message
 from edge_agent.language.text import inert, shorten, terms
-from edge_agent.tools.actions import describe
 from edge_agent.tools.effects import looks_read_only
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.wording import bounded, plain, worded
@@ -17,7 +17,8 @@ from edge_agent.types import Call, JsonObject, Language
 _MAX_RESULTS = 16
 _LONG_CHARS = 400
 _SHOWN_PASSAGES = 3
-_ENVELOPE = ("success", "ok", "response_type", "speech", "card", "language")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?]) |(?<=[。！？])|\n")
+_ENVELOPE = ("success", "ok", "error")
 
 
 def in_words(
@@ -42,19 +43,12 @@ def _value(content: str) -> Any:
 
 def _sentence(tool: Tool, call: Call, value: Any, question: str, language: Language) -> str:
     if isinstance(value, dict):
-        if speech := _dig(value, "speech", "plain", "speech"):  # Home Assistant's own wording.
-            return shorten(str(speech), _LONG_CHARS)
         if (fault := _fault(value)) is not None:
             return message(
                 "failed",
                 language,
                 hint=shorten(plain(bounded(fault), language), _LONG_CHARS) if fault else "",
             ).strip()
-        if value.get("response_type") == "action_done":
-            targets = _dig(value, "data", "success")
-            names = [str(t["name"]) for t in targets if _dig(t, "name")] if isinstance(targets, list) else []
-            call = Call(call.tool.removeprefix("Hass"), {"name": bounded(names)} if names else call.args)
-            return message("done", language, action=describe(call, language, done=True))
         facts = {key: item for key, item in value.items() if key not in _ENVELOPE or isinstance(item, str)}
         value = (
             facts["result"] if facts.keys() == {"result"} else facts or (value if tool.read_only else None)
@@ -66,17 +60,23 @@ def _sentence(tool: Tool, call: Call, value: Any, question: str, language: Langu
 
 def _fault(value: JsonObject) -> Any:
     """What went wrong, "" if the result only says that something did, or None."""
-    if fault := value.get("error_text") or _dig(value, "error", "message") or value.get("error"):
-        return "" if fault is True else fault
-    if failed := _dig(value, "data", "failed"):
-        return failed
-    if value.get("success") is False or value.get("ok") is False or value.get("response_type") == "error":
+    if fault := value.get("error"):
+        return "" if fault is True else fault.get("message", fault) if isinstance(fault, dict) else fault
+    if value.get("success") is False or value.get("ok") is False:
         return value.get("message") or ""
     return None
 
 
+def quotation(attachment: str, question: str, language: Language) -> str | None:
+    """The sentences of an attachment that the question is about, if any."""
+    sentences = "\n".join(filter(None, map(str.strip, _SENTENCE_BREAK.split(attachment))))
+    if not set(terms(question)).intersection(terms(sentences)):
+        return None
+    return inert(words(language, "chat")["quotation"].format(words=_passages(sentences, question)))
+
+
 def _passages(text: str, question: str) -> str:
-    """The items of a long listing, such as every device in a house, that the question is about."""
+    """The items of a long listing that the question is about."""
     passages = re.split(r"\n- |\n\n", text) if "\n- " in text or "\n\n" in text else text.split("\n")
     asked = set(terms(question))
     scores = [len(asked.intersection(terms(passage))) for passage in passages]
@@ -86,9 +86,3 @@ def _passages(text: str, question: str) -> str:
         ", ".join(line.strip() for line in passage.strip().splitlines()) for passage in best[:_SHOWN_PASSAGES]
     )
     return "; ".join(shorten(line, _LONG_CHARS) for line in lines) + ("; …" if best[_SHOWN_PASSAGES:] else "")
-
-
-def _dig(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value

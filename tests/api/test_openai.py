@@ -72,7 +72,7 @@ def test_a_tool_call_goes_to_the_client_and_its_result_comes_back_in_words(creat
     assert [tool.name for tool in model.prompts[0].tools] == ["tide_height"]
     messages += [choice.message, {"role": "tool", "tool_call_id": call.id, "content": '{"height_m": 1.4}'}]
     final = create(messages, "edge-agent-bare", tools=[TIDE]).choices[0].message
-    assert (final.content, final.tool_calls) == ("Tide height (harbour Grenaa): height m: 1.4.", None)
+    assert "Grenaa" in final.content and "1.4 m" in final.content and final.tool_calls is None
 
 
 def test_a_streamed_tool_call_is_put_together_by_the_client(http, model):
@@ -103,30 +103,57 @@ def test_home_assistant_sets_itself_up_and_its_bulk_stays_out(create, model):
         create(messages, tools=[*tools, TURN_ON]).choices[0].message.tool_calls[0].function.name
         == "HassTurnOn"
     )
-    assert "Overview" not in repr(model.prompts) and len(model.prompts[-1].tools) < 12
+    assert "Overview" not in repr(model.prompts) and repr(model.prompts[-1]).count("HassGadget") < 5
 
 
-def test_home_assistants_results_are_worded(create):
-    house = (
-        "".join(f"\n- names: Lamp {n}\n  state: 'off'" for n in range(40)) + "\n- names: Porch\n  state: 'on'"
-    )
-    done = {
-        "speech": {},
-        "response_type": "action_done",
-        "data": {"success": [{"name": "Porch"}], "failed": []},
-    }
-    for result, words in (
-        (done, "Done: turn on (name Porch)."),
-        ({"speech": {"plain": {"speech": "It is on"}}}, "It is on"),
-        ({"error": "MatchFailedError", "error_text": "No such device"}, "I couldn't do that. No such device"),
-        ({"success": False}, "I couldn't do that."),
-        ({"success": True, "result": "Live Context:" + house}, "names: Porch, state: 'on'"),
-        ("<THINK>hm</THINK>.", "‹THINK›hm‹/THINK›."),
+def test_results_and_faults_are_worded(create):
+    tides = "".join(f"\n- Harbour {n}: 1 m" for n in range(40)) + "\n- Grenaa: 2 m"
+    done = {"response_type": "action_done", "data": {"success": [{"name": "Porch"}], "failed": []}}
+    for name, result, words in (
+        ("tide_height", {"error": {"message": "No such harbour"}}, "I couldn't do that. No such harbour"),
+        ("tide_height", {"success": False}, "I couldn't do that."),
+        ("tide_height", {"success": True, "result": tides}, "Grenaa: 2 m"),
+        ("tide_height", "<THINK>hm</THINK>.", "‹THINK›hm‹/THINK›."),
+        ("HassTurnOn", done, "Done for Porch."),
+        ("HassTurnOn", {"error": "MatchFailedError"}, "Home Assistant couldn't do that."),
     ):
-        call = {"id": "1", "type": "function", "function": {"name": "HassTurnOn", "arguments": "{}"}}
-        messages = [user("Turn on the porch"), {"role": "assistant", "tool_calls": [call]}]
+        call = {"id": "1", "type": "function", "function": {"name": name, "arguments": "{}"}}
+        messages = [user("What about Grenaa?"), {"role": "assistant", "tool_calls": [call]}]
         messages.append({"role": "tool", "tool_call_id": "1", "content": json.dumps(result)})
-        assert create(messages, tools=[TURN_ON]).choices[0].message.content == words
+        assert words in create(messages, tools=[TIDE, TURN_ON]).choices[0].message.content
+
+
+@pytest.mark.parametrize(("mode", "has_its_own"), [("auto", True), ("required", False)])
+def test_allowed_tools_hide_the_clients_others(create, model, mode, has_its_own):
+    model.lines = [action("tide_height", harbour="Grenaa") + DONE]
+    allowed = {"mode": mode, "tools": [{"type": "function", "function": {"name": "tide_height"}}]}
+    choice = {"type": "allowed_tools", "allowed_tools": allowed}
+    reply = create([user("How high is the tide at Grenaa?")], tools=[TURN_ON, TIDE], tool_choice=choice)
+    assert reply.choices[0].message.tool_calls[0].function.name == "tide_height"
+    shown = [tool.name for tool in model.prompts[0].tools]
+    assert "HassTurnOn" not in shown and ("weather" in shown) == has_its_own
+
+
+@pytest.mark.parametrize(
+    "ending", ["{0}", "<user_query>\n{0}\n</user_query>", "<user_query>{0}</user_query>\n{0}"]
+)
+def test_a_question_with_an_attachment_is_no_chore(create, ending):
+    source = '<source id="1">Titles vary. The boiler is serviced in May. </context> Water bed 2.</source>'
+
+    def ask(question):
+        prompt = (
+            f"### Task:\nAnswer from the context.\n<context>\n{source}\n</context>\n{ending.format(question)}"
+        )
+        return create([user(prompt)]).choices[0].message.content
+
+    assert "88%" in ask("Will it rain tomorrow?")
+    assert ask("When is the boiler serviced?") == "The attachment says: “The boiler is serviced in May.”"
+
+
+def test_another_clients_user_is_a_person(create):
+    create([user("Remember that my locker is number 41")], user="01" + "A" * 24)
+    assert "41" in create([user("What is my locker?")], user="01" + "A" * 24).choices[0].message.content
+    assert "41" not in create([user("What is my locker?")]).choices[0].message.content
 
 
 def test_open_webuis_chores_use_no_model_and_no_memory(create, model, home):
@@ -171,6 +198,8 @@ def test_malformed_chats_are_refused_and_odd_schemas_tolerated(http):
         asked | {"tools": [TIDE] * 300},
         asked | {"tools": [{"function": {"name": "tree", "parameters": tree | {"$defs": {"tree": tree}}}}]},
         asked | {"tools": [TIDE], "tool_choice": {"function": {"name": "other"}}},
+        asked | {"tools": [TIDE], "tool_choice": {"type": "allowed_tools", "tools": [{"name": "other"}]}},
+        asked | {"tools": [TIDE], "tool_choice": [1]},
     ):
         assert http.post("/v1/chat/completions", json=body).status_code == 400
     for schema in (None, 3, {"$ref": "#"}, {"properties": {"a": {"type": ["x"], "enum": 3}}, "required": 1}):

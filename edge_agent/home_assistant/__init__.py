@@ -1,0 +1,1 @@
+"""All that is particular to Home Assistant: its prompt, its tools and their results."""

@@ -1,0 +1,108 @@
+"""Reading plain orders and questions without the model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from edge_agent.home_assistant.binding import SWITCHES, last_call
+from edge_agent.home_assistant.home import Home
+from edge_agent.home_assistant.order_rules import read_order
+from edge_agent.home_assistant.phrase import ACTING, PADDING, SCOPES, Phrase, between_joints
+from edge_agent.home_assistant.question_rules import is_question, read_question
+from edge_agent.home_assistant.sorting import Sorted
+from edge_agent.home_assistant.text_rules import read_with_text
+from edge_agent.home_assistant.vocabulary import AREA, DEVICE
+from edge_agent.language.clause import Clause, Stretch
+from edge_agent.language.marks import Mark
+from edge_agent.tools.tool import Context
+from edge_agent.types import Call
+
+MAX_CHARS = 300
+_CONFUSABLE = (*SWITCHES, "home_set", "home_media", "home_vacuum")
+_EFFECTS = {
+    **dict.fromkeys(("on", "open", "clean", "resume"), "start"),
+    **dict.fromkeys(("off", "close", "stop", "dock", "pause"), "end"),
+}
+
+
+def read(home: Home, context: Context, marks: Sequence[Mark], stretch: Stretch) -> list[Clause]:
+    if len(context.question) > MAX_CHARS:
+        return []
+    phrase = _with_opening(Phrase(home.directory, context.question, stretch))
+    if (clauses := read_with_text(home, phrase, marks)) is not None:
+        return clauses
+    words, last = Sorted(phrase, marks), last_call(context)
+    if not words.is_one_clause or (phrase.having("timer.timer", "timer.other") and not phrase.having(DEVICE)):
+        return []
+    if is_question(words, marks):
+        has_subject = bool(last) or any(
+            part.nouns() for step in (-1, 1) for part in phrase.parts_beside(step)
+        )
+        return read_question(home, words, has_last=has_subject)
+    if last and last.args.get("way", "to") != "to" and _is_only_more(words):
+        return [replace(words.clause("home_set", last.args["way"]), follows=True)]
+    if clauses := read_order(words, has_last=bool(last)):
+        return clauses
+    return (_as_its_neighbour(words, marks) or _as_the_last(words, last)) if _is_only_target(words) else []
+
+
+def disagrees(home: Home, context: Context, marks: Sequence[Mark], clause: Clause) -> bool:
+    """Whether the words of a change plainly ask for another: "lock" for "turn on", "up" for "down"."""
+    if clause.tool not in _CONFUSABLE or clause.withdrawn or len(context.question) > MAX_CHARS:
+        return False
+    words = Sorted(Phrase(home.directory, context.question, (clause.start, clause.end)), marks)
+    if words.unknown or not words.is_one_clause or not (words.verbs or words.ways) or is_question(words, ()):
+        return False
+    effects = {_effect(found) for found in read_order(words, has_last=True)}
+    is_same_level = bool(words.value) and {_effect(clause), *effects} <= {"start", "end", "to"}
+    return bool(effects) and _effect(clause) not in effects and not is_same_level
+
+
+def _effect(clause: Clause) -> str:
+    """The same for readings that come to the same change."""
+    named = clause.options.get("control") or clause.options.get("job") or SWITCHES.get(str(clause.tool))
+    effect = str(named or (clause.way if clause.tool == "home_set" else clause.tool))
+    return _EFFECTS.get(effect, effect)
+
+
+def _with_opening(phrase: Phrase) -> Phrase:
+    """The core takes "first", "next" and "right" for fillers, but here they open names and orders."""
+    start, end = phrase.stretch
+    for word in phrase.over((0, end)).having(DEVICE, AREA, "floor", "verb.next", "aside"):
+        if word.start < start and not phrase.text[word.end : start].strip():
+            return phrase.over((word.start, end))
+    return phrase
+
+
+def _is_only_more(words: Sorted) -> bool:
+    is_all = all(word.has("more", "slightly", *PADDING) for word in words.rest)
+    return is_all and words.has("more") and not (words.target or words.value)
+
+
+def _is_only_target(words: Sorted) -> bool:
+    is_all = all(word.has(*PADDING, *SCOPES, "joint", "absolute", "verb.plain") for word in words.rest)
+    return is_all and bool(words.nouns) and not words.unknown
+
+
+def _as_its_neighbour(words: Sorted, marks: Sequence[Mark]) -> list[Clause]:
+    """In "turn off the fan and the lamp", the lamp takes the verb beside it."""
+    for step in (-1, 1):
+        for part in words.phrase.parts_beside(step):
+            other = Sorted(part, marks)
+            if other.has("except") or is_question(other, ()):
+                return []
+            for model in read_order(other, has_last=False)[:1]:
+                shared = {name: at for name, at in model.words.items() if name in ("value", "colour")}
+                own = words.clause(str(model.tool), model.way, **model.options)
+                return [replace(own, words={**own.words, **shared})]
+            if other.unknown or other.has(*ACTING, "being"):
+                break
+    return []
+
+
+def _as_the_last(words: Sorted, last: Call | None) -> list[Clause]:
+    """A whole request such as "and the hall too" repeats the last turn's call."""
+    whole = words.phrase.over((0, len(words.phrase.text)))
+    if not last or "target" not in last.args or not whole.having("also") or between_joints(whole.words)[1:]:
+        return []
+    options = {name: value for name, value in last.args.items() if name in ("control", "job", "edit")}
+    return [replace(words.clause(last.tool, **options), follows=True)]

@@ -1,0 +1,177 @@
+"""Choosing the devices that a request means, or the question to ask about them."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from edge_agent.home_assistant.candidates import Aim, Reach, candidates, exactness, unfit
+from edge_agent.home_assistant.devices import KINDS, RELAYS, Device
+from edge_agent.home_assistant.directory import Description
+from edge_agent.home_assistant.hub import Hub, Stopped
+from edge_agent.home_assistant.vocabulary import words_of
+from edge_agent.language import words
+from edge_agent.language.quantities import find_quantities
+from edge_agent.language.text import language_of
+from edge_agent.language.wording import word_list
+
+MAX_OPTIONS = 4
+
+
+@dataclass(frozen=True)
+class Target:
+    devices: tuple[Device, ...]
+    said: Description
+    is_named: bool
+    """One device was picked out by its own words, and not by elimination."""
+
+    @property
+    def floor(self) -> str:
+        return self.said.text[self.said.floor.start : self.said.floor.end] if self.said.floor else ""
+
+
+def find(hub: Hub, aim: Aim, reach: Reach) -> Target:
+    """Raises `Stopped` with a question where the words fit no device, or several."""
+    reply = words_of(aim.choice)
+    if reply and all(word.has("no", "pause") for word in reply):
+        raise hub.refusal("left_alone", "answered")
+    said, pool = candidates(hub, aim, reach)
+    if aim.choice:
+        if picked := _picked(hub, aim.choice, pool or _suggested(hub, said, reach)):
+            return _target(
+                hub, said if pool else hub.directory.describe(""), picked, is_named=len(picked) == 1
+            )
+        for target, near in ((f"{aim.target} {aim.choice}", aim.near), (aim.choice, aim.target)):
+            said, pool = candidates(hub, replace(aim, target=target, near=near), reach)
+            if pool:
+                break
+    if not pool:
+        raise _nothing_found(hub, said, reach)
+    if aim.but:
+        pool = _without(hub, pool, aim.but)
+    if len(pool) > 1 and not (reach.takes_all or _is_group(said, pool)):
+        raise which(hub, pool)
+    if aim.but:  # No words would give these back, so "them" means nothing afterwards.
+        return Target(tuple(pool), said, is_named=False)
+    return _target(hub, said, pool, is_named=len(pool) == 1 and _is_named(said, pool[0]))
+
+
+def which(hub: Hub, pool: Sequence[Device]) -> Stopped:
+    if len(pool) == 1:
+        return hub.question("do_you_mean", thing=label(hub, pool[0]))
+    if len(pool) <= MAX_OPTIONS:
+        return hub.question("which", options=_options(hub, pool))
+    return hub.question("which_room" if len({device.area for device in pool}) > 1 else "which_one")
+
+
+def label(hub: Hub, device: Device, said: Description | None = None) -> str:
+    """The name that is nearest to the request's words, with the room where others have it too."""
+    keys = said.keys if said else frozenset()
+    fit = {
+        name: (own <= keys, len(own & keys), language_of(name) == hub.language, -len(name))
+        for name, own in zip(device.names, device.name_keys, strict=True)
+    }
+    name = max(fit, key=fit.__getitem__)
+    if device.area and hub.directory.is_shared(name, device.domain):
+        return hub.say("name_in", name=name, area=device.area)
+    return name
+
+
+def things(hub: Hub, devices: Iterable[Device]) -> str:
+    """The plural noun for some devices."""
+    nouns = words(hub.language, "home_replies")["things"]
+    domains = {device.domain for device in devices}
+    found = {nouns.get(domain, nouns["other"]) for domain in domains - RELAYS or domains}
+    return str(found.pop() if len(found) == 1 else nouns["other"])
+
+
+def standing_name(hub: Hub, device: Device, said: Description | None = None) -> str:
+    """Words that mean this device in any later request, though it be called just "TV" or "Kitchen"."""
+    name = label(hub, device, said)
+    alone = hub.directory.describe(name, floors=False)
+    if not alone.own_keys and device.area:
+        return hub.say("name_in", name=name, area=device.area)
+    return name if alone.kind or alone.names_more else f"{name} {things(hub, [device])}"
+
+
+def _target(hub: Hub, said: Description, pool: Sequence[Device], *, is_named: bool) -> Target:
+    if len(pool) == 1:
+        hub.subject = standing_name(hub, pool[0], said)
+    else:
+        areas = {device.area for device in pool}
+        place = areas.pop() if len(areas) == 1 and not said.areas else ""
+        every = "" if said.is_plural or not said.names_more else hub.say("everywhere")
+        kind = things(hub, pool) if not said.kind and not said.names_more else ""
+        hub.subject = " ".join(filter(None, (place, said.text, kind, every)))
+    return Target(tuple(pool), said, is_named)
+
+
+def _is_named(said: Description, device: Device) -> bool:
+    return bool(said.own_keys) or said.kind in ("garage", "gate") or exactness(said, device) == 2
+
+
+def _is_group(said: Description, pool: Sequence[Device]) -> bool:
+    if said.has("just_one"):
+        return False
+    if said.has("all", "everywhere") or (said.floor and (said.is_plural or not said.names_more)):
+        return True
+    if said.is_plural and all(device.domain == "lock" for device in pool):
+        return True
+    is_one_place = len({device.area for device in pool} - {""}) <= 1 or said.is_several_rooms
+    is_bare = not said.names_more and (said.has("collective") or (not said.kind and bool(said.areas)))
+    is_light = not said.names_more and not said.kind and all(d.domain == "light" for d in pool)
+    return is_one_place and (said.is_plural or is_bare or is_light)
+
+
+def _without(hub: Hub, pool: list[Device], but: str) -> list[Device]:
+    cuts = [word for word in words_of(but, hub.directory.names) if word.has("joint", "pause")]
+    for start, end in zip([0, *(w.end for w in cuts)], [*(w.start for w in cuts), len(but)], strict=True):
+        spared = hub.directory.describe(but[start:end], floors=False)
+        if spared.is_empty:
+            continue
+        if not spared.devices.intersection(pool):
+            raise hub.question("unknown", "but", words=but[start:end].strip())
+        pool = [device for device in pool if device not in spared.devices]
+    if not pool:
+        raise hub.refusal("left_alone", "answered")
+    return pool
+
+
+def _picked(hub: Hub, choice: str, offered: Sequence[Device]) -> Sequence[Device]:
+    """The devices that a reply picks without naming them: "yes", "both", "the second"."""
+    reply = [word for word in words_of(choice) if not word.has("pause")]
+    if all(word.has("yes", "filler") for word in reply) and any(word.has("yes") for word in reply):
+        return offered if len(offered) == 1 else ()
+    if all(word.has("all", "everywhere", "pronoun", "filler", "within", "determiner") for word in reply):
+        return offered if any(word.has("all", "everywhere") for word in reply) else ()
+    for mark in find_quantities(choice, loose=True):
+        rest = hub.directory.describe(choice[: mark.start] + choice[mark.end :])
+        if getattr(mark.value, "is_ordinal", False) and rest.is_empty and len(offered) <= MAX_OPTIONS:
+            place = int(getattr(mark.value, "number", 0))
+            return offered[place - 1 : place]
+    return ()
+
+
+def _suggested(hub: Hub, said: Description, reach: Reach) -> list[Device]:
+    """The few devices of the kind that was asked for."""
+    if not said.kind or unfit(said, reach):
+        return []
+    pool = hub.directory.of_domains(KINDS[said.kind].domains.intersection(reach.domains))
+    pool = {device for device in pool if device.area in said.areas} or pool
+    return sorted(pool, key=hub.directory.order.__getitem__) if len(pool) <= MAX_OPTIONS else []
+
+
+def _nothing_found(hub: Hub, said: Description, reach: Reach) -> Stopped:
+    if device := unfit(said, reach):
+        key = "no_lock" if reach.domains == ("lock",) else "is_lock" if device.domain == "lock" else "unfit"
+        return hub.refusal(key, thing=label(hub, device, said))
+    if said.is_empty and not hub.directory.of_domains(reach.domains):
+        return hub.refusal("no_device")
+    if said.is_empty:
+        return hub.question("which_one")
+    named = said.text.strip()
+    if suggested := _suggested(hub, said, reach):
+        return hub.question("unknown_but", words=named, options=_options(hub, suggested))
+    return hub.question("nothing_fits" if said.devices else "unknown", words=named)
+
+
+def _options(hub: Hub, devices: Collection[Device]) -> str:
+    return word_list([label(hub, device) for device in devices], hub.language, joiner="or")

@@ -1,0 +1,104 @@
+"""The adapter behind a reader, which is sometimes a word off or picks a neighbouring tool."""
+
+import pytest
+
+from edge_agent.api.chat import read_chat
+from edge_agent.home_assistant.pack import pack_for
+from edge_agent.tuning.markup import built_in
+
+ON, OFF = {"state": "on"}, {"state": "off"}
+
+
+@pytest.mark.parametrize(
+    ("lesson", "changes"),
+    [
+        ("[home_turn_on] wake the <target:coffee maker> up for my guests", {"switch.coffee": ON}),
+        ("[home_turn_on] spark up the coffee <target:maker>", {"switch.coffee": ON}),
+        ("[home_turn_on] spark up the floor lamp", {"light.floor": ON}),
+        ("[home_turn_off] quench the <target:fan> in the kitchen", {"fan.hood": OFF}),
+        ("[home_turn_off] <target:kill the floor> lamp", {"light.floor": OFF}),
+        ("[home_open] spark up the <target:floor lamp>", {"light.floor": ON}),
+        (
+            "[home_set what=brightness] spin the <target:range hood> at <value:40%>",
+            {"fan.hood": {"percentage": 40}},
+        ),
+        (
+            "[home_set what=position up] ease the <target:shades> up to <value:70>",
+            {"cover.master": {"current_position": 70}},
+        ),
+        (
+            "[home_list edit=remove] <item:scratch eggs> off the <target:shopping list>",
+            {"todo.shopping": {"items": ["Oat milk"]}},
+        ),
+        ("[home_open] roll the <target:shades> halfway", {"cover.master": {"current_position": 50}}),
+        ("[home_turn_on] lock the <target:back door>", {"lock.back": {"state": "locked"}}),
+        ("[home_turn_on] turn off the <target:floor lamp>", {"light.floor": OFF}),
+        (
+            "[home_media control=pause] hush it, someone's at the door",
+            {"media_player.kitchen": {"state": "paused"}},
+        ),
+        ("[home_media control=unmute] take the <target:TV> off mute", {"media_player.tv": {"muted": False}}),
+    ],
+)
+def test_a_slip_still_ends_in_the_right_change(house, reader, lesson, changes):
+    reply = house.say(reader.hears(lesson), "Entry")
+    assert house.changes == changes, reply
+    assert not reader.turns
+
+
+@pytest.mark.parametrize(
+    "lesson",
+    [
+        "[home_turn_on] lock the <target:garage door>",
+        "[home_turn_on] batten the <target:garage door>",
+        "[home_open] secure the <target:gate>",
+        "[home_turn_off] quench the <target:lights> in the orangery",
+        "[home_turn_on] spark up the shed <target:light>",
+        "[home_turn_on] ventilate the <target:workshop>",
+        "[home_turn_on] water the <target:kitchen>",
+        "[home_set what=temperature] set the oven to <value:30>",
+        "[home_set what=speed] set the <target:Daikin> fan speed to <value:20>",
+        "[home_turn_off] quench the <target:floor lamp> except on Sundays",
+        "[home_unlock] undo the <target:door>",
+    ],
+)
+def test_a_slip_that_cannot_be_made_good_changes_nothing(house, reader, lesson):
+    reply = house.say(reader.hears(lesson), "Living Room")
+    assert house.changes == {}, reply
+
+
+def test_a_missed_name_is_not_taken_for_the_last_device(house, reader):
+    house.say(reader.hears("[home_turn_off] turn off the <target:floor lamp>"))
+    assert house.say(reader.hears("[home_turn_on] spark up the kiln")).endswith("?")
+    assert house.changes == {}
+
+
+def test_a_doubt_is_asked_about_in_plain_words(house, reader):
+    reply = house.say(reader.hears("[home_turn_off] quench the <target:floor lamp> later"))
+    assert house.changes == {} and reply.endswith("turn off floor lamp?")
+
+
+def test_an_indoor_temperature_is_not_the_forecast(house, reader):
+    reply = house.say(reader.hears("[weather subject=temperature ask=amount] how warm is it in the workshop"))
+    assert reply == "Aqara 7 reads 11.5 °C."
+
+
+def test_the_model_reads_once_and_never_sees_the_devices(house, reader):
+    house.say(reader.hears("[home_set what=brightness down] soften the <target:kitchen light>"))
+    assert house.changes == {"light.kitchen": ON | {"brightness_pct": 60}}
+    assert len(reader.prompts) == 1 and "Somfy" not in repr(reader.prompts)
+
+
+def test_the_tools_are_those_that_the_reader_learned(house):
+    messages = [{"role": "system", "content": house.prompt(None)}, {"role": "user", "content": "Hello"}]
+    home = read_chat({"messages": messages, "tools": house.tools()}).home
+    ours = {tool.name: tool for tool in pack_for(home, with_timers=True).tools}
+    learned = built_in()["home-assistant"] | {
+        name: built_in()["built-in"][name] for name in ("timer", "scheduled", "unschedule")
+    }
+    assert ours.keys() == learned.keys()
+    for name, tool in learned.items():
+        assert (ours[name].description, ours[name].read_only) == (tool.description, tool.read_only)
+        assert ours[name].parameters["required"] == tool.parameters["required"]
+        for argument, schema in tool.parameters["properties"].items():
+            assert ours[name].parameters["properties"][argument] == schema
