@@ -14,7 +14,7 @@ SLOW_CALL_MS = 2000
 _EXAMPLES = 3
 _NOT_RUN = frozenset(
     {"NEEDS_INPUT", "NEEDS_CONFIRMATION", "NOT_CONFIRMED", "NOT_ORDERED", "REPEATED_CALL", "UNKNOWN_TOOL"}
-    | {"DEFERRED", "SCHEDULED", "NOT_SCHEDULED", "NOT_NOW", "LEFT_OUT", "SKIPPED", "UNSETTLED"}
+    | {"DEFERRED", "SCHEDULED", "NOT_SCHEDULED", "NOT_NOW"}
 )
 """Steps that say nothing about a tool's health: the user was asked, or the call was held back."""
 
