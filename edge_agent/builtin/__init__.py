@@ -8,7 +8,7 @@ from edge_agent.base.settings import Settings
 from edge_agent.builtin.abilities import Abilities, read_abilities
 from edge_agent.builtin.calculator import calculate, read_sum
 from edge_agent.builtin.clock import Clock, bind_clock
-from edge_agent.builtin.notes import read_notes, search_notes
+from edge_agent.builtin.notes import Notes, read_notes
 from edge_agent.builtin.remembering import Remembering, describe_change
 from edge_agent.builtin.towns import Locate
 from edge_agent.language.clause import Clause, Stretch
@@ -20,7 +20,9 @@ from edge_agent.tools.tool import Context, tool
 __all__ = ["builtin_pack", "memory_pack"]
 
 
-def builtin_pack(settings: Settings, locate: Locate, owned: Callable[[], Sequence[Pack]]) -> BuiltInPack:
+def builtin_pack(
+    settings: Settings, memory: Memory, locate: Locate, owned: Callable[[], Sequence[Pack]]
+) -> BuiltInPack:
     """`owned` gives the owner's packs, which are loaded after this one."""
     clock = Clock(locate)
     tools = [
@@ -28,7 +30,7 @@ def builtin_pack(settings: Settings, locate: Locate, owned: Callable[[], Sequenc
     ]
     rules = [clock.read, read_sum, read_abilities]
     if settings.general.notes:
-        tools.append(tool(search_notes, read_only=True))
+        tools.append(tool(Notes(memory.closest).search_notes, read_only=True))
         rules.append(read_notes)
 
     def read(context: Context, marks: Sequence[Mark], stretch: Stretch) -> Sequence[Clause]:

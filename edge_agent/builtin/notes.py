@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +24,7 @@ MAX_FILES = 2000
 MAX_TOTAL_CHARS = 8 << 20
 _MAX_FOLDERS = 2000
 _MAX_PASSAGES_SCORED = 2000
+_MAX_PASSAGES_BY_MEANING = 400
 _PASSAGE_CHARS = 300
 _ENOUGH = 0.6
 _SUFFIXES = (".txt", ".md", ".markdown")
@@ -34,16 +36,27 @@ class _Passage(NamedTuple):
     text: str
 
 
-def search_notes(query: str, context: Context) -> Result | Failed:
-    """Search the owner's notes."""
-    language, folder = context.language, context.settings.resolve(context.settings.general.notes or "")
-    if not folder.is_dir():
-        notices.report(f"The notes folder {folder} does not exist. Correct the setting `notes`.")
-        return Failed("NO_NOTES", reply("no_notes_folder", language))
-    if not (found := _search(folder, query)):
-        return Result({"found": []}, reply("nothing_in_notes", language), status="no_data")
-    passages = [{"source": passage.source, "text": passage.text} for passage in found]
-    return Result({"found": passages}, " ".join(reply("from_notes", language, **one) for one in passages))
+@dataclass(frozen=True)
+class Notes:
+    closest: Callable[[str, Sequence[str]], int | None]
+    """Which of some texts answers a question by its meaning, if any."""
+
+    def search_notes(self, query: str, context: Context) -> Result | Failed:
+        """Search the owner's notes."""
+        language, folder = context.language, context.settings.resolve(context.settings.general.notes or "")
+        if not folder.is_dir():
+            notices.report(f"The notes folder {folder} does not exist. Correct the setting `notes`.")
+            return Failed("NO_NOTES", reply("no_notes_folder", language))
+        if not (found := _search(folder, query) or self._by_meaning(folder, query)):
+            return Result({"found": []}, reply("nothing_in_notes", language), status="no_data")
+        passages = [{"source": passage.source, "text": passage.text} for passage in found]
+        return Result({"found": passages}, " ".join(reply("from_notes", language, **one) for one in passages))
+
+    def _by_meaning(self, folder: Path, query: str) -> list[_Passage]:
+        every = ((source, text) for source, content in _contents(folder) for _, text in _passages(content))
+        passages = [_Passage((0, 0), *passage) for passage in islice(every, _MAX_PASSAGES_BY_MEANING)]
+        index = self.closest(query, [passage.text for passage in passages])
+        return [] if index is None else [passages[index]]
 
 
 def read_notes(context: Context, marks: Sequence[Mark], stretch: Stretch) -> list[Clause]:

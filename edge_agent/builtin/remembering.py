@@ -51,7 +51,7 @@ class Remembering:
             return self._everything(context)
         if (key := profile.asked_about(query)) in (known := self.memory.profile(context.user)) and key:
             return Result({key: known[key]}, _sentence(describe({key: known[key]}, language), language))
-        if not (hits := self._search(context, query)):
+        if not (hits := self._search(context, query, by_meaning=True)):
             return Result({"found": []}, reply("nothing_told", language), "no_data")
         found = [hit.text for hit in hits]
         text = join_sentences([_retell(hit, language) for hit in hits], language)
@@ -99,12 +99,14 @@ class Remembering:
                 return self._may_forget(context, said)
         return True
 
-    def _search(self, context: Context, query: str) -> list[Hit]:
+    def _search(self, context: Context, query: str, *, by_meaning: bool = False) -> list[Hit]:
         """Room 4 is not room 5, and "my code is 9020" is news that an older code does not answer."""
         if sentences.key_of(query) and not sentences.is_question(query):
             return []
         numbers = set(re.findall(r"\d+", query))
         hits = self.memory.search(context.user, query)
+        if by_meaning and not hits:
+            hits = self.memory.recollect(context.user, query)
         return [hit for hit in hits if numbers <= set(re.findall(r"\d+", hit.text))]
 
     def _knows(self, context: Context, question: str) -> bool:

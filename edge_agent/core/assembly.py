@@ -41,7 +41,7 @@ def assemble(settings: Settings, memory: Memory, extras: Sequence[Extra] = ()) -
     given += file_packs([file for file in files if file.resolve() not in configured])
     kept = owner_packs(settings)
     lent = _names_in(given) - _names_in(kept)
-    builtin = builtin_pack(settings, partial(_locate, settings), lambda: toolbox.owned)
+    builtin = builtin_pack(settings, memory, partial(_locate, settings), lambda: toolbox.owned)
     ours = (WEATHER, builtin, memory_pack(memory), schedule_pack(lambda: toolbox, lent))
     toolbox: Toolbox = Toolbox([_paced(pack, settings) for pack in ours], given + kept)
     if settings.values.get("mcp"):

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from edge_agent.memory.replica import Replica
 
 _BATCH = 16
-_MAX_PASSAGES = 400
 _KEPT = "AND kind IN ('fact', 'note')"
 
 
@@ -56,7 +55,6 @@ class Meaning:
 
     def closest(self, question: str, texts: Sequence[str]) -> int | None:
         """Which of some texts that are not in memory may answer. Each search gets to know a batch more."""
-        texts = texts[:_MAX_PASSAGES]
         try:
             with self._lock:
                 new = [text for text in texts if text not in self._passages][:_BATCH]

@@ -1,18 +1,20 @@
 """One box's memory of its users."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
-from edge_agent.base import notices
+from edge_agent.base import board, notices
 from edge_agent.base.schema import InvalidValue
 from edge_agent.base.settings import Settings
 from edge_agent.cache import digest
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import MAX_QUESTION_CHARS, clean, shorten
+from edge_agent.llm import catalogue
 from edge_agent.memory import forgetting, search, sentences, sessions, store
 from edge_agent.memory.entries import Entry, Kind, Shelf
 from edge_agent.memory.search import Hit
@@ -61,6 +63,7 @@ class Memory:
         self._sessions: Store = ProcessStore(_PROCESS_STORE_BYTES) if in_process else self._file
         self._stores = list(dict.fromkeys([self._file, self._sessions]))
         self._replica = _open_replica(settings, self._options.url, self._file) if self._options.url else None
+        self._settings = settings
         self._meaning = _open_meaning(settings, self._options, self._file, self._replica)
 
     def session(self, user: str, id: str) -> Session:
@@ -129,6 +132,30 @@ class Memory:
             hits += self._meaning.search(_name(user), revision, question, limit)
         return search.best(hits, wanted, limit)
 
+    def recollect(self, user: str, question: str) -> list[Hit]:
+        """The fact or note that is nearest in meaning, for a question that words found nothing for."""
+        revision = self.revision(user)
+        meaning = revision and not self._meaning and self._own_meaning
+        return (
+            meaning.search(_name(user), revision, clean(question[:MAX_QUESTION_CHARS]), 1) if meaning else []
+        )
+
+    def closest(self, question: str, texts: Sequence[str]) -> int | None:
+        """Which of some other texts is near enough in meaning to answer."""
+        meaning = texts and (self._meaning or self._own_meaning)
+        return meaning.closest(question, texts) if meaning else None
+
+    @cached_property
+    def _own_meaning(self) -> "Meaning | None":
+        """By the default model's encoder, if that is built."""
+        path = catalogue.entry("encoder").built_path(self._settings.paths)
+        if not path.is_file() or not find_spec("llama_cpp"):
+            return None
+        from edge_agent.memory.embedders import Multilingual
+        from edge_agent.memory.meaning import Meaning
+
+        return Meaning(Multilingual(path, board.threads()), self._file, self._replica)
+
     def entries(self, user: str) -> list[Entry]:
         """Everything kept about a user, oldest first."""
         self.sync(user)
@@ -149,7 +176,7 @@ class Memory:
             self._replica.sync(_name(user))
 
     def close(self) -> None:
-        for part in (self._meaning, self._replica, *self._stores):
+        for part in (self._meaning, vars(self).get("_own_meaning"), self._replica, *self._stores):
             if part:
                 part.close()
 

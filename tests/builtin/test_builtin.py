@@ -13,12 +13,13 @@ from edge_agent.builtin.arithmetic import evaluate
 from edge_agent.builtin.calculator import calculate
 from edge_agent.builtin.sums import tokens
 from edge_agent.language.text import language_of
+from edge_agent.memory import Memory
 
 NOW = datetime.fromisoformat("2026-03-31T14:05+08:00")
 
 
 def test_every_faq_entry_speaks_both_languages(settings):
-    for entry in builtin_pack(settings, lambda text: None, list).faq:
+    for entry in builtin_pack(settings, Memory(settings), lambda text: None, list).faq:
         assert {language_of(question) for question in entry.questions} == {"en", "zh"}
         assert [language_of(entry.answer[language]) for language in ("en", "zh")] == ["en", "zh"]
 
@@ -235,3 +236,10 @@ def test_notes_are_found_with_their_source(with_notes):
 def test_only_visible_files_inside_the_folder_are_searched(with_notes, home, chat):
     assert with_notes("find the alarm code in my notes").status == "no_data"
     assert chat(settings=box(home, notes="nowhere"))("search my notes for glass").steps[0].error == "NO_NOTES"
+
+
+def test_a_fact_and_a_note_are_found_by_meaning_in_another_language(model_path, with_notes):
+    with_notes("Remember that my daughter is allergic to peanuts")
+    assert "peanuts" in with_notes("你还记得我女儿对什么过敏吗").text
+    assert "red button" in with_notes("在笔记里查一下按红色按钮重启").text
+    assert "peanuts" not in with_notes("Who wrote Ulysses?").text
