@@ -65,7 +65,10 @@ def checked(path: Path) -> JsonObject:
         tables = _File.model_validate(read_toml(path)).model_dump()["activity"]
     except ValidationError as error:
         fault = error.errors()[0]
-        where, why = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
+        where, why = (
+            ".".join(str(part) for part in fault["loc"] if part != "constrained-str"),
+            fault["msg"].removeprefix("Value error, "),
+        )
         raise EdgeAgentError(f"{path} is not used until it is corrected. {where}: {why}.") from None
     for key, table in tables.items():
         name = table["name"] = table["name"] or key.replace("_", " ")

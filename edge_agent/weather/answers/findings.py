@@ -106,6 +106,8 @@ def _ask(inquiry: Inquiry) -> Finding | None:
         return _direction(inquiry)
     is_told = criterion.activity or criterion.threshold or criterion.name in ("nice", "bad", "hail")
     is_told = is_told or (query.ask == "chance" and criterion.name != "rain")
+    if criterion.name in ("snow", "storm", "fog", "ice"):  # "No snow" says more than the sky does.
+        is_told = is_told or criterion.holds(inquiry.spell) is False
     if query.ask != "whether" and not is_told:
         return verdicts.figures(inquiry)
     if (finding := verdicts.whether(inquiry)) is None:

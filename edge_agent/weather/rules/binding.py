@@ -68,7 +68,9 @@ def _spans(heard: Heard, clause: Clause, name: str) -> list[Stretch]:
     A clause that asks nothing gets none: the check must see that they were left out.
     """
     pointed = list(clause.words.get(name, ()))
-    if not (clause.options or clause.follows):
+    # Beside a time that it chose, another is more often background than a second day.
+    is_chosen = name == "when" and pointed and clause.options.get("ask") not in ("which", "compare")
+    if is_chosen or not (clause.options or clause.follows):
         return pointed
     taken = [*clause.withdrawn, *(span for spans in clause.words.values() for span in spans)]
     free = [
