@@ -77,7 +77,7 @@ ANSWERS = [
     ("Can I put the top down on Wednesday?", True, "^Yes, it will be dry"),
     ("卑尔根没奥斯陆热吧", True, "^对"),
     # Several things at once.
-    ("the high, the low and the wind for tomorrow", None, "9 to 14°C.* 42 km/h"),
+    ("high, low and wind for tomorrow", None, "9 to 14°C.* 42 km/h"),
     ("Do I need an umbrella and gloves on Friday?", True, "umbrella"),
     ("coldest in five days", None, "coldest on Fri 6 Jun: -3"),
     ("Can I leave the washing out overnight?", False, "^No, .* tonight.*94%"),

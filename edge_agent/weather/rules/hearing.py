@@ -98,7 +98,10 @@ class Heard:
             clauses[-1].append(word)
         asking = [one for one in clauses if any(word.name in ASKING | {"open", "which"} for word in one)]
         about = (one for one in asking if any(word.kind in (*TOPIC_KINDS, "threshold") for word in one))
-        timed = (one for one in clauses if {"time", "likely"} <= {word.kind for word in one} and not asking)
+        # With no asking word, a weather word and a time will do, unless the clause before begins a list.
+        is_list = len(clauses[0]) <= 2 and any(word.kind in TOPIC_KINDS for word in clauses[0])
+        kinds = [] if asking or is_list else [{word.kind for word in one} for one in clauses]
+        timed = (one for one, has in zip(clauses, kinds, strict=False) if {"time", "likely"} <= has)
         return next(about, None) or next(timed, self.words)
 
     @cached_property
