@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from edge_agent.base.validation import InvalidValue, checked
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.model import Exchange
 from edge_agent.tools.pack import BuiltInPack
@@ -76,14 +77,25 @@ def parse_time(written: object) -> datetime:
         ) from None
 
 
+@dataclass(frozen=True)
+class _Row:
+    """Beside the text, which may hold anything and is cleaned later."""
+
+    now: str | None = None
+    session: str | None = None
+    user: str | None = None
+
+
 def fields_of(row: JsonObject) -> JsonObject:
     """The `Request` fields in a batch line or an HTTP body. Other keys are the sender's own business."""
-    if "text" not in row:
-        raise EdgeAgentError('"text" is missing. Send {"text": "Will it rain tomorrow?"}.')
-    fields = {"text": row["text"]}
-    fields |= {
-        name: str(row[name]) if type(row[name]) is int else row[name]
-        for name in ("session", "user")
-        if row.get(name) not in (None, "")
-    }
-    return fields | ({"now": parse_time(row["now"])} if row.get("now") else {})
+    if not isinstance(row.get("text"), str):
+        fault = "must be a string with the question" if "text" in row else "is missing"
+        raise EdgeAgentError(f'"text" {fault}. Send {{"text": "Will it rain tomorrow?"}}.')
+    try:
+        sent = checked(_Row, row)
+    except InvalidValue as error:
+        raise EdgeAgentError(
+            f'{error}. Give "now" as an ISO time, and "session" and "user" as names.'
+        ) from None
+    optional = {"session": sent.session, "user": sent.user, "now": sent.now and parse_time(sent.now)}
+    return {"text": row["text"]} | {name: value for name, value in optional.items() if value}

@@ -40,7 +40,11 @@ def is_spelled_out(utterance: Utterance, binding: Binding) -> bool:
             return False
     nouns = without(blanked(text, binding.used), "changing_verbs", "wishes", "courtesies", "on", "off")
     is_explained = all(relevance(tool, word) for word in nouns.split() if word.isascii() and terms(word))
-    return _best_change(utterance.toolbox, text) is tool and bool(relevance(tool, nouns)) and is_explained
+    is_option = any(
+        a.is_subject and a.name in binding.args and a.options for a in arguments_of(tool).values()
+    )
+    is_best = _best_change(utterance.toolbox, text, 0.0 if is_option else _NAMED) is tool
+    return is_best and is_explained and (is_option or bool(relevance(tool, nouns)))
 
 
 def other_orders(utterance: Utterance, binding: Binding, used: Sequence[Stretch]) -> list[Stretch]:
@@ -56,11 +60,11 @@ def other_orders(utterance: Utterance, binding: Binding, used: Sequence[Stretch]
     return found
 
 
-def _best_change(toolbox: Toolbox, text: str) -> Tool | None:
+def _best_change(toolbox: Toolbox, text: str, enough: float = _NAMED) -> Tool | None:
     scores = {
         t: relevance(t, text)
         for t in toolbox.tools.values()
         if not t.read_only and not toolbox.is_built_in(t)
     }
-    best = [tool for tool, score in scores.items() if score >= max(_NAMED, *scores.values())]
+    best = [tool for tool, score in scores.items() if score >= max(enough, *scores.values())]
     return best[0] if len(best) == 1 else None

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from edge_agent.language.clause import TIMING, Clause, Stretch
+from edge_agent.language.clause import TIMING, Clause, Role, Stretch
 from edge_agent.language.marks import Quantity
 from edge_agent.language.text import terms
 from edge_agent.reasoning.cutting import body, cut, messages_in
@@ -27,7 +27,7 @@ def placed(
         if piece.is_joined and frames:
             frames[-1] = replace(frames[-1], end=piece.end)
         else:
-            role = "dont" if piece.role == "dont" else "remark"
+            role: Role = "dont" if piece.role == "dont" else "remark"
             frames.append(Clause(role, piece.start, piece.end, sure=piece.sure))
     clauses, taken = [], set()
     for call in calls:

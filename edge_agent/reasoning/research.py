@@ -64,9 +64,9 @@ def _questions(text: str) -> list[str]:
 
 def _query_of(tool: Tool) -> str | None:
     """The argument that takes the query, if the tool is a source."""
-    required = tool.parameters.get("required", ())
-    is_search = tool.read_only and tool.function and len(required) == 1 and required[0] in _QUERY_NAMES
-    return required[0] if is_search else None
+    names = [name for name in tool.parameters.get("properties", {}) if name in _QUERY_NAMES][:1]
+    is_search = tool.read_only and tool.function and set(tool.parameters.get("required", ())) <= set(names)
+    return names[0] if names and is_search else None
 
 
 def _report(question: str, searches: list[Done], language: Language) -> Iterator[str]:

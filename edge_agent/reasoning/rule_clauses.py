@@ -200,6 +200,8 @@ def _named(
         return []
     if not is_condition and opening(said, "changing_verbs") and mood(said) == "order":
         return []
+    if enough < _CLEAR and not relevance(ranked[0][1], subject_of(said)):
+        return []  # That the pump is running says nothing of "the heater is running".
     clause = Clause("call", *stretch, ranked[0][1].name, follows=bool(utterance.find(stretch, "pronouns")))
     binding = bind(utterance, clause, criterion_in(utterance, stretch).used if is_condition else ())
     appointments = [span(m) for m in utterance.marks_in(stretch) if is_appointment(m)]

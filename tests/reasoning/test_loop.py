@@ -53,7 +53,7 @@ def test_the_model_observes_and_words_the_answer(garden):
 )
 def test_invented_figures_and_names_give_way_to_the_tools_wording(garden, invented):
     answer = ask([garden], Scripted(action("moisture", bed=2), f"<ANSWER>{invented}</ANSWER>"))
-    assert answer.text.startswith("The moisture of bed 2: 40%")
+    assert answer.text.startswith("Bed 2: 40%, the probe")
 
 
 def test_an_answer_that_rests_on_no_tool_is_a_refusal(garden):
@@ -66,7 +66,7 @@ def test_level_1_has_no_thoughts_and_keeps_the_tools_wording(garden):
     model = Scripted(action("moisture", bed=2), "<ANSWER>Bed 2 is at 40%.</ANSWER>")
     answer = ask([garden], model, level=1)
     assert not model.prompts[0].think
-    assert answer.text.startswith("The moisture of bed 2")
+    assert answer.text.startswith("Bed 2: 40%, the probe")
 
 
 def test_malformed_output_gets_one_repair(garden):
@@ -91,7 +91,7 @@ def test_a_wrong_call_comes_back_with_a_hint(garden, wrong, hint):
     model = Scripted(wrong + DONE, action("moisture", bed=2) + DONE)
     answer = ask([garden], model)
     assert hint in model.prompts[1].steps[0].observation
-    assert answer.text.startswith("The moisture")
+    assert answer.text.startswith("Bed 2: 40%")
 
 
 def test_a_repeated_call_is_warned_once_and_then_ends_the_loop(garden, log):
