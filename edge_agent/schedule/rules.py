@@ -59,8 +59,8 @@ def read(
     if stretch[1] - stretch[0] > _MAX_CHARS or not any_word("signs").search(question, *stretch):
         return ()
     inside = [one for one in marks if stretch[0] <= one.start and one.end <= stretch[1]]
-    if any(one.value == "correction" for one in inside):
-        return ()
+    if any(one.value == "correction" and one.start > 0 for one in inside):
+        return ()  # At the very start, "cancel that" can only be about an earlier turn.
     clause = _managing(question, stretch, names_a_job) or _setting(question, stretch, _times(inside))
     if not clause or not clause.tool or is_owned(clause.tool, toolbox):
         return ()

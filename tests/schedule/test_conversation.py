@@ -134,6 +134,14 @@ def test_of_several_it_asks_which(owner):
     assert not owner.jobs()
 
 
+def test_that_is_the_job_just_set_and_no_other(owner):
+    owner.set("Water bed 2 at 6 pm")
+    owner.ask("Cancel that")
+    owner.set("Set a timer for ten minutes", NOW, *SESSION)
+    owner.ask("Cancel that", NOW, *SESSION)
+    assert [job["text"] for job in owner.jobs()] == ["water bed 2"]
+
+
 def test_cancelling_a_while_ends_it_now(owner):
     owner.set("Run the pump for 20 minutes")
     owner.command("schedule", "cancel", owner.jobs()[0]["id"])

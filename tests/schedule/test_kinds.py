@@ -136,6 +136,11 @@ def test_a_box_in_another_zone_follows_the_home(owner):
     assert owner.set("Remind me tomorrow at 7 am to go", "2026-07-26T22:30+00:00") == "2026-07-28T07:00+02:00"
 
 
+def test_a_bed_s_number_is_no_date(owner):
+    assert owner.set("每天早上六点给二号菜畦浇水") == "2026-07-27T06:00+02:00"
+    assert owner.run("2026-07-27T06:00+02:00")[0] == ["bed 2"]
+
+
 def test_the_sun_is_computed_for_each_day(owner):
     first = owner.set("Close the coop every day at sunset", "2026-09-20T09:00+02:00")
     owner.run(first)
