@@ -105,6 +105,7 @@ def test_numbers_are_told_from_their_neighbours(text, wanted):
 
 DURATIONS = {
     5400: ["an hour and a half", "for 90 mins", "1h30", "one hour thirty", "一个半小时", "一小时三十分钟"],
+    4200: ["一个钟头零十分"],
     2700: ["three quarters of an hour", "三刻钟"],
     1800: ["half an hour", "半个钟头"],
     90: ["a minute and a half", "90s", "一分半", "1分30秒"],
