@@ -10,7 +10,7 @@ MAKEOVERRIDES :=
 
 SET_UP = $(PYTHON) scripts/set_up.py $(if $(WHEEL),--wheel "$(WHEEL)") $(if $(filter 1,$(NATIVE)),--native)
 
-.PHONY: run install uninstall develop test check test-faults test-install test-arm bench help
+.PHONY: run install uninstall develop test check test-faults test-home-assistant test-install test-arm bench help
 
 run: ## Set up, then answer a weather question; Q="…" asks your own
 	@$(SET_UP) run
@@ -36,6 +36,9 @@ check: develop ## Check style, types and the direction of imports
 test-faults: develop ## Kill, fill, damage and confuse real processes; KILLS=20 is quicker
 	KILLS=$(KILLS) $(BIN)/pytest tests/faults
 
+test-home-assistant: develop ## Drive a real Home Assistant on loopback; needs micromamba
+	$(BIN)/pytest tests/home_assistant/real
+
 test-install: develop ## Install from a wheel and from a git URL, and answer a question
 	$(BIN)/pytest tests/install
 
@@ -43,8 +46,8 @@ test-arm: develop ## Answer as a Cortex-A53 and a Cortex-A76, under qemu
 	$(BIN)/python scripts/arm_box.py
 	$(BIN)/pytest tests/arm
 
-bench: develop ## Measure speed and memory against stock llama-cpp-python
+bench: develop ## Measure speed and memory beside release 2524eda
 	$(BIN)/python benchmarks/speed.py
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-20s %s\n", $$1, $$2 }' Makefile

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from edge_agent.language.times import find_times
 from edge_agent.tuning.markup import Line, Part
 from training.decoder import corpora
 
@@ -10,10 +11,16 @@ _LONGEST = 90
 
 
 def pools(folder: Path) -> list[list[Line]]:
-    """Weather questions and other questions, from `questions/train`."""
+    """Weather questions, other questions, and the nearest of those, from `questions/train`."""
     lines = [line for path in sorted(folder.glob("questions/train/*.jsonl")) for line in _questions(path)]
     weather = [line for line in lines if line.labelled == "words"]
-    return [weather, [line for line in lines if line.labelled == "not weather"]]
+    others = [line for line in lines if line.labelled == "not weather"]
+    return [weather, others, [line for line in others if _is_near_miss(line.text)]]
+
+
+def _is_near_miss(text: str) -> bool:
+    """It names a time, as weather questions do."""
+    return bool(find_times(text))
 
 
 def _questions(path: Path) -> Iterator[Line]:

@@ -13,7 +13,7 @@ from edge_agent.tuning.variations import Variations
 
 T = TypeVar("T")
 
-_OWN_LINES, _STANDING_LINES, _PUBLIC_LINES = 26, 14, 3
+_OWN_LINES, _STANDING_LINES, _PUBLIC_LINES = 26, 15, 4
 _NO_RIVALS = ("weather", "clock", "calculate", "abilities")
 """No owner's pack does these jobs. One might do those of the others, or of a request that found no tool."""
 

@@ -116,7 +116,9 @@ def _with_call(
         way=way,
         follows=bool(scores.follows[n] > 0),
     )
-    of_options = 1.0 if tool.read_only and scores.knows(tool) else math.prod(p for _, p in chosen.values())
+    # A built-in tool has many options that hardly differ, so only its most doubtful one counts.
+    chances = [1.0, *(chance for _, chance in chosen.values())]
+    of_options = min(chances) if scores.knows(tool) else math.prod(chances)
     return Guess(clause, confidence * of_tool * of_way * of_options)
 
 
