@@ -78,9 +78,11 @@ class ChatTurn:
     async def _go_on(self, home: Home, thread: Thread, turn: turns.Underway) -> Reply:
         now = self._request.now or datetime.now().astimezone()
         context = Context(
-            *(self._question, turn.answer.language, now if now.tzinfo else now.astimezone()),
-            *(self._daemon.core.settings, self._request.user),
-            turns.with_results(turn.before, self._chat.results),
+            self._question,
+            turn.answer.language,
+            now if now.tzinfo else now.astimezone(),
+            self._daemon.core.settings,
+            state=turns.with_results(turn.before, self._chat.results),
         )
         pack = turns.pack_of(home, self._question, turn.before)
         if not (outcome := await asyncio.to_thread(turns.go_on, turn, pack, context)):

@@ -160,7 +160,7 @@ def _target(phrase: Phrase, pointed: Sequence[Stretch], domains: set[str] | None
 
 def _unplaced(phrase: Phrase, found: Sequence[Word], nouns: Sequence[Word]) -> list[Word]:
     """So that "water the yard" does not mean its lights, nor "start the kiln" the last device."""
-    if kinds := [word for word in nouns if word.has("kind")]:
+    if kinds := [word for word in phrase.having("kind") if word in nouns or word.has("kind.water")]:
         return kinds
     unknown = [word for word in phrase.words if not word.tags and not word.pieces[0].text.startswith("<")]
     if any(word.has(AREA) for word in found):

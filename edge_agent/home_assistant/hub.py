@@ -7,6 +7,7 @@ no result yet, and is run again from its start when the results arrive.
 import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from edge_agent.base.files import parse_json
@@ -89,9 +90,9 @@ def objects(value: Any) -> list[JsonObject]:
 class Hub:
     """One run of one action."""
 
-    def __init__(self, home: Home, language: Language, results: Mapping[str, str]) -> None:
+    def __init__(self, home: Home, language: Language, now: datetime, results: Mapping[str, str]) -> None:
         self.home, self.directory, self.language = home, home.directory, language
-        self._results = results
+        self.now, self._results = now, results
         self._facts: dict[Device, Facts] = {}
         self.subject = ""
         """Words for what the action was about, which "it" means from now on."""
@@ -141,4 +142,5 @@ class Hub:
         return Stopped(Result(text=self.say(key, **values), status="needs_input", asks=asks))
 
     def refusal(self, key: str, status: Status = "declined", /, **values: object) -> Stopped:
-        return Stopped(Result(text=self.say(key, **values), status=status))
+        text = self.say(key, **values)
+        return Stopped(Result(text=text[:1].upper() + text[1:], status=status))

@@ -64,11 +64,21 @@ def figure(device: Device, facts: Facts) -> float | None:
     return round(number * 100) if device.domain == "media_player" else number
 
 
-def adjust(hub: Hub, aim: Aim, what: str | None, value: str, way: Way) -> Result:
+def adjust(hub: Hub, aim: Aim, what: str | None = None, value: str = "", way: Way = "to") -> Result:
     is_vague = any(word.has("slightly", "greatly") for word in words_of(value))
     amount = None if is_vague else quantity_in(value)
     if amount and (amount.unit == "kelvin" or int(amount.number) in _KELVINS):
-        return colour(hub, aim, value)
+        return tint(hub, aim, value)
+    said = hub.directory.describe(aim.target)
+    if (
+        said.has("warmth")
+        and not amount
+        and (said.kind or said.names_more)
+        and {device.domain for device in said.devices} == {"light"}
+    ):
+        return tint(
+            hub, aim, next(said.text[word.start : word.end] for word in said.words if word.has("warmth"))
+        )
     target = find(hub, aim, _reach(hub, aim, what, amount))
     if len(levels := {LEVEL_OF[device.domain] for device in target.devices}) > 1:
         raise hub.question("which_one")
@@ -174,15 +184,15 @@ def _setting(what: str, number: float) -> Change:
     return Change(level.tool, "volume" if what == "volume" else "set", {level.argument: number}, value)
 
 
-def colour(hub: Hub, aim: Aim, shade: str) -> Result:
+def tint(hub: Hub, aim: Aim, colour: str) -> Result:
     target = find(hub, aim, Reach(("light",), ("light",)))
-    found = words_of(shade)
+    found = words_of(colour)
     name = next(iter(meanings(found, "colour")), "")
-    if not name and (amount := quantity_in(shade)) and int(amount.number) in _KELVINS:
+    if not name and (amount := quantity_in(colour)) and int(amount.number) in _KELVINS:
         name = str(int(amount.number))
     if not name and (ways := meanings(found, "warmth")):
         name = ways[0]
     if not name:
         raise hub.question("what_colour", "colour")
     args = {"temperature": int(name)} if name.isdigit() else {"color": name}
-    return send(hub, target, lambda _: Change("HassLightSet", "set", args, shade))
+    return send(hub, target, lambda _: Change("HassLightSet", "set", args, colour))

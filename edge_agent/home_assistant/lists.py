@@ -87,7 +87,8 @@ def _read_out(hub: Hub, items: Sequence[str], joiner: str = "and") -> str:
     return word_list(shown + more, hub.language, joiner="or" if joiner == "or" else "and") if items else ""
 
 
-def calendar(hub: Hub, aim: Aim, when: str, now: datetime) -> Result:
+def calendar(hub: Hub, aim: Aim, when: str = "") -> Result:
+    now = hub.now
     target = find(hub, aim, Reach(("calendar",), ("calendar",), takes_all=True))
     start, end = _stretch(when, now)
     if start.date() >= now.date() + timedelta(days=_CALENDAR_DAYS) or end <= now:

@@ -23,17 +23,19 @@ def _paused(hub: Hub, pool: list[Device]) -> list[Device]:
     return in_state(hub, pool, "paused")
 
 
-def control(hub: Hub, aim: Aim, name: str) -> Result:
+def operate(hub: Hub, aim: Aim, control: str) -> Result:
     target = find(
-        hub, aim, Reach(_PLAYERS, _PLAYERS, _paused if name == "resume" else playing, roams=name != "unmute")
+        hub,
+        aim,
+        Reach(_PLAYERS, _PLAYERS, _paused if control == "resume" else playing, roams=control != "unmute"),
     )
-    return send(hub, target, lambda _: Change(_CONTROLS[name], name))
+    return send(hub, target, lambda _: Change(_CONTROLS[control], control))
 
 
 def play(hub: Hub, aim: Aim, query: str) -> Result:
     asked = hub.directory.describe(query)
     if asked.is_empty or (asked.kind and any(device.domain in _PLAYERS for device in asked.devices)):
-        return control(hub, Aim(f"{query} {aim.target}", aim.choice, aim.near), "resume")
+        return operate(hub, Aim(f"{query} {aim.target}", aim.choice, aim.near), "resume")
     if not hub.offers("search_media") and not hub.offers("HassMediaSearchAndPlay"):
         raise hub.refusal("not_offered")
     target = find(hub, aim, Reach(_PLAYERS, _PLAYERS))

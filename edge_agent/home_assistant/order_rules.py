@@ -63,7 +63,7 @@ def _level(words: Sorted, has_subject: bool) -> Clause | None:
         return None
     is_step = words.has("slightly", "step", "comparing")
     way = _way(words, is_step)
-    if not is_step and verbs & {"open", "close", "off"}:
+    if not is_step and (verbs & {"open", "close", "off"} or ("on" in verbs and not words.value and not what)):
         return None  # "Shut it down" is no step, and binding gives "open it halfway" its figure.
     if way != "to" and not (words.value or is_step or what) and "cover" in words.domains:
         return words.clause("home_open" if way == "up" else "home_close")

@@ -50,7 +50,7 @@ _MEASURING = {
 }
 
 
-def answer(hub: Hub, aim: Aim, what: str | None, asked: str) -> Result:
+def answer(hub: Hub, aim: Aim, what: str | None = None, asked: str = "") -> Result:
     """`asked` is the question without its target, and tells which state it is about."""
     question, named = words_of(asked), hub.directory.describe(aim.target)
     said, is_setting = named.words, any(word.has("setting") for word in question)

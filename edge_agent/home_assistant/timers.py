@@ -22,7 +22,7 @@ _EDITS = {
 _NO_NAME = ("timer", "filler", "determiner", "within", "all", "pronoun", "pause")
 
 
-def length_in(text: str, now: datetime) -> tuple[timedelta, str]:
+def _length_in(text: str, now: datetime) -> tuple[timedelta, str]:
     """The first length of time in a text, or zero, and the rest of the text."""
     for found in mark(text, now):
         rest = f"{text[: found.start]} {text[found.end :]}"
@@ -33,31 +33,31 @@ def length_in(text: str, now: datetime) -> tuple[timedelta, str]:
     return timedelta(), text
 
 
-def start(hub: Hub, name: str, length: str, now: datetime) -> Result:
-    if (span := length_in(length, now)[0]) < timedelta(seconds=1):
+def start(hub: Hub, label: str = "", length: str = "") -> Result:
+    if (span := _length_in(length, hub.now)[0]) < timedelta(seconds=1):
         raise hub.question("how_long", "length")
-    call = Call("HassStartTimer", _parts(span) | ({"name": name} if name else {}))
-    return _change(hub, call, "timer", span)
+    call = Call("HassStartTimer", _parts(span) | ({"name": label} if label else {}))
+    return _send(hub, call, "timer", span)
 
 
-def edit(hub: Hub, how: str, what: str, amount: str, now: datetime) -> Result:
-    span = length_in(amount, now)[0] if how in ("extend", "shorten") else None
+def change(hub: Hub, edit: str, what: str = "", amount: str = "") -> Result:
+    span = _length_in(amount, hub.now)[0] if edit in ("extend", "shorten") else None
     if span is not None and span < timedelta(seconds=1):
         raise hub.question("by_how_long", "amount")
-    args = _which(hub, what, now) | (_parts(span) if span else {})
-    return _change(hub, Call(_EDITS[how], args), f"timer_{how}", span)
+    args = _which(hub, what) | (_parts(span) if span else {})
+    return _send(hub, Call(_EDITS[edit], args), f"timer_{edit}", span)
 
 
-def cancel(hub: Hub, what: str, now: datetime) -> Result:
-    which = _which(hub, what, now)
+def cancel(hub: Hub, what: str = "") -> Result:
+    which = _which(hub, what)
     is_all = any(word.has("all") or (word.has("timer.timer") and word.is_plural) for word in words_of(what))
     if is_all and which.keys() <= {"area"}:
-        return _change(hub, Call("HassCancelAllTimers", which), "timer_cancel_all")
-    return _change(hub, Call("HassCancelTimer", which), "timer_cancel")
+        return _send(hub, Call("HassCancelAllTimers", which), "timer_cancel_all")
+    return _send(hub, Call("HassCancelTimer", which), "timer_cancel")
 
 
-def status(hub: Hub, what: str, now: datetime) -> Result:
-    timers = objects(dig(hub.read(Call("HassTimerStatus", _which(hub, what, now))), "speech_slots", "timers"))
+def status(hub: Hub, what: str = "") -> Result:
+    timers = objects(dig(hub.read(Call("HassTimerStatus", _which(hub, what))), "speech_slots", "timers"))
     sentences = []
     for timer in timers:
         whole = timedelta(
@@ -95,8 +95,8 @@ def _rounded(delay: timedelta) -> timedelta:
     return delay if delay < timedelta(hours=1) else timedelta(minutes=round(delay.total_seconds() / 60))
 
 
-def _which(hub: Hub, what: str, now: datetime) -> JsonObject:
-    span, rest = length_in(what, now)
+def _which(hub: Hub, what: str) -> JsonObject:
+    span, rest = _length_in(what, hub.now)
     args = {f"start_{unit}": count for unit, count in _parts(span).items()}
     found = [word for word in words_of(rest, hub.directory.names) if not word.has(*_NO_NAME)]
     if found:
@@ -115,7 +115,7 @@ def _count(timer: JsonObject, key: str) -> int:
     return count if isinstance(count, int) and 0 <= count < 10**7 else 0
 
 
-def _change(hub: Hub, call: Call, done: str, span: timedelta | None = None) -> Result:
+def _send(hub: Hub, call: Call, done: str, span: timedelta | None = None) -> Result:
     (outcome,) = hub.run([call])
     if outcome.fault == "several_timers":
         raise hub.question("failed.several_timers", "what")

@@ -103,7 +103,7 @@ def test_home_assistant_sets_itself_up_and_its_bulk_stays_out(create, model):
         create(messages, tools=[*tools, TURN_ON]).choices[0].message.tool_calls[0].function.name
         == "HassTurnOn"
     )
-    assert "Overview" not in repr(model.prompts) and repr(model.prompts[-1]).count("HassGadget") < 5
+    assert "Overview" not in repr(model.prompts) and repr(model.prompts[-1].tools).count("HassGadget") < 5
 
 
 def test_results_and_faults_are_worded(create):

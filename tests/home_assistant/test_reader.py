@@ -83,6 +83,11 @@ def test_an_indoor_temperature_is_not_the_forecast(house, reader):
     assert reply == "Aqara 7 reads 11.5 °C."
 
 
+def test_a_thing_that_is_no_device_is_looked_up_in_memory(house, reader):
+    house.say("Remember that the spare key is under the blue pot")
+    assert "blue pot" in house.say(reader.hears("[home_state what=state] where is the <target:spare key>"))
+
+
 def test_the_model_reads_once_and_never_sees_the_devices(house, reader):
     house.say(reader.hears("[home_set what=brightness down] soften the <target:kitchen light>"))
     assert house.changes == {"light.kitchen": ON | {"brightness_pct": 60}}

@@ -72,7 +72,13 @@ def say(running, request):
         )
         heard = json.loads(driver.stdout.readline())
         heard["changes"] = sorted(
-            (call["service"], *map(str, call["service_data"].values()))
+            (
+                call["service"],
+                *(
+                    str(v[0] if isinstance(v, list) and not v[1:] else v)
+                    for v in call["service_data"].values()
+                ),
+            )
             for call in heard["services"]
             if call["service"] != "get_items" and call["domain"] != "homeassistant"  # That one only forwards.
         )
