@@ -178,7 +178,7 @@ def _tool_of(function: _Function) -> Tool:
 @lru_cache(maxsize=4 * MAX_TOOLS)
 def _tool(name: str, description: str, schema: str) -> Tool:
     """Clients send the same tools with every question, and a tool's word weights are kept by identity."""
-    if len(schema) > MAX_TOOL_CHARS or _unfolds_too_far(written := json.loads(schema)):
+    if len(schema) > MAX_TOOL_CHARS or _unfolds_too_far(written := json.loads(schema, object_hook=_merged)):
         raise EdgeAgentError(
             f"The parameters of {name} are over the limit of {MAX_TOOL_CHARS:,} characters, "
             f"or {_MAX_SCHEMA_PARTS:,} parts with their references followed. Simplify them."
@@ -190,6 +190,14 @@ def _tool(name: str, description: str, schema: str) -> Tool:
         "required": simple.get("required", []),
     }
     return Tool(name, description, parameters, None, looks_read_only(name, description))
+
+
+def _merged(schema: JsonObject) -> JsonObject:
+    """Home Assistant gives a value's type and its bounds as separate members of `allOf`."""
+    parts = schema.get("allOf")
+    if not isinstance(parts, list) or not all(isinstance(p, dict) and "properties" not in p for p in parts):
+        return schema
+    return {key: value for part in (*parts, schema) for key, value in part.items() if key != "allOf"}
 
 
 def _unfolds_too_far(root: Any) -> bool:

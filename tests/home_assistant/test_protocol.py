@@ -160,3 +160,9 @@ def test_media_is_searched_for_and_the_first_playable_hit_played(house):
         "play_media",
         {"player_name": "Kitchen", "media_content_id": "7", "media_content_type": "track"},
     )
+
+
+def test_a_scripts_fields_are_read_through_all_of(house):
+    house.offer("script__mist", {}, seconds={"allOf": [{"type": "integer"}, {"minimum": 1}]})
+    (script,) = home_in(house, house.prompt(None)).others
+    assert script.parameters["properties"]["seconds"] == {"type": "integer", "minimum": 1}

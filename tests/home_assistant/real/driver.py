@@ -28,14 +28,7 @@ FEATURES = (1 << 14) - 1
 """Every flag below that of a vacuum that knows rooms."""
 DOMAINS = "light switch fan cover valve lock climate media_player vacuum todo sensor binary_sensor"
 WITHOUT_DRIVER = ("todo", "scene", "person")
-SCRIPTS = {
-    "feed_hens": {"alias": "Feed the hens", "sequence": [{"event": "fed"}]},
-    "mist": {
-        "alias": "Mist the greenhouse",
-        "fields": {"seconds": {"required": True, "selector": {"number": {"min": 1, "max": 60}}}},
-        "sequence": [{"event": "misted"}],
-    },
-}
+SCRIPTS = {"feed_hens": {"alias": "Feed the hens", "sequence": [{"event": "fed"}]}}
 
 
 def stay_on_loopback(event, args):
