@@ -88,8 +88,8 @@ def bind(home: Home, context: Context, clause: Clause, marks: Sequence[Mark]) ->
 def _with_bare_item(clause: Clause, phrase: Phrase) -> Clause:
     """Without the order's only verb, which a reader may take for the item's first word."""
     item = [word for word in phrase.words if touches(word, clause.words["item"])]
-    verb = next(iter(phrase.having(f"verb.{clause.options.get('edit')}")), None)
-    if item[1:] and item[0] is verb is phrase.first:
+    verbs = phrase.having("verb.add", "verb.complete", "verb.remove")
+    if item[1:] and verbs == item[:1] and item[0] is phrase.first:
         return replace(clause, words={**clause.words, "item": phrase.runs(item[1:])})
     return clause
 
