@@ -84,9 +84,9 @@ class Inquiry:
         """With the whole of the next state."""
         request, text = self._request, self._context.question
         if len(text) > MAX_QUESTION_CHARS or len(request.text) > 4 * MAX_QUESTION_CHARS:
-            return self._plain("too_long", "declined", limit=MAX_QUESTION_CHARS), self._session.state
+            return self._worded("too_long", "declined", limit=MAX_QUESTION_CHARS), self._session.state
         if not any(map(str.isalnum, text)):
-            return self._plain("empty", "needs_input"), self._session.state
+            return self._worded("empty", "needs_input"), self._session.state
         with self._core.memory.turn_in(request.user, self._session_id) if self._session_id else nullcontext():
             answer, changes = self._respond(self._recollect())
             kept = {key: value for key, value in self._session.state.items() if key not in (PENDING, SETTLED)}
@@ -94,9 +94,8 @@ class Inquiry:
                 key: value for key, value in (kept | changes).items() if value or key not in dialogue.OWN_KEYS
             }
             self._record(answer, state)
-        return replace(
-            answer, awaits_confirmation=self._can_ask and bool(state.get(PENDING, {}).get("confirms"))
-        ), state
+        awaits = self._can_ask and bool(state.get(PENDING, {}).get("confirms"))
+        return replace(answer, awaits_confirmation=awaits), state
 
     def _respond(self, introduced: Introduction | None) -> Said:
         context, state = self._context, self._session.state
@@ -107,7 +106,7 @@ class Inquiry:
             return self._acknowledge(pending)
         changes: JsonObject
         if introduced and introduced.is_whole:
-            answer, changes = replace(self._plain("unchanged", introduced.status), text=introduced.text), {}
+            answer, changes = self._plain(introduced.text, introduced.status), {}
         else:
             answer, changes = self._solve(Consent())
             answer = replace(answer, text=joined([introduced.text, answer.text])) if introduced else answer
@@ -120,15 +119,10 @@ class Inquiry:
 
     def _resume(self, pending: Pending, consent: Consent) -> Said:
         state, language = self._session.state, language_of(pending.question)
-        if (
-            pending.confirms
-            and 0 < pending.shown - self._arrived < _RACE_S
-            and replies.said_yes(self._context.question)
-        ):
+        is_early = 0 < pending.shown - self._arrived < _RACE_S
+        if is_early and pending.confirms and replies.said_yes(self._context.question):
             # It was sent before this question was asked, so it repeats the reply to the one before.
-            return replace(self._plain("unchanged", "needs_input"), text=pending.said), {
-                PENDING: state[PENDING]
-            }
+            return self._plain(pending.said, "needs_input"), {PENDING: state[PENDING]}
         self._context = replace(self._context, question=pending.question, language=language)
         at = self._context.now.isoformat()
         unfinished = {
@@ -138,13 +132,11 @@ class Inquiry:
         }
         changes: JsonObject
         if pending.asker in consent.refused and not consent.changes:
-            answer, changes = self._plain("unchanged", "declined"), {}
-        elif self._claim(
-            {key: value for key, value in state.items() if key != PENDING} | {SETTLED: unfinished}
-        ):
+            answer, changes = self._worded("unchanged", "declined"), {}
+        elif self._claim({**state, PENDING: None, SETTLED: unfinished}):
             answer, changes = self._solve(consent, pending)
         else:
-            return self._plain("not_claimed", "declined"), {}
+            return self._worded("not_claimed", "declined"), {}
         return answer, changes | {SETTLED: {"text": answer.text, "at": at, "is_unfinished": False}}
 
     def _claim(self, state: JsonObject) -> bool:
@@ -160,16 +152,15 @@ class Inquiry:
         """For a yes, a no or thanks that settles nothing."""
         state, settled = self._session.state, self._session.state.get(SETTLED)
         if pending:
-            return self._plain("still_waiting", "needs_input", question=pending.prompt or pending.question), {
-                PENDING: state[PENDING]
-            }
+            question = pending.prompt or pending.question
+            return self._worded("still_waiting", "needs_input", question=question), {PENDING: state[PENDING]}
         if settled and settled["is_unfinished"]:
-            return replace(self._plain("unchanged", "no_data"), text=settled["text"]), {SETTLED: settled}
+            return self._plain(settled["text"], "no_data"), {SETTLED: settled}
         if replies.said_yes(self._context.question) is None:
-            return self._plain("welcome", "answered"), {SETTLED: settled}
+            return self._worded("welcome", "answered"), {SETTLED: settled}
         if settled and dialogue.is_recent(settled["at"], self._context.now):
-            return self._plain("settled", "answered", outcome=settled["text"]), {SETTLED: settled}
-        return self._plain("nothing_pending", "declined"), {}
+            return self._worded("settled", "answered", outcome=settled["text"]), {SETTLED: settled}
+        return self._worded("nothing_pending", "declined"), {}
 
     def _is_aside(self, answer: Answer) -> bool:
         """Whether this turn was a question that leaves a waiting confirmation as it is."""
@@ -178,14 +169,12 @@ class Inquiry:
         is_asked = mood(self._context.question) in ("question", "lookup") or answer.status == "answered"
         return is_asked and not has_changed
 
-    def _plain(self, wording: str, status: Status, **values: object) -> Answer:
-        language = self._context.language
+    def _worded(self, wording: str, status: Status, **values: object) -> Answer:
+        return self._plain(message(wording, self._context.language, **values), status)
+
+    def _plain(self, text: str, status: Status) -> Answer:
         return Answer(
-            message(wording, language, **values),
-            status,
-            language,
-            self._top,
-            "faq" if self._top == STATIC else "rules",
+            text, status, self._context.language, self._top, "faq" if self._top == STATIC else "rules"
         )
 
     def _recollect(self) -> Introduction | None:

@@ -52,16 +52,10 @@ class Execution:
             return Outcome()
         ahead = intents
         while ahead and not self._must_stop:
-            reads = [*takewhile(self._is_plain_read, ahead[:1])]
-            reads += takewhile(lambda i: self._is_plain_read(i) and not i.leans, ahead[1:] if reads else ())
-            reads = reads[: max(self._runner.steps_left, 0)]
+            reads = self._plain_reads(ahead)[: max(self._runner.steps_left, 0)]
             with self._run.phase("ACTING"):
                 if reads:
-                    finished = self._runner.run_side_by_side(
-                        [(i.call, self._origin(i)) for i in reads if i.call]
-                    )
-                    for intent, done in zip(reads, finished, strict=True):
-                        self._accept(intent, self._replanned(intent, done) if intents[1:] else done)
+                    self._read_all(reads, may_replan=bool(intents[1:]))
                 elif self._may_run(ahead[0], intents):
                     self._make(ahead[0])
             ahead = ahead[len(reads) or 1 :]
@@ -78,23 +72,26 @@ class Execution:
     def _origin(self, intent: Intent) -> Origin:
         return Origin(intent.words, intent.act if self._thought is None else self._thought, intent.doubt)
 
-    def _is_plain_read(self, intent: Intent) -> bool:
-        tool = self._tools.get(intent.call.tool) if intent.call else None
-        is_free = (
-            not (intent.leans and self._done)
-            and not intent.conditions
-            and not intent.borrows
-            and intent.timing == NOW
-        )
-        return bool(tool and tool.read_only and not isinstance(tool, Skill) and is_free)
+    def _plain_reads(self, ahead: Sequence[Intent]) -> list[Intent]:
+        """The next intents, as far as they are reads that wait for nothing."""
+
+        def is_plain(intent: Intent) -> bool:
+            tool = self._tools.get(intent.call.tool) if intent.call else None
+            leans = intent.borrows or (intent.leans and (self._done or intent is not ahead[0]))
+            waits = leans or intent.conditions or intent.timing != NOW
+            return bool(tool and tool.read_only and not isinstance(tool, Skill) and not waits)
+
+        return list(takewhile(is_plain, ahead))
+
+    def _read_all(self, reads: Sequence[Intent], may_replan: bool) -> None:
+        calls = [(intent.call, self._origin(intent)) for intent in reads if intent.call]
+        for intent, done in zip(reads, self._runner.run_side_by_side(calls), strict=True):
+            self._accept(intent, self._replanned(intent, done) if may_replan else done)
 
     def _may_run(self, intent: Intent, intents: Sequence[Intent]) -> bool:
         is_due = intent.timing == NOW or starts_now(intent.timing)
-        if (
-            intent.call
-            and not is_due
-            and (unread := [c for c in _all_conditions(intent) if not self._is_whole(c.read)])
-        ):
+        unread = [condition for condition in _all_conditions(intent) if not self._is_whole(condition.read)]
+        if intent.call and unread and not is_due:
             self._note("UNSETTLED", "no_data", "unsettled", unread[0].words)
             return False
         verdict = self._all_hold(intent.conditions) if is_due and intent.call else True
@@ -116,37 +113,38 @@ class Execution:
         if intent.call is None:
             self._failed = intent
             self._note("NO_TOOL", "declined", "no_tool", intent.words)
-            return
-        if self._runner.steps_left <= 0:
+        elif self._runner.steps_left <= 0:
             self._done.append(self._run.step_limit())
-            return
-        call, origin, intent = (
-            self._completed(intent, intent.call),
-            self._origin(intent),
-            self._retimed(intent, intent.call),
-        )
-        if intent.step and intent.step not in self._runner.supplied(call, intent.words):
-            stepped = self._stepped(intent, call, intent.step)
+        else:
+            call = self._completed(intent, intent.call)
+            intent, origin = self._retimed(intent, call), self._origin(intent)
+            is_step = intent.step not in self._runner.supplied(call, intent.words)
+            stepped = self._stepped(intent, call, intent.step) if intent.step and is_step else call
             if isinstance(stepped, Done):
                 self._accept(intent, self._runner.log(stepped, origin))
-                return
-            call = stepped
-        tool, instead, ending = self._tools.get(call.tool), None, []
-        if intent.timing != NOW:
-            done = self._runner.run(call, origin, partial(schedule, self._runner, intent, origin))
-            if (
-                done.error
-                or not starts_now(intent.timing)
-                or not tool
-                or self._runner.toolbox.is_built_in(tool)
-            ):
-                self._accept(intent, done)
-                return
-            origin, ending = replace(origin, doubt="", confirmed=True), [done]
+            elif intent.timing == NOW:
+                self._call(intent, stepped, origin)
+            else:
+                self._put_off(intent, stepped, origin)
+
+    def _call(self, intent: Intent, call: Call, origin: Origin) -> None:
+        tool, instead = self._tools.get(call.tool), None
         if isinstance(tool, Skill) and not tool.steps and self._follow:
             instead = partial(self._follow, tool, origin)
         self._accept(intent, self._runner.run(call, origin, instead))
-        self._done += ending
+
+    def _put_off(self, intent: Intent, call: Call, origin: Origin) -> None:
+        """For a while, the end is stored first, so that a crash leaves nothing on for good."""
+        job = self._runner.run(call, origin, partial(schedule, self._runner, intent, origin))
+        if (
+            job.error
+            or not starts_now(intent.timing)
+            or self._runner.toolbox.is_built_in(self._tools[call.tool])
+        ):
+            self._accept(intent, job)
+        else:
+            self._call(intent, call, replace(origin, doubt="", confirmed=True))
+            self._done.append(job)
 
     def _accept(self, intent: Intent, done: Done) -> None:
         tool = self._tools.get(done.call.tool)
@@ -184,20 +182,14 @@ class Execution:
     def _stepped(self, intent: Intent, call: Call, name: str) -> Call | Done:
         tool, step = self._tools[call.tool], call.args.get(name)
         argument = arguments_of(tool)[name]
-        for read in (
-            relative.reads_for(call, name, self._runner.toolbox) if step and intent.timing == NOW else ()
-        ):
+        reads = relative.reads_for(call, name, self._runner.toolbox) if intent.timing == NOW else []
+        for read in reads if step else ():
             done = self._runner.run(read, Origin(intent.words, "present value"))
-            if (
-                step
-                and (present := relative.present_value(done, self._tools[read.tool], tool, argument))
-                is not None
-            ):
+            present = relative.present_value(done, self._tools[read.tool], tool, argument)
+            if step and present is not None:
                 value = round(present + abs(step) * (1 if intent.way == "up" else -1), 6)
-                return Call(
-                    call.tool,
-                    call.args | {name: round(value) if argument.schema["type"] == "integer" else value},
-                )
+                is_whole = argument.schema["type"] == "integer"
+                return Call(call.tool, call.args | {name: round(value) if is_whole else value})
         by = word_quantity(Quantity(abs(step), argument.unit), self._language) if step else ""
         text = message(
             "from_what" if step else "to_what",

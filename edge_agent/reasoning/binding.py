@@ -129,10 +129,8 @@ class _Binder:
     def bind(self) -> None:
         for argument in self._arguments:
             if argument.kind == "option" and argument.name in self._binding.args:
-                named = options_in(self._text, span(self._clause), argument)
-                self._binding.used += (
-                    at for at, option in named if option == self._binding.args[argument.name]
-                )
+                named, chosen = self._named(argument, span(self._clause)), self._binding.args[argument.name]
+                self._binding.used += (at for at, option in named if option == chosen)
         pointed = [a for a in self._binding.missing if self._clause.words.get(a.name)]
         for argument in sorted(pointed, key=lambda a: a.kind in _FROM_MARKS):
             self._from_stretches(argument, self._clause.words[argument.name])
@@ -279,12 +277,8 @@ class _Binder:
         values = [self._value(self._dated(found, argument), argument) for found in marks]
         if argument.kind == "label" or (argument.kind == "amount" and argument.is_list):
             free = [m for m in self._free(span(self._clause)) if self._value(m, argument) is not None]
-            others = [
-                at
-                for name, found in self._clause.words.items()
-                if name not in (argument.name, USED)
-                for at in found
-            ]
+            pointed = {**self._clause.words, argument.name: (), USED: ()}
+            others = [at for stretches in pointed.values() for at in stretches]
             free = [m for m in free if not touches(m, others) and (argument.is_list or not measures(m))]
             more, stretch = listed_with(self._text, marks[-1], free, argument, self._clause.role != "call")
             values, used = values + more, [*used, stretch]
@@ -307,22 +301,24 @@ class _Binder:
         found = [(at, number) for at, number in found if touches(at, [stretch])]
         found = found or [(at, 0) for at, is_on in truths_in(self._text, stretch) if not is_on]
         found = [(at, number) for at, number in found if not touches(at, self._unusable)]
-        most = (
-            100
-            if argument.unit
-            else argument.schema.get("maximum", 100 if argument.name == "brightness" else None)
-        )
+        most = 100 if argument.unit or argument.name == "brightness" else None
+        most = argument.schema.get("maximum", most)
         if len({number for _, number in found}) == 1 and (most or not found[0][1]):
             self._binding.give(argument, [round(found[0][1] * (most or 0) / 100)], [at for at, _ in found])
 
+    def _named(self, argument: Argument, stretch: Stretch) -> Sequence[tuple[Stretch, Any]]:
+        """The "on" of "on Monday" switches nothing."""
+        text, times = self._text, [span(m) for m in self._utterance.marks_in(stretch) if is_time(m)]
+        named = truths_in(text, stretch) if argument.kind == "flag" else options_in(text, stretch, argument)
+        return [(at, option) for at, option in named if not (argument.is_switch and touches(at, times))]
+
     def _choose(self, argument: Argument, stretch: Stretch) -> None:
         """One option, a list of them, or all but some."""
-        named = (
-            truths_in(self._text, stretch)
-            if argument.kind == "flag"
-            else options_in(self._text, stretch, argument)
-        )
-        named = [(at, option) for at, option in named if not touches(at, self._binding.used)]
+        named = [
+            (at, option)
+            for at, option in self._named(argument, stretch)
+            if not touches(at, self._binding.used)
+        ]
         places, options = [at for at, _ in named], [option for _, option in named]
         gaps = (self._text[one[1] : other[0]] for one, other in pairwise(places))
         is_list = all(

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from edge_agent.language.clause import Clause, Stretch
+from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.language.marks import Moment, Quantity
 from edge_agent.language.text import as_words, terms
-from edge_agent.language.units import dimension
 from edge_agent.reasoning.binding import Binding
 from edge_agent.reasoning.cutting import CONDITIONS, is_retraction
 from edge_agent.reasoning.relative import takes_steps
@@ -104,12 +103,14 @@ def _is_silent_condition(question: str, order: str) -> bool:
 
 
 def _delays(utterance: Utterance, binding: Binding) -> Iterator[Stretch]:
-    """In "start it in ten minutes", the minutes say when, and not for how long."""
-    lengths = [a for a in arguments_of(binding.tool).values() if a.unit and dimension(a.unit) == "time"]
-    is_delay = is_named(f"{binding.tool.name} {' '.join(a.name for a in lengths)}", "delay_names")
-    pointed = [at for argument in lengths for at in binding.clause.words.get(argument.name, ())]
-    for found in () if is_delay else utterance.marks_in(span(binding.clause)):
-        if isinstance(found.value, Moment) and found.value.offset and touches(found, pointed):
+    """A time that was taken for an amount: the ten of "start it in ten minutes", the 6 of "at 6 pm"."""
+    amounts = [a for a in arguments_of(binding.tool).values() if a.kind == "amount"]
+    is_delay = is_named(" ".join([binding.tool.name, *(a.name for a in amounts)]), "delay_names")
+    pointed = [at for argument in amounts for at in binding.clause.words.get(argument.name, ())]
+    for found in utterance.marks_in(span(binding.clause), binding.clause.words.get(TIMING, ())):
+        moment = found.value
+        is_exact = isinstance(moment, Moment) and moment.clock and not moment.is_ambiguous
+        if is_exact and touches(found, pointed) and not is_delay:
             yield span(found)
 
 

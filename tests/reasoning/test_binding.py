@@ -1,6 +1,8 @@
 """A reader says where each value stands; the marks say what it is."""
 
 import pytest
+from labelled import Labelled, unlabelled
+from support import NOW
 
 from edge_agent import Pack, Rule
 
@@ -118,6 +120,23 @@ def test_a_time_that_leads_covers_the_whole_sentence(tell, farm):
         "[set_pump on=true] <timing:at 6 pm> start the pump [lock_gate gate=lane] and lock the lane gate"
     )
     assert (farm.made, len(answer.reports["scheduled"])) == ([], 2)
+
+
+def test_an_option_that_is_also_a_preposition_does_not_take_the_time(agent_with, garden):
+    line = "[switch device=fan state=on] have the fan come on <timing:at six on weekdays>"
+    answer = agent_with(garden.pack, model=Labelled(line)).run(unlabelled(line), now=NOW, confirmed=True)
+    assert (garden.log, len(answer.reports["scheduled"])) == ([], 1)
+
+
+def test_doubt_gives_way_to_words_that_spell_the_order_out(tell, farm):
+    tell("?[lock_gate gate=lane] please lock the lane gate", "?[lock_gate gate=north] see to the top one")
+    assert farm.made == ["lock_gate gate=lane"]
+
+
+def test_an_order_that_the_reader_swallowed_is_owned_up_to(tell):
+    assert (
+        "I left out “start the pump”" in tell("[set_lamp] start the pump, set the lamp to <percent:5>").text
+    )
 
 
 def test_an_owners_rule_beats_the_reader_under_its_own_name(tell, farm):
