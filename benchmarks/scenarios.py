@@ -22,10 +22,11 @@ from edge_agent.base.settings import Settings
 from edge_agent.language.text import language_of
 from edge_agent.llm.choice import open_model
 from edge_agent.llm.model import Model, Prompt
+from edge_agent.tuning.markup import read_kits
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "benchmarks" / "scenario_data"
-TOOLKITS = ROOT / "edge_agent" / "tuning" / "data" / "toolkits"
+TRAINING = ROOT / "training"
 NOW = "2026-07-26T09:00+08:00"
 CITIES = {"Beijing": (39.9, 116.4, 90), "Hangzhou": (30.29, 120.16, 5), "Shanghai": (31.22, 121.46, 5)}
 """Latitude, longitude and the chance of rain."""
@@ -87,9 +88,11 @@ def load_scenarios() -> list[Scenario]:
 
 
 def taught_tools() -> set[str]:
-    kits = (kit for path in TOOLKITS.glob("*.toml") for kit in read_toml(path)["kit"])
-    return {"weather", "clock", "calculate", "remember", "recall"} | {
-        t["name"] for k in kits for t in k["tool"]
+    """The reader's and the decoder's, with the built-in ones."""
+    lessons = (kit for path in (TRAINING / "lessons").glob("*.txt") for kit in read_kits(path))
+    kits = (kit for path in TRAINING.glob("decoder/data/toolkits/*.toml") for kit in read_toml(path)["kit"])
+    return {name for kit in lessons for name in kit.tools} | {
+        tool["name"] for kit in kits for tool in kit["tool"]
     }
 
 

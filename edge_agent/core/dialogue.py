@@ -19,6 +19,7 @@ from edge_agent.types import Call, JsonObject
 
 PENDING, SETTLED, LAST = OWN_KEYS = ("pending", "settled", "last_call")
 """The keys in a session's state that no tool sees."""
+UNCLEAR = {"tool": None}
 WAIT_S = 600
 _FACTS_KEPT = 12
 
@@ -112,6 +113,8 @@ def state_after(run: Run, outcome: Outcome) -> JsonObject:
 
 
 def last_turn(state: JsonObject, history: Sequence[Exchange]) -> LastTurn:
+    if state.get(LAST) == UNCLEAR:
+        return LastTurn(is_unclear=True)
     if last := state.get(LAST):
         return LastTurn(Call(last["tool"], last["args"]), last["facts"])
     calls = history[-1].calls if history else ()

@@ -237,7 +237,7 @@ class Inquiry:
         is_asking = answer.status == "needs_input" and self._can_ask
         pending = dialogue.pending_after(run, landing.level, answer.text) if is_asking else None
         if any(intent.doubt for intent in run.reading or ()) and pending:
-            changes[dialogue.LAST] = None  # "That one" would mean what we failed to understand.
+            changes[dialogue.LAST] = dialogue.UNCLEAR  # "That one" would mean what we failed to understand.
         return answer, changes | ({PENDING: pending} if pending else {})
 
     def _run(self, consent: Consent, is_resumed: bool) -> Run:

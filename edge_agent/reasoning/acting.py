@@ -12,6 +12,7 @@ from edge_agent.language.messages import message
 from edge_agent.language.wording import word_quantity
 from edge_agent.reasoning import relative
 from edge_agent.reasoning.conditions import facts_of, figure_meant, has_judged, scalars, settle
+from edge_agent.reasoning.moods import opens_request
 from edge_agent.reasoning.reading import Comparison, Condition, Intent, Reading
 from edge_agent.reasoning.run import Outcome, Run
 from edge_agent.reasoning.scheduling import schedule, starts_now
@@ -50,7 +51,8 @@ class Execution:
         intents = [intent for intent in reading if intent.act in ("order", "question")]
         if not any(intent.call for intent in intents):
             return Outcome()
-        ahead = intents
+        has_order = any(intent.act == "order" for intent in intents)
+        ahead = [intent for intent in intents if intent.call or has_order or opens_request(intent.words)]
         while ahead and not self._must_stop:
             reads = self._plain_reads(ahead)[: max(self._runner.steps_left, 0)]
             with self._run.phase("ACTING"):

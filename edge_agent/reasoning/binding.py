@@ -130,7 +130,15 @@ class _Binder:
         for argument in self._arguments:
             if argument.kind == "option" and argument.name in self._binding.args:
                 named, chosen = self._named(argument, span(self._clause)), self._binding.args[argument.name]
+                named = [(at, option) for at, option in named if not touches(at, self._unusable)]
                 self._binding.used += (at for at, option in named if option == chosen)
+                if (
+                    named[1:]
+                    and chosen in dict(named).values()
+                    and self._is_list(argument, [at for at, _ in named])
+                ):
+                    del self._binding.args[argument.name]
+                    self._binding.give(argument, [option for _, option in named], [at for at, _ in named])
         pointed = [a for a in self._binding.missing if self._clause.words.get(a.name)]
         for argument in sorted(pointed, key=lambda a: a.kind in _FROM_MARKS):
             self._from_stretches(argument, self._clause.words[argument.name])
@@ -312,6 +320,16 @@ class _Binder:
         named = truths_in(text, stretch) if argument.kind == "flag" else options_in(text, stretch, argument)
         return [(at, option) for at, option in named if not (argument.is_switch and touches(at, times))]
 
+    def _is_list(self, argument: Argument, places: list[Stretch]) -> bool:
+        """Whether things are joined as in "the fan and the lamp"."""
+        gaps = [without_nouns(self._text[one[1] : other[0]], argument) for one, other in pairwise(places)]
+        is_joined = not gaps or bool(find(gaps[-1], "list_joiners"))
+        return (
+            argument.is_subject
+            and is_joined
+            and all(is_only(gap, "list_joiners", "determiners") for gap in gaps)
+        )
+
     def _choose(self, argument: Argument, stretch: Stretch) -> None:
         """One option, a list of them, or all but some."""
         named = [
@@ -320,16 +338,13 @@ class _Binder:
             if not touches(at, self._binding.used)
         ]
         places, options = [at for at, _ in named], [option for _, option in named]
-        gaps = (self._text[one[1] : other[0]] for one, other in pairwise(places))
-        is_list = all(
-            gap and is_only(without_nouns(gap, argument), "list_joiners", "determiners") for gap in gaps
-        )
+        is_list = self._is_list(argument, places)
         every, exceptions = (find(self._text, kind, within=stretch) for kind in ("every", "exceptions"))
-        if every and argument.is_subject and is_list and bool(exceptions) == bool(named):
+        if every and is_list and bool(exceptions) == bool(named):
             if not places or exceptions[0][1] <= places[0][0]:
                 rest = [option for option in argument.options if option not in options]
                 self._binding.give(argument, rest, [*places, *exceptions, *every])
-        elif named and (len(set(options)) == 1 or (is_list and argument.is_subject)):
+        elif named and (len(set(options)) == 1 or is_list):
             self._binding.give(argument, options, places)
 
 

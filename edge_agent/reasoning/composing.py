@@ -16,7 +16,7 @@ from edge_agent.reasoning.sharing import is_elliptical, open_subjects, share
 from edge_agent.reasoning.timing import NOW, is_appointment, timing_of
 from edge_agent.reasoning.utterance import Utterance, span, touches
 from edge_agent.tools.arguments import arguments_of
-from edge_agent.tools.vocabulary import find, is_named, opening, skip
+from edge_agent.tools.vocabulary import find, is_named, is_only, opening, skip
 
 _ACTS: dict[str, Act] = {"dont": "prohibition", "remark": "remark", "foreign": "remark", "none": "question"}
 _STOPS = tuple(".!?;。")
@@ -54,6 +54,7 @@ class _Part:
 
 
 def compose(utterance: Utterance, clauses: Sequence[Clause]) -> Reading:
+    clauses = [one for clause in clauses for one in _with_answer_apart(utterance.text, clause)]
     parts = [_part(utterance, clause) for clause in clauses]
     if len({span(clause) for clause in clauses}) == 1:
         for part in parts:
@@ -69,7 +70,34 @@ def compose(utterance: Utterance, clauses: Sequence[Clause]) -> Reading:
         if find(part.lead, "befores" if index == 0 else "afters") and parts[1:]:
             first = max(index - 1, 0)
             intents[first : first + 2] = intents[first + 1], intents[first]
-    return tuple(intent for some in intents for intent in some)
+    return _once_each([intent for some in intents for intent in some])
+
+
+def _with_answer_apart(text: str, clause: Clause) -> list[Clause]:
+    """The words "if so," are a condition, in whichever clause they stand first."""
+    opened = opening(text, "ifs", at=skip(text, "fillers", at=clause.start))
+    end = opened and opening(text, "so", "not_so", at=skip(text, at=opened))
+    if (
+        not end
+        or not clause.start
+        or clause.role not in ("call", "none", "remark")
+        or text[end : end + 1] != ","
+    ):
+        return [clause]
+    rest = [] if is_only(text[end : clause.end]) else [replace(clause, start=end + 1)]
+    return [Clause("if", clause.start, end + 1), *rest]
+
+
+def _once_each(intents: list[Intent]) -> Reading:
+    """A reader that cuts "an hour | and ten minutes" in two has found one call."""
+    kept: list[Intent] = []
+    for intent in intents:
+        same = kept and intent.call and (kept[-1].call, kept[-1].conditions, kept[-1].timing)
+        if same == (intent.call, intent.conditions, intent.timing):
+            kept[-1] = replace(kept[-1], doubt=kept[-1].doubt or intent.doubt)
+        else:
+            kept.append(intent)
+    return tuple(kept)
 
 
 def _part(utterance: Utterance, clause: Clause) -> _Part:

@@ -14,6 +14,7 @@ from edge_agent.reasoning.values import options_in, truths_in
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.effects import direction, opposed_words
 from edge_agent.tools.glossary import spellings
+from edge_agent.tools.relevance import relevance
 from edge_agent.tools.vocabulary import any_of, blanked, find, is_named, is_only, opening, skip, without
 
 _ASIDES = ("remark", "none", "dont")
@@ -32,6 +33,7 @@ def against_call(utterance: Utterance, binding: Binding, used: Sequence[Stretch]
     yield from _other_direction(utterance, binding)
     yield from _corrections_in_text(utterance, binding)
     yield from _delays(utterance, binding)
+    yield from _stray_pronouns(utterance, binding)
     if is_named(tool.name, "adding_names"):
         yield from (at for at in utterance.find(stretch, "removing") if not touches(at, aside))
     undoing = opening(text, "undoing", at=(start := skip(text, "fillers", "wishes", at=stretch[0])))
@@ -102,6 +104,18 @@ def _is_silent_condition(question: str, order: str) -> bool:
     return question.rstrip().endswith("?") and bool(is_test or opening(order.lstrip(), "consequences"))
 
 
+def _stray_pronouns(utterance: Utterance, binding: Binding) -> Iterator[Stretch]:
+    """An "it" whose thing is not that of the last turn, or that follows an unclear turn."""
+    stretch, last = span(binding.clause), utterance.last
+    subjects = [a for a in arguments_of(binding.tool).values() if a.is_subject and a.options]
+    unnamed = [a.name for a in subjects if not options_in(utterance.text, (0, stretch[1]), a)]
+    is_other = any(last.facts.get(name, binding.args.get(name)) != binding.args.get(name) for name in unnamed)
+    nouns = without(utterance.said(stretch), "changing_verbs", "on", "off")
+    is_vague = len(unnamed) == len(subjects) and not relevance(binding.tool, nouns)
+    if is_vague and (last.is_unclear or (is_other and not utterance.find(stretch, "others"))):
+        yield from utterance.find(stretch, "pronouns")
+
+
 def _delays(utterance: Utterance, binding: Binding) -> Iterator[Stretch]:
     """A time that was taken for an amount: the ten of "start it in ten minutes", the 6 of "at 6 pm"."""
     amounts = [a for a in arguments_of(binding.tool).values() if a.kind == "amount"]
@@ -119,6 +133,10 @@ def _corrections_in_text(utterance: Utterance, binding: Binding) -> Iterator[Str
     for argument in arguments_of(binding.tool).values():
         is_name = argument.kind == "text" and not is_named(argument.name, "message_names")
         for start, end in binding.clause.words.get(argument.name, ()) if is_name else ():
+            kept = set(terms(utterance.text[start:end]))
+            for stretch in binding.clause.withdrawn:
+                if set() < set(terms(without(utterance.said(stretch), "retractions", "corrections"))) <= kept:
+                    yield stretch
             for found in utterance.marks_in((start, end), binding.clause.withdrawn):
                 is_denial = found.value == "negation" and (
                     found.start == start and bool(binding.clause.withdrawn)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from edge_agent.language.clause import Stretch
+from edge_agent.language.clause import TIMING, Stretch
 from edge_agent.language.text import terms
 from edge_agent.reasoning.binding import Binding
 from edge_agent.reasoning.cutting import body, cut
@@ -26,7 +26,7 @@ def is_spelled_out(utterance: Utterance, binding: Binding) -> bool:
     is_alone = span(clause) == (0, len(text)) and not cut(text)[1:]
     if (
         not is_alone
-        or USED in clause.words
+        or clause.words.keys() & {USED, TIMING}
         or binding.texts
         or clause.way != "to"
         or not is_plain_order(text)

@@ -32,6 +32,8 @@ def share(utterance: Utterance, bindings: Sequence[Binding]) -> None:
                 _copy(binding, other.args, open_subjects(utterance, binding))
         if points_back or binding.tool.read_only:
             _copy(binding, _mentioned(utterance, binding, bindings), open_subjects(utterance, binding))
+        if points_back and not index:
+            _copy(binding, utterance.last.facts, open_subjects(utterance, binding))
 
 
 def _mentioned(utterance: Utterance, binding: Binding, bindings: Sequence[Binding]) -> JsonObject:

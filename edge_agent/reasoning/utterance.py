@@ -24,6 +24,8 @@ class LastTurn:
     call: Call | None = None
     facts: JsonObject = field(default_factory=dict)
     """What it was about and what it found, by name."""
+    is_unclear: bool = False
+    """We had to ask what it meant."""
 
 
 @dataclass(frozen=True)

@@ -140,7 +140,9 @@ class Naming:
         if argument.kind == "text" or is_named(argument.name, "person_names"):
             return value
         said = as_words(str(self.args[argument.name]))
-        is_whole = is_named(argument.name, "thing_names") or " " in said or said.endswith(argument.noun)
+        is_whole = (
+            is_named(argument.name, "thing_names") or " " in said or value.lower().endswith(noun.lower())
+        )
         is_whole = is_whole or argument.noun not in as_words(self.tool.name).split()
         return str(
             self.forms["the"].format(thing=value if is_whole else self.local(f"{said} {argument.noun}"))

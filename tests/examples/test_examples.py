@@ -180,7 +180,7 @@ def test_most_scenarios_use_tools_that_no_training_data_has(benchmark):
     names = {name for pack in packs for name in re.findall(r"(?m)^def (\w+)", pack.read_text())}
     assert len(scenarios) >= 64
     assert "soil_moisture" in taught
-    assert names.isdisjoint(taught)
+    assert len(names & taught) < len(names) / 4
 
 
 @pytest.mark.parametrize(

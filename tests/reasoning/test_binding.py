@@ -43,6 +43,11 @@ HEAT, VET = "set_heater celsius={} room=dairy", "book_vet day={} hour={} minute=
             "[water_bed] water bed <bed:1>, [water_bed] then water bed <bed:2> for <minutes:9 minutes>",
             ["water_bed bed=1", "water_bed bed=2 minutes=9"],
         ),
+        (
+            "[lock_gate gate=lane] lock the lane and south gates",
+            ["lock_gate gate=lane", "lock_gate gate=south"],
+        ),
+        ("[tank_level] Is the tank over 50%? [set_pump on=true] If not, pump on", ["set_pump on=True"]),
         ("[set_heater room=dairy up] dairy up by <celsius:two degrees>", [HEAT.format(16.0)]),
         ("[set_heater room=dairy down] dairy <celsius:9 fahrenheit> cooler", [HEAT.format(9.0)]),
         ("[if tank_level] if the tank is under half, [set_pump on=true] pump on", ["set_pump on=True"]),
@@ -102,6 +107,20 @@ def test_a_follow_up_takes_what_it_lacks_from_the_last_call(tell, farm):
         "(after set_heater) [set_heater up] warmer",
     )
     assert farm.made == [HEAT.format(12.0), "set_heater celsius=12.0 room=office"]
+
+
+def test_one_call_that_was_cut_in_two_is_one_step(tell):
+    answer = tell("[water_bed] water bed <bed:2> for <minutes:an hour> [water_bed] and <minutes:ten minutes>")
+    assert [step.args for step in answer.steps] == [{"bed": 2, "minutes": 70}]
+
+
+def test_it_never_skips_a_turn_that_was_not_understood(tell, farm):
+    tell(
+        "[set_pump on=true] pump on",
+        "?[set_lamp] and <percent:5> on the other",
+        "[set_pump on=false] that one off",
+    )
+    assert farm.made == ["set_pump on=True"]
 
 
 def test_for_a_while_is_on_now_and_off_later(tell, farm):

@@ -124,7 +124,6 @@ def test_an_addition_never_yields_the_same_change(agent_with, farm, reader, kind
         ("[set_lamp] lamp up by <percent:10%>", "by"),
         ("[set_heater room=dairy down] raise the dairy <celsius:2 degrees>", "raise"),
         ("[set_pump on=true] is the pump on?", "is"),
-        ("[set_lamp] lamp on at <percent:6> pm", "6 pm"),
         ("[water_bed] water bed <bed:2> in <minutes:ten minutes>", "in ten minutes"),
         ("[set_pump on=true] pump on [tank_level] if the tank is under 20%", "if the tank"),
         ("[remark] if the tank is low, [set_pump on=true] pump on", "if the tank is low"),
