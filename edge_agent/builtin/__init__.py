@@ -9,7 +9,7 @@ from edge_agent.builtin.abilities import Abilities, read_abilities
 from edge_agent.builtin.calculator import calculate, read_sum
 from edge_agent.builtin.clock import Clock, bind_clock
 from edge_agent.builtin.notes import Notes, read_notes
-from edge_agent.builtin.remembering import Remembering, describe_change
+from edge_agent.builtin.remembering import MemoryTools, describe_change
 from edge_agent.builtin.towns import Locate
 from edge_agent.language.clause import Clause, Stretch
 from edge_agent.language.marks import Mark
@@ -41,7 +41,7 @@ def builtin_pack(
 
 
 def memory_pack(memory: Memory) -> BuiltInPack:
-    own = Remembering(memory)
+    own = MemoryTools(memory)
     tools = (tool(own.remember), tool(own.recall, read_only=True), tool(own.forget))
     return BuiltInPack(
         "memory",

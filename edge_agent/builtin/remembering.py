@@ -26,7 +26,7 @@ _STOPS = ".。! "
 
 
 @dataclass(frozen=True)
-class Remembering:
+class MemoryTools:
     memory: Memory
 
     def remember(self, context: Context, fact: str | None = None, follows: bool = False) -> Result | Failed:

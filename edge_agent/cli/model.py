@@ -5,7 +5,7 @@ from pathlib import Path
 
 from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
-from edge_agent.llm.catalogue import Entry, catalogue, entry
+from edge_agent.llm.catalogue import CatalogueEntry, catalogue, entry
 from edge_agent.llm.seal import is_intact, seal_of
 
 
@@ -36,7 +36,7 @@ def pull(options: argparse.Namespace) -> None:
         _build(companion, source)
 
 
-def _build(model: Entry, source: Path | None) -> None:
+def _build(model: CatalogueEntry, source: Path | None) -> None:
     paths = Paths.from_environment()
     built = model.built_path(paths)
     if not (built.exists() and seal_of(built).exists() and is_intact(built, thorough=True)):

@@ -17,8 +17,8 @@ from edge_agent.types import LEVELS, Call
 
 if TYPE_CHECKING:
     from edge_agent.core.turn import Core
-    from edge_agent.llm.catalogue import Entry
-    from edge_agent.tuning.evaluation import Case, Mark
+    from edge_agent.llm.catalogue import CatalogueEntry
+    from edge_agent.tuning.evaluation import Case, Grade
 
 
 def configure(command: str, parser: argparse.ArgumentParser) -> None:
@@ -70,7 +70,7 @@ def tune(options: argparse.Namespace) -> None:
     print(f"Keep it: {shlex.join(['edge-agent', 'config', 'set', 'model', model])}")
 
 
-def _tune(core: "Core", shipped: "Entry", target: Path, options: argparse.Namespace) -> None:
+def _tune(core: "Core", shipped: "CatalogueEntry", target: Path, options: argparse.Namespace) -> None:
     from edge_agent.cli.progress import progress_bar
     from edge_agent.llm.catalogue import entry
     from edge_agent.llm.pull import base_folder, install, pull
@@ -128,7 +128,7 @@ def _writable(target: Path) -> Path:
     return target
 
 
-def _marks(core: "Core", model: Path, cases: Sequence["Case"]) -> list["Mark"]:
+def _marks(core: "Core", model: Path, cases: Sequence["Case"]) -> list["Grade"]:
     from edge_agent.llm.choice import open_model
     from edge_agent.tuning.evaluation import evaluate
 
@@ -136,15 +136,15 @@ def _marks(core: "Core", model: Path, cases: Sequence["Case"]) -> list["Mark"]:
         return list(evaluate(replace(core, model=opened), cases, level=0))
 
 
-def _right(marks: Sequence["Mark"]) -> int:
+def _right(marks: Sequence["Grade"]) -> int:
     return sum(mark.right for mark in marks)
 
 
-def _figure(marks: Sequence["Mark"]) -> str:
+def _figure(marks: Sequence["Grade"]) -> str:
     return f"{_right(marks)} of {len(marks)} right ({_right(marks) / len(marks):.1%})"
 
 
-def _miss(mark: "Mark") -> str:
+def _miss(mark: "Grade") -> str:
     got = _shown(mark.made) if mark.handed_down is None else f"no answer from the model. {mark.handed_down}"
     return f"{mark.case.where}: {mark.case.text}\n  wanted {_shown(mark.wanted)}\n  got    {got}"
 

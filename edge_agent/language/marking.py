@@ -14,7 +14,7 @@ from edge_agent.language.names import find_levels
 from edge_agent.language.numerals import find_numerals, tidy
 from edge_agent.language.quantities import find_quantities, named_values
 from edge_agent.language.spans import Cover
-from edge_agent.language.times.days import Context
+from edge_agent.language.times.days import Vantage
 from edge_agent.language.times.marking import TimeMarker
 from edge_agent.language.units import convert, dimension
 
@@ -39,7 +39,7 @@ def mark_value(words: str, now: datetime, past: bool = False) -> tuple[Mark, ...
 @lru_cache(64)
 def _mark(text: str, now: datetime, zone: str, past: bool, *, loose: bool) -> tuple[Mark, ...]:
     cues = [] if loose else find_cues(text)
-    context = Context(now, now, _countries().get(zone, ""), past)
+    context = Vantage(now, now, _countries().get(zone, ""), past)
     times, quantities = _times(text, context, cues, loose)
     loners = _outside(quantities, times)
     values = [
@@ -70,7 +70,7 @@ def _with_named(text: str, quantities: Sequence[Mark]) -> list[Mark]:
     return [*same, *named, *_outside(quantities, named)]
 
 
-def _times(text: str, context: Context, cues: Sequence[Mark], loose: bool) -> tuple[list[Mark], list[Mark]]:
+def _times(text: str, context: Vantage, cues: Sequence[Mark], loose: bool) -> tuple[list[Mark], list[Mark]]:
     """The times, and the quantities that are no part of one or may be read either way."""
     quantities = sorted(find_quantities(text, loose=loose), key=lambda one: one.start)
     marker = _marker(text, quantities, loose)
@@ -111,7 +111,7 @@ def _pairs(quantities: Sequence[Mark]) -> Iterator[Mark]:
 
 
 def _rest_of_time(
-    marker: TimeMarker, found: Sequence[Mark], numbers: Sequence[Mark], context: Context
+    marker: TimeMarker, found: Sequence[Mark], numbers: Sequence[Mark], context: Vantage
 ) -> Iterator[Mark]:
     """If the 2 of "bed 2 in the morning" is an argument, the morning must still be used."""
     if numbers:
@@ -124,7 +124,7 @@ def _rest_of_time(
             yield from (one for one in marker.marks(node, context) if (one.start, one.end) not in spans)
 
 
-def _pairs_as_clocks(text: str, context: Context, quantities: Sequence[Mark]) -> Iterator[Mark]:
+def _pairs_as_clocks(text: str, context: Vantage, quantities: Sequence[Mark]) -> Iterator[Mark]:
     """Two thirty is 230, or a time of day."""
     for pair in _pairs(quantities):
         if _dimension(pair) is None:

@@ -13,7 +13,7 @@ from edge_agent.errors import EdgeAgentError
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     name: str
     about: str
     repository: str
@@ -30,7 +30,7 @@ class Entry:
     is_encoder: bool = False
 
     @property
-    def parts(self) -> "tuple[Entry, ...]":
+    def parts(self) -> "tuple[CatalogueEntry, ...]":
         """All that must be built."""
         return (self, *map(entry, self.companions))
 
@@ -49,12 +49,12 @@ class Entry:
 
 
 @cache
-def catalogue() -> dict[str, Entry]:
+def catalogue() -> dict[str, CatalogueEntry]:
     models = read_toml(SHIPPED_MODELS / "catalogue.toml")["models"]
-    return {name: Entry(name, **fields) for name, fields in models.items()}
+    return {name: CatalogueEntry(name, **fields) for name, fields in models.items()}
 
 
-def entry(name: str) -> Entry:
+def entry(name: str) -> CatalogueEntry:
     if name not in catalogue():
         raise EdgeAgentError(f"In the catalogue {unknown('model', name, catalogue())}")
     return catalogue()[name]

@@ -8,7 +8,7 @@ from edge_agent.llm.budget import fit
 from edge_agent.llm.engine import Engine, Weights
 from edge_agent.llm.model import UNSURE, ModelUnavailable, Prompt, as_tags
 from edge_agent.llm.spelling import Speller, Tokens
-from edge_agent.llm.transcript import TOOLS_KEY, Leanings, Reply, Script, Transcript, Unreachable
+from edge_agent.llm.transcript import TOOLS_KEY, Leanings, Reply, Script, TokenTranscript, Unreachable
 
 CONTEXT_TOKENS = 1024
 _REPLY_TOKENS = 384
@@ -30,7 +30,7 @@ class TunedDecoder:
         if not prompt.tools:
             return as_tags("", (), "")
         prompt = fit(prompt, self._count, CONTEXT_TOKENS - _REPLY_TOKENS)
-        transcript = Transcript(self.speller, prompt, self._leanings(prompt))
+        transcript = TokenTranscript(self.speller, prompt, self._leanings(prompt))
         prefix = transcript.prefix()
         opening = [*prefix, *transcript.request()]
         self.engine.start_with(prefix, deadline)
@@ -54,7 +54,7 @@ class TunedDecoder:
         return not prompt.steps and chosen != drafted and chosen | drafted <= self._taught
 
     def _count(self, prompt: Prompt) -> int:
-        transcript = Transcript(self.speller, prompt)
+        transcript = TokenTranscript(self.speller, prompt)
         return len(transcript.prefix()) + len(transcript.request())
 
     def _leanings(self, prompt: Prompt) -> Leanings:

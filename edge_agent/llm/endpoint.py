@@ -28,7 +28,7 @@ _BAD_URL = (
 )
 
 
-class Endpoint:
+class ModelServer:
     def __init__(self, url: str, api_key: str | None) -> None:
         try:
             parts = urlsplit(url.strip())

@@ -16,7 +16,7 @@ from edge_agent.llm.constraint import Constraint
 from edge_agent.llm.engine import Engine, Weights
 from edge_agent.llm.grammar import grammar
 from edge_agent.llm.model import Prompt, ToolSpec, Triple, as_tags
-from edge_agent.llm.template import ChatTemplate, Message
+from edge_agent.llm.template import ChatMessage, ChatTemplate
 from edge_agent.types import Call, JsonObject
 
 CONTEXT_TOKENS = 2048
@@ -75,27 +75,27 @@ class InstructedDecoder:
         return np.ctypeslib.as_array(llama.llama_get_logits_ith(self.engine.context, -1), (size,))
 
 
-def conversation(prompt: Prompt) -> Iterator[Message]:
+def conversation(prompt: Prompt) -> Iterator[ChatMessage]:
     """What changes least comes first, since the engine keeps whatever start two prompts share."""
-    yield Message("system", f"{briefing.instructions(prompt)}\n{_PROTOCOL}")
+    yield ChatMessage("system", f"{briefing.instructions(prompt)}\n{_PROTOCOL}")
     for example, thought, calls, answer in _EXAMPLES:
         yield from _turns(replace(example, think=prompt.think))
-        yield Message("assistant", as_tags(thought if prompt.think else "", calls, answer))
+        yield ChatMessage("assistant", as_tags(thought if prompt.think else "", calls, answer))
     yield from _turns(prompt)
 
 
-def _turns(prompt: Prompt) -> Iterator[Message]:
+def _turns(prompt: Prompt) -> Iterator[ChatMessage]:
     opening = "".join(f"{_signature(tool)}\n" for tool in prompt.tools)
     opening = opening and f"Your tools from here on:\n{opening}\n"
     for exchange in prompt.history:
-        yield Message("user", inert(opening + exchange.question))
-        yield Message("assistant", as_tags("", exchange.calls, inert(exchange.answer)))
+        yield ChatMessage("user", inert(opening + exchange.question))
+        yield ChatMessage("assistant", as_tags("", exchange.calls, inert(exchange.answer)))
         opening = ""
-    yield Message("user", inert(opening + briefing.request(prompt)))
+    yield ChatMessage("user", inert(opening + briefing.request(prompt)))
     for step in prompt.steps:
         thought = inert(step.thought) if prompt.think else ""
-        yield Message("assistant", as_tags(thought, [step.call] if step.call else [], None) or "…")
-        yield Message("user", f"<OBSERVATION>{inert(step.observation)}</OBSERVATION>")
+        yield ChatMessage("assistant", as_tags(thought, [step.call] if step.call else [], None) or "…")
+        yield ChatMessage("user", f"<OBSERVATION>{inert(step.observation)}</OBSERVATION>")
 
 
 def _signature(tool: ToolSpec) -> str:

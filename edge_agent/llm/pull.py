@@ -8,7 +8,7 @@ from pathlib import Path
 from edge_agent.base.files import publish
 from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
-from edge_agent.llm.catalogue import Entry
+from edge_agent.llm.catalogue import CatalogueEntry
 from edge_agent.llm.convert import convert
 from edge_agent.llm.download import Progress, download
 from edge_agent.llm.reader.convert import convert_reader
@@ -18,7 +18,7 @@ _WEIGHTS = "model.safetensors"
 
 
 def pull(
-    model: Entry,
+    model: CatalogueEntry,
     paths: Paths,
     source: Path | None = None,
     progress: Progress = lambda done, total: None,
@@ -65,7 +65,7 @@ def install(target: Path, write: Callable[[Path], object]) -> None:
         raise EdgeAgentError(f"Cannot build {target}: {error}. {remedy}") from error
 
 
-def base_folder(model: Entry, source: Path | None = None, progress: Progress | None = None) -> Path:
+def base_folder(model: CatalogueEntry, source: Path | None = None, progress: Progress | None = None) -> Path:
     """A folder with the base model's files, checked against the catalogue."""
     small = ("config.json", "tokenizer.json", *([] if model.is_encoder else ["tokenizer_config.json"]))
     if source is None:

@@ -12,7 +12,7 @@ from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import clean, shorten
 from edge_agent.llm import briefing
 from edge_agent.llm.budget import fit
-from edge_agent.llm.endpoint import Endpoint
+from edge_agent.llm.endpoint import ModelServer
 from edge_agent.llm.model import ModelUnavailable, Prompt, ToolSpec, as_tags
 from edge_agent.types import Call, JsonObject
 
@@ -26,7 +26,7 @@ class RemoteModel:
     """`url` may end in `#name`, for a server that holds several models."""
 
     def __init__(self, url: str, api_key: str | None = None, reply_tokens: int = 512) -> None:
-        self._endpoint, self._reply_tokens = Endpoint(url, api_key), reply_tokens
+        self._endpoint, self._reply_tokens = ModelServer(url, api_key), reply_tokens
 
     @property
     def reads(self) -> bool:

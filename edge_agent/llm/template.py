@@ -15,7 +15,7 @@ from edge_agent.llm.engine import Weights
 _SLOT = re.compile(r"@@(\d+)@@")
 
 
-class Message(NamedTuple):
+class ChatMessage(NamedTuple):
     role: str
     content: str
 
@@ -28,7 +28,7 @@ class ChatTemplate:
         self._template = _compiled(weights.metadata("tokenizer.chat_template"))
         self._frame = lru_cache(maxsize=16)(self._make_frame)
 
-    def tokens(self, messages: Sequence[Message]) -> list[int]:
+    def tokens(self, messages: Sequence[ChatMessage]) -> list[int]:
         """`messages` starts with the system's. The tokens end where the assistant's next turn begins."""
         contents = [self._defused(message.content) for message in messages]
         tokens: list[int] = []
@@ -41,7 +41,7 @@ class ChatTemplate:
 
     def _make_frame(self, roles: tuple[str, ...]) -> list[int | str]:
         """Control tokens, and the runs of text between them."""
-        slots = [Message(role, f"@@{n}@@") for n, role in enumerate(roles)]
+        slots = [ChatMessage(role, f"@@{n}@@") for n, role in enumerate(roles)]
         plain = "".join(f"{role.title()}: {slot}\n\n" for role, slot in slots) + "Assistant:\n"
         wanted = [str(n) for n in range(len(roles))]
         text = next((text for text in self._renderings(slots) if _SLOT.findall(text) == wanted), plain)
@@ -57,10 +57,10 @@ class ChatTemplate:
         lacks_start = llama.llama_vocab_get_add_bos(self._weights.vocabulary) and frame[0] != start
         return [start, *frame] if lacks_start else frame
 
-    def _renderings(self, slots: list[Message]) -> Iterator[str]:
+    def _renderings(self, slots: list[ChatMessage]) -> Iterator[str]:
         system, first, *rest = slots
         # Some templates refuse or drop a system message.
-        for messages in (slots, [Message(first.role, f"{system.content}\n\n{first.content}"), *rest]):
+        for messages in (slots, [ChatMessage(first.role, f"{system.content}\n\n{first.content}"), *rest]):
             with suppress(Exception):  # The template is a stranger's code.
                 if self._template:
                     yield self._template.render(

@@ -92,7 +92,7 @@ class Leanings:
     tools: dict[str, float] = field(default_factory=dict)
 
 
-class Transcript:
+class TokenTranscript:
     def __init__(self, speller: Speller, prompt: Prompt, leanings: Leanings | None = None) -> None:
         self._prompt = prompt
         self._leanings = leanings or Leanings()

@@ -39,7 +39,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Change:
+class EntryChange:
     """What passes between a box and the fleet's server."""
 
     user: str

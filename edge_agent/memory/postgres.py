@@ -9,7 +9,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from edge_agent.errors import EdgeAgentError
-from edge_agent.memory.entries import Change
+from edge_agent.memory.entries import EntryChange
 from edge_agent.memory.store import from_row, to_row
 
 Server = psycopg.Connection[tuple[Any, ...]]
@@ -49,7 +49,7 @@ class Pulled:
     """Names this database, so that a box can tell when it has been replaced."""
     latest: int
     reached: int
-    changes: list[Change]
+    changes: list[EntryChange]
 
 
 def connect(url: str) -> Server:
@@ -76,7 +76,7 @@ def _prepare(server: Server) -> None:
         raise EdgeAgentError(f"its memory has the newer format {version}: upgrade edge-agent")
 
 
-def push(server: Server, changes: Sequence[Change]) -> None:
+def push(server: Server, changes: Sequence[EntryChange]) -> None:
     """A removed entry leaves only its id, from which the other boxes learn to remove their copies."""
     rows = []
     for change in sorted(changes, key=lambda change: change.user):  # One locking order, so no deadlock.
@@ -90,7 +90,7 @@ def pull(server: Server, user: str, since: int) -> Pulled:
     ((epoch, latest),) = server.execute(_HEAD, (user,))
     rows = server.execute(_SINCE, (user, since, BATCH)).fetchall() if latest > since else []
     changes = [
-        Change(user, id, kind and from_row((id, kind, *fields, vector and array("f", vector).tobytes())))
+        EntryChange(user, id, kind and from_row((id, kind, *fields, vector and array("f", vector).tobytes())))
         for _, id, kind, *fields, vector in rows
     ]
     return Pulled(epoch, latest, rows[-1][0] if rows else latest, changes)

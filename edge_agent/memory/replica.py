@@ -14,13 +14,13 @@ from edge_agent.base import notices
 from edge_agent.base.fleet import Away, Link, locked
 from edge_agent.errors import EdgeAgentError
 from edge_agent.memory import postgres, store
-from edge_agent.memory.entries import Change
+from edge_agent.memory.entries import EntryChange
 from edge_agent.memory.store import Connection, FileStore
 
 _WAIT_S = 1.5
 Cursor = tuple[str, int]
 """The server's epoch, empty until first heard, and the last version applied."""
-_NO_FILE: tuple[dict[int, Change], Cursor, bool] = ({}, ("", 0), False)
+_NO_FILE: tuple[dict[int, EntryChange], Cursor, bool] = ({}, ("", 0), False)
 
 
 class Replica:
@@ -79,13 +79,13 @@ class Replica:
         return was_replaced or is_stranger or len(unsent) == postgres.BATCH or pulled.reached < pulled.latest
 
 
-def _outgoing(connection: Connection, user: str) -> tuple[dict[int, Change], Cursor, bool]:
+def _outgoing(connection: Connection, user: str) -> tuple[dict[int, EntryChange], Cursor, bool]:
     """The head of the queue, the user's cursor, and whether they have entries but no cursor yet."""
     queued = connection.execute(
         "SELECT number, user, id FROM unsent ORDER BY number LIMIT ?", (postgres.BATCH,)
     )
     unsent = {
-        number: Change(owner, id, next(iter(store.select(connection, owner, "AND id = ?", id)), None))
+        number: EntryChange(owner, id, next(iter(store.select(connection, owner, "AND id = ?", id)), None))
         for number, owner, id in queued.fetchall()
     }
     cursor = connection.execute("SELECT epoch, version FROM synced WHERE user = ?", (user,)).fetchone()

@@ -53,7 +53,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Mark:
+class Grade:
     case: Case
     wanted: tuple[Call, ...]
     """The case's calls as a tool would receive them: for a date argument, "tomorrow" is a date."""
@@ -128,7 +128,7 @@ def _typed(tool: Tool, args: Any) -> JsonObject:
     return {name: value for name, value in typed.items() if value != []}
 
 
-def evaluate(core: Core, cases: Sequence[Case], level: int) -> Iterator[Mark]:
+def evaluate(core: Core, cases: Sequence[Case], level: int) -> Iterator[Grade]:
     """Ask each case as a new user would. Read-only tools run; the others only pretend to."""
     toolbox = Toolbox(_harmless(core.toolbox.standing), _harmless(core.toolbox.owned))
     with tempfile.TemporaryDirectory() as folder:
@@ -143,17 +143,17 @@ def evaluate(core: Core, cases: Sequence[Case], level: int) -> Iterator[Mark]:
                 )
 
 
-def _read(core: Core, case: Case, level: int) -> Mark:
+def _read(core: Core, case: Case, level: int) -> Grade:
     """Each clause as a call, with its act and its copied words among the arguments."""
     assert case.line
     wanted, deadline = _clauses(case.text, case.line.parts), time.monotonic() + _PATIENCE_S
     if level >= RULES or not core.model.reads:
-        return Mark(case, wanted, (), "A lesson is scored on a model with a reader, at level 0 or 1.")
+        return Grade(case, wanted, (), "A lesson is scored on a model with a reader, at level 0 or 1.")
     try:
         clauses = model_clauses(core.model, core.toolbox, case.text, case.line.after, deadline)
     except (ModelUnavailable, HandDown) as error:
-        return Mark(case, wanted, (), str(error))
-    return Mark(case, wanted, _clauses(case.text, clauses))
+        return Grade(case, wanted, (), str(error))
+    return Grade(case, wanted, _clauses(case.text, clauses))
 
 
 def _clauses(text: str, clauses: Sequence[Clause | Part]) -> tuple[Call, ...]:
@@ -167,7 +167,7 @@ def _clauses(text: str, clauses: Sequence[Clause | Part]) -> tuple[Call, ...]:
     return tuple(call(clause) for clause in clauses if clause.role != "remark")
 
 
-def _mark(core: Core, case: Case, level: int, user: str) -> Mark:
+def _mark(core: Core, case: Case, level: int, user: str) -> Grade:
     now, deadline = datetime.now().astimezone(), time.monotonic() + _PATIENCE_S
     answer = core.answer(
         Request(case.text, now, user=user, level=level, use_cache=False, confirmed=True, deadline=deadline)
@@ -177,7 +177,7 @@ def _mark(core: Core, case: Case, level: int, user: str) -> Mark:
         for step in answer.steps
         if step.tool and step.error not in _NEVER_MADE and not step.thought.startswith(WITHIN)
     ]
-    return Mark(
+    return Grade(
         case,
         tuple(_as_received(call, core.toolbox, now) for call in case.calls),
         tuple(_as_received(call, core.toolbox, now) for call in made),

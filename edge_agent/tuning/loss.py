@@ -12,7 +12,7 @@ from edge_agent.language.clause import Stretch
 from edge_agent.llm.model import ToolSpec
 from edge_agent.llm.reader import labels
 from edge_agent.llm.reader.heads import TOKEN_TAGS, Match, Texts
-from edge_agent.llm.reader.pieces import Piece
+from edge_agent.llm.reader.pieces import WordPiece
 from edge_agent.llm.reader.reader import label_tokens
 from edge_agent.llm.reader.scores import Encoded, Scores
 from edge_agent.tuning.batches import Batch
@@ -31,7 +31,7 @@ _WITHOUT_ITS_TOOL = 0.2
 class _Target:
     line: Line
     part: Part
-    pieces: Sequence[Piece]
+    pieces: Sequence[WordPiece]
     rows: range
     request: range
 
@@ -86,14 +86,14 @@ def _words(tools: Sequence[ToolSpec], called: Sequence[ToolSpec]) -> Iterator[st
         yield from (text for _, text in labels.copied(tool).values())
 
 
-def _targets(line: Line, pieces: Sequence[Piece], span: range) -> Iterator[_Target]:
+def _targets(line: Line, pieces: Sequence[WordPiece], span: range) -> Iterator[_Target]:
     firsts = [sum(piece.end <= part.start for piece in pieces) for part in line.parts]
     for part, (first, stop) in zip(line.parts, pairwise([*firsts, len(pieces)]), strict=True):
         if first < stop:
             yield _Target(line, part, pieces[first:stop], span[first:stop], span)
 
 
-def _within(piece: Piece, stretches: Sequence[Stretch]) -> bool:
+def _within(piece: WordPiece, stretches: Sequence[Stretch]) -> bool:
     return any(2 * (min(piece.end, b) - max(piece.start, a)) >= piece.end - piece.start for a, b in stretches)
 
 

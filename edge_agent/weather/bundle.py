@@ -13,7 +13,7 @@ from edge_agent.weather.forecast import ATTRIBUTIONS, DAY, EARLIEST, HOUR, LATES
 from edge_agent.weather.normals import DAYS, Normals
 from edge_agent.weather.places import Place
 from edge_agent.weather.providers.reply import MALFORMED, BadReply, lower_keys, position, quoted
-from edge_agent.weather.store import Record, Store, checked_name
+from edge_agent.weather.store import Record, WeatherStore, checked_name
 
 FORMAT = "edge-agent weather bundle"
 VERSION = 1
@@ -25,7 +25,7 @@ class Bundle:
     saved: Mapping[str, Place]
 
     @classmethod
-    def of(cls, store: Store) -> "Bundle":
+    def of(cls, store: WeatherStore) -> "Bundle":
         """Everything but samples."""
         records = (Record(place, store.forecast(place), store.normals(place)) for place in store.places())
         real = [r for r in records if (r.forecast.newest.source != SAMPLE if r.forecast else r.normals)]

@@ -12,9 +12,9 @@ from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import clean
 from edge_agent.weather import providers
 from edge_agent.weather.forecast import DAY, HOUR
-from edge_agent.weather.ledger import Ledger
-from edge_agent.weather.providers.reply import BadReply, Reply
-from edge_agent.weather.providers.request import FetchError, Request
+from edge_agent.weather.ledger import ProviderLedger
+from edge_agent.weather.providers.reply import BadReply, ProviderReply
+from edge_agent.weather.providers.request import FetchError, ProviderRequest
 
 if TYPE_CHECKING:
     from edge_agent.weather.providers.http import Response
@@ -26,7 +26,7 @@ _SHORTEST_TRY_S = 0.05
 
 
 class Fetcher:
-    def __init__(self, ledger: Ledger, clock: Callable[[], float], secrets: list[str]) -> None:
+    def __init__(self, ledger: ProviderLedger, clock: Callable[[], float], secrets: list[str]) -> None:
         self._ledger = ledger
         self._clock = clock
         self._secrets = secrets
@@ -58,7 +58,7 @@ class Fetcher:
             raise
         self._ledger.forget(topic)
 
-    def fetch(self, request: Request, deadline: float, since: str | None = None) -> "Fetched":
+    def fetch(self, request: ProviderRequest, deadline: float, since: str | None = None) -> "Fetched":
         """`since` is the Last-Modified of the copy that is held."""
         from edge_agent.weather.providers.http import get
 
@@ -105,7 +105,7 @@ class Refused(FetchError):
 class Fetched:
     """A reply, or None if the copy that is held still stands, with what its headers say."""
 
-    def __init__(self, reply: Reply | None, response: "Response", now: float) -> None:
+    def __init__(self, reply: ProviderReply | None, response: "Response", now: float) -> None:
         self.reply = reply
         self.is_deprecated = response.status == 203
         modified = response.headers.get("last-modified", "")
@@ -116,7 +116,7 @@ class Fetched:
         self.at = int(served if abs(served - now) > HOUR else now)
 
 
-def _parse(body: bytes) -> Reply:
+def _parse(body: bytes) -> ProviderReply:
     text = decode(body, "the reply")
     if providers.is_xml(text):
         return providers.read_xml(text)[0]

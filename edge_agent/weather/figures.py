@@ -16,7 +16,7 @@ from edge_agent.weather.forecast import (
     HOUR,
     SAMPLE,
     Forecast,
-    Origin,
+    Provenance,
     Series,
 )
 from edge_agent.weather.summary import Span, Summary
@@ -78,7 +78,7 @@ class Evidence(NamedTuple):
     covered_s: int
     start: int
     end: int
-    origin: Origin
+    origin: Provenance
     """That of the last value, which for a day in progress is the latest fetch."""
 
 

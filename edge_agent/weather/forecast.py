@@ -61,7 +61,7 @@ ATTRIBUTIONS = {
 AIR_ATTRIBUTION = "air quality from the Copernicus Atmosphere Monitoring Service (CAMS)"
 
 
-class Origin(NamedTuple):
+class Provenance(NamedTuple):
     source: str
     """A key of ATTRIBUTIONS."""
     fetched_at: int
@@ -78,7 +78,7 @@ class Span(NamedTuple):
     start: int
     end: int
     value: float
-    origin: Origin
+    origin: Provenance
 
 
 class Series:
@@ -86,12 +86,12 @@ class Series:
 
     def __init__(self, spans: Iterable[Span] = ()) -> None:
         self.starts, self.ends, self.values = array("q"), array("q"), array("d")
-        self.origins: list[Origin] = []
+        self.origins: list[Provenance] = []
         for span in sorted(spans):
             if not self.ends or span.start >= self.ends[-1]:
                 self._extend(span.origin, span.start, span.end - span.start, [span.value])
 
-    def _extend(self, origin: Origin, start: int, step: int, values: list[float]) -> None:
+    def _extend(self, origin: Provenance, start: int, step: int, values: list[float]) -> None:
         stop = start + step * len(values)
         self.starts.extend(range(start, stop, step))
         self.ends.extend(range(start + step, stop + step, step))
@@ -114,7 +114,7 @@ class Series:
             return 0
         return sum(ends) - sum(starts) - max(0, start - starts[0]) - max(0, ends[-1] - end)
 
-    def to_runs(self, origins: dict[Origin, int]) -> list[list[Any]]:
+    def to_runs(self, origins: dict[Provenance, int]) -> list[list[Any]]:
         """[origin, start, step, values] for each stretch of even spans; `origins` is added to."""
         runs: list[list[Any]] = []
         continues = None
@@ -126,7 +126,7 @@ class Series:
         return runs
 
     @classmethod
-    def from_runs(cls, runs: list[list[Any]], origins: list[Origin]) -> "Series":
+    def from_runs(cls, runs: list[list[Any]], origins: list[Provenance]) -> "Series":
         series = cls()
         for origin, start, step, values in runs:
             if step <= 0 or start < (series.ends[-1] if series.ends else EARLIEST):
@@ -162,7 +162,7 @@ class Forecast:
         return max(series.ends[-1] for series in self._leading())
 
     @cached_property
-    def newest(self) -> Origin:
+    def newest(self) -> Provenance:
         """The latest fetch of the forecast proper, which air quality or the archive does not renew."""
         origins = {origin for series in self._leading() for origin in series.origins}
         return max(origins, key=lambda origin: (not origin.archive, origin.fetched_at))
@@ -173,14 +173,14 @@ class Forecast:
         return [series for name, series in tables if name.startswith("temp")] or self.all_series()
 
     def to_json(self) -> JsonObject:
-        origins: dict[Origin, int] = {}
+        origins: dict[Provenance, int] = {}
         hourly = {name: series.to_runs(origins) for name, series in self.hourly.items()}
         daily = {name: series.to_runs(origins) for name, series in self.daily.items()}
         return {"origins": [origin._asdict() for origin in origins], "hourly": hourly, "daily": daily}
 
     @classmethod
     def from_json(cls, data: JsonObject) -> "Forecast":
-        origins = [Origin(**origin) for origin in data["origins"]]
+        origins = [Provenance(**origin) for origin in data["origins"]]
         hourly, daily = (
             {
                 name: series

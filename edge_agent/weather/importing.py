@@ -10,10 +10,10 @@ from edge_agent.base.files import decode, parse_json, read_bytes
 from edge_agent.errors import EdgeAgentError
 from edge_agent.weather import providers
 from edge_agent.weather.bundle import Bundle
-from edge_agent.weather.forecast import DAY, Origin
+from edge_agent.weather.forecast import DAY, Provenance
 from edge_agent.weather.normals import Normals
 from edge_agent.weather.places import Found, Place
-from edge_agent.weather.providers.reply import FAR_KM, BadReply, Reply
+from edge_agent.weather.providers.reply import FAR_KM, BadReply, ProviderReply
 from edge_agent.weather.station import Station
 from edge_agent.weather.store import Record
 
@@ -77,7 +77,7 @@ def _part_for(bundle: Bundle, place: Place) -> Bundle:
     return Bundle([Record(place, nearest.forecast, nearest.normals)], {})
 
 
-def _place_of(reply: Reply, station: Station) -> Place:
+def _place_of(reply: ProviderReply, station: Station) -> Place:
     """A grid cell's nearest town is often a suburb, so places that the owner has named come first."""
     if reply.position is None:
         raise BadReply(f"{reply.source} replies like this one name no place; give it with --place")
@@ -92,7 +92,7 @@ def _place_of(reply: Reply, station: Station) -> Place:
     return town
 
 
-def _record(reply: Reply, place: Place, fetched_at: int | None, modified_at: float) -> Record:
+def _record(reply: ProviderReply, place: Place, fetched_at: int | None, modified_at: float) -> Record:
     reply.check_position(place)
     zone, (start, end) = ZoneInfo(place.timezone), reply.extent()
     is_history = end - start > _LONGEST_FORECAST_S
@@ -101,6 +101,6 @@ def _record(reply: Reply, place: Place, fetched_at: int | None, modified_at: flo
         # A file copied long after its download is not fresh for that, so its date counts only if it fits.
         fits = start - DAY <= modified_at <= min(end, time.time())
         fetched_at = reply.issued_at or (int(modified_at) if fits else end if is_history else start)
-    origin = Origin(reply.source, fetched_at, archive=is_history or fetched_at > end, guessed=is_guessed)
+    origin = Provenance(reply.source, fetched_at, archive=is_history or fetched_at > end, guessed=is_guessed)
     forecast = reply.forecast(origin, zone)
     return Record(place, forecast, Normals.of(forecast, zone) if is_history else None)

@@ -16,7 +16,7 @@ _MIGRATIONS = (("CREATE TABLE notes (topic TEXT PRIMARY KEY, at REAL NOT NULL, v
 _KEPT = 500
 
 
-class Ledger:
+class ProviderLedger:
     """On a full or read-only disk it remembers for as long as the process lives."""
 
     def __init__(self, folder: Path) -> None:

@@ -12,7 +12,7 @@ from edge_agent.weather.forecast import (
     SAMPLE,
     VARIABLES,
     Forecast,
-    Origin,
+    Provenance,
     Span,
     Table,
     day_bounds,
@@ -55,7 +55,7 @@ def dated_no_later_than(forecast: Forecast, moment: int) -> Forecast:
     return Forecast(hourly, daily)
 
 
-def _rank(origin: Origin) -> tuple[bool, int]:
+def _rank(origin: Provenance) -> tuple[bool, int]:
     return origin.archive, origin.fetched_at
 
 

@@ -6,15 +6,15 @@ from zoneinfo import ZoneInfo
 
 from edge_agent.errors import EdgeAgentError
 from edge_agent.weather.conditions import SKIES, Condition
-from edge_agent.weather.forecast import DAY, HOUR, SAMPLE, Forecast, Origin, day_bounds, day_of
+from edge_agent.weather.forecast import DAY, HOUR, SAMPLE, Forecast, Provenance, day_bounds, day_of
 from edge_agent.weather.places import Place
-from edge_agent.weather.providers.reply import Reply
-from edge_agent.weather.store import Record, Store
+from edge_agent.weather.providers.reply import ProviderReply
+from edge_agent.weather.store import Record, WeatherStore
 
 DAYS = 10
 
 
-def store_sample(store: Store, place: Place, now: int) -> Forecast:
+def store_sample(store: WeatherStore, place: Place, now: int) -> Forecast:
     if (held := store.forecast(place)) and held.newest.source != SAMPLE:
         raise EdgeAgentError(
             f"{place.label('en')} has real data from {held.newest.source}, which a sample must not replace. "
@@ -31,7 +31,7 @@ def generate(place: Place, now: int) -> Forecast:
     dice = random.Random(f"{place.key} {today}")
     summer = math.cos(2 * math.pi * (today.timetuple().tm_yday - 200) / 365)
     seasonal_c = 28 - 0.006 * place.lat**2 + 0.18 * place.lat * summer
-    reply, first = Reply(SAMPLE), day_bounds(day_of(now - DAY, zone), zone)[0]
+    reply, first = ProviderReply(SAMPLE), day_bounds(day_of(now - DAY, zone), zone)[0]
     for day in range(DAYS + 2):
         mean_c, cloud = seasonal_c + dice.uniform(-3, 3), dice.uniform(0, 100)
         wind_kmh, wind_from_deg, shower_at = dice.uniform(4, 24), dice.randrange(360), dice.randrange(6, 19)
@@ -58,4 +58,4 @@ def generate(place: Place, now: int) -> Forecast:
             falling: Condition = "light_snow" if temp_c < 0 else "light_rain"
             sky = SKIES[min(int(cloud // 25), len(SKIES) - 1)]
             reply.add_condition(reply.hourly, (start, start + HOUR), falling if is_wet else sky)
-    return reply.forecast(Origin(SAMPLE, now, guessed=True), zone)
+    return reply.forecast(Provenance(SAMPLE, now, guessed=True), zone)

@@ -10,7 +10,7 @@ from edge_agent.base.files import json_object, read_text
 from edge_agent.base.settings import Settings
 from edge_agent.errors import EdgeAgentError
 from edge_agent.weather.forecast import HOUR
-from edge_agent.weather.ledger import Ledger
+from edge_agent.weather.ledger import ProviderLedger
 from edge_agent.weather.options import WeatherSettings
 from edge_agent.weather.outlook import LOOKS_BACK_S, Outlook
 from edge_agent.weather.providers.reply import BadReply, moment, number, plausible
@@ -36,7 +36,9 @@ class Reading:
     outlook: Outlook | None = None
 
 
-def read(settings: Settings, options: WeatherSettings, ledger: Ledger, now: datetime) -> Reading | None:
+def read(
+    settings: Settings, options: WeatherSettings, ledger: ProviderLedger, now: datetime
+) -> Reading | None:
     """None, with a notice for the owner, if the sensor gives nothing usable."""
     if not options.sensor:
         return None
@@ -103,7 +105,7 @@ def _from_file(path: Path, now: datetime) -> Values:
     return values
 
 
-def _outlook(ledger: Ledger, pressure_hpa: float, now: float) -> Outlook | None:
+def _outlook(ledger: ProviderLedger, pressure_hpa: float, now: float) -> Outlook | None:
     _, noted = ledger.get("pressure") or (0, [])
     log = [(at, hpa) for at, hpa in noted if 0 <= now - at <= LOOKS_BACK_S + _LOG_SLACK_S]
     if not log or now - log[-1][0] >= _LOG_EVERY_S:

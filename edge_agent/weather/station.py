@@ -17,15 +17,15 @@ from edge_agent.base.settings import Settings
 from edge_agent.errors import EdgeAgentError
 from edge_agent.weather import figures
 from edge_agent.weather.forecast import DAY, HOUR, Forecast, day_of
-from edge_agent.weather.ledger import Ledger
+from edge_agent.weather.ledger import ProviderLedger
 from edge_agent.weather.options import WeatherSettings
 from edge_agent.weather.places import Found, Place, Places, Unknown
-from edge_agent.weather.store import SAME_TOWN_KM, Store
+from edge_agent.weather.store import SAME_TOWN_KM, WeatherStore
 from edge_agent.weather.summary import Gap, Summary
 
 if TYPE_CHECKING:
     from edge_agent.weather.sensor import Reading
-    from edge_agent.weather.sync import Outcome, Sync
+    from edge_agent.weather.sync import Sync, SyncOutcome
 
 RECENT_PLACES = 12
 RECENT_DAYS = 14
@@ -43,8 +43,8 @@ class Station:
         if key_file := self.options.qweather_key_file:
             self.options = replace(self.options, qweather_key_file=str(settings.resolve(key_file)))
         self.places = Places(settings.paths)
-        self.store = Store(settings.paths.data)
-        self._ledger = Ledger(settings.paths.data)
+        self.store = WeatherStore(settings.paths.data)
+        self._ledger = ProviderLedger(settings.paths.data)
         self._clock = clock
         self._home: tuple[str, Place | None] | None = None
         self._noted: dict[str, float] = {}
@@ -118,7 +118,7 @@ class Station:
 
         return terms_notice(self.options)
 
-    def sync(self, places: list[Place], insist: bool = False) -> Iterator[tuple[Place, "Outcome"]]:
+    def sync(self, places: list[Place], insist: bool = False) -> Iterator[tuple[Place, "SyncOutcome"]]:
         normals_left = _NORMALS_PER_SYNC
         for index, place in enumerate(places):
             # Insisting on a dead network again for every place would cost a timeout each.

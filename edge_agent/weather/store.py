@@ -44,7 +44,7 @@ class Record(NamedTuple):
     normals: Normals | None = None
 
 
-class Store:
+class WeatherStore:
     def __init__(self, folder: Path) -> None:
         self._database = Database(folder / FILE_NAME, _MIGRATIONS)
         self._folder = folder

@@ -14,15 +14,15 @@ from zoneinfo import ZoneInfo
 from edge_agent.base import notices
 from edge_agent.errors import EdgeAgentError
 from edge_agent.weather.fetcher import Fetched, Fetcher
-from edge_agent.weather.forecast import DAY, SAMPLE, Forecast, Origin, day_of
-from edge_agent.weather.ledger import Ledger
+from edge_agent.weather.forecast import DAY, SAMPLE, Forecast, Provenance, day_of
+from edge_agent.weather.ledger import ProviderLedger
 from edge_agent.weather.normals import YEARS, Normals
 from edge_agent.weather.options import ProviderName, WeatherSettings
 from edge_agent.weather.places import Place
 from edge_agent.weather.providers import PROVIDERS, open_meteo
 from edge_agent.weather.providers.reply import BadReply
-from edge_agent.weather.providers.request import FetchError, NotSetUp, Request
-from edge_agent.weather.store import Record, Store
+from edge_agent.weather.providers.request import FetchError, NotSetUp, ProviderRequest
+from edge_agent.weather.store import Record, WeatherStore
 from edge_agent.weather.summary import Gap
 
 SHORTEST_INTERVAL_S = 600
@@ -34,7 +34,7 @@ _AIR, _ARCHIVE = "open-meteo air", "open-meteo archive"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SyncOutcome:
     source: str | None = None
     """Who answered; None if nobody did, or nobody needed to."""
     gap: Gap | None = None
@@ -42,7 +42,7 @@ class Outcome:
 
 
 class _Choice(NamedTuple):
-    ready: list[tuple[ProviderName, list[Request]]]
+    ready: list[tuple[ProviderName, list[ProviderRequest]]]
     errors: dict[ProviderName, FetchError]
     """Why each of the others is not asked."""
     is_current: bool
@@ -51,7 +51,11 @@ class _Choice(NamedTuple):
 
 class Sync:
     def __init__(
-        self, options: WeatherSettings, store: Store, ledger: Ledger, clock: Callable[[], float]
+        self,
+        options: WeatherSettings,
+        store: WeatherStore,
+        ledger: ProviderLedger,
+        clock: Callable[[], float],
     ) -> None:
         self._options, self._store, self._ledger, self._clock = options, store, ledger, clock
         keys = [value for name, value in vars(options).items() if name.endswith("_key") and value]
@@ -71,17 +75,19 @@ class Sync:
         at, _ = self._ledger.get(f"fetched {place.key}") or (0, None)
         return not (at and 0 <= self._clock() - at < wanted_s)
 
-    def forecast(self, place: Place, timeout_s: float, insist: bool = False, retry: bool = False) -> Outcome:
+    def forecast(
+        self, place: Place, timeout_s: float, insist: bool = False, retry: bool = False
+    ) -> SyncOutcome:
         """Fetch the forecast if it is due. `insist` makes it due sooner; `retry` ends our own pauses."""
         if not self.is_due(place, insist):
-            return Outcome()
+            return SyncOutcome()
         ready, errors, is_current = self._ready(place, retry)
         if ready:
             with self._taking_turn(timeout_s, wait=insist or not self._store.forecast(place)) as deadline:
                 if deadline is None:
-                    return Outcome(gap="offline", faults=("another fetch is still under way",))
+                    return SyncOutcome(gap="offline", faults=("another fetch is still under way",))
                 if not self.is_due(place, insist):
-                    return Outcome()
+                    return SyncOutcome()
                 for index, (name, requests) in enumerate(ready, 1):
                     share = 1 if index == len(ready) else _FIRST_SHARE
                     until = time.monotonic() + share * (deadline - time.monotonic())
@@ -92,12 +98,14 @@ class Sync:
                         errors[name] = error
                     else:
                         self._air(place, deadline, answered=name)
-                        return Outcome(PROVIDERS[name].source, None, _faults(errors))
+                        return SyncOutcome(PROVIDERS[name].source, None, _faults(errors))
         if is_current:
-            return Outcome(faults=_faults(errors))
+            return SyncOutcome(faults=_faults(errors))
         gaps = {error.gap for error in errors.values()}
         telling: tuple[Gap, ...] = ("clock", "provider_error", "offline")
-        return Outcome(None, next((gap for gap in telling if gap in gaps), "never_fetched"), _faults(errors))
+        return SyncOutcome(
+            None, next((gap for gap in telling if gap in gaps), "never_fetched"), _faults(errors)
+        )
 
     def history(self, place: Place, first: date, last: date, timeout_s: float) -> None:
         zone = ZoneInfo(place.timezone)
@@ -122,7 +130,7 @@ class Sync:
         return f"{name} {self._setup}"
 
     def _ready(self, place: Place, retry: bool) -> _Choice:
-        ready: list[tuple[ProviderName, list[Request]]] = []
+        ready: list[tuple[ProviderName, list[ProviderRequest]]] = []
         errors: dict[ProviderName, FetchError] = {}
         for name in dict.fromkeys(self._options.providers):
             at, rest_s = self._ledger.get(f"rest {name} {place.key}") or (0, 0)
@@ -158,7 +166,9 @@ class Sync:
         finally:
             self._turn.release()
 
-    def _pull(self, name: ProviderName, place: Place, requests: list[Request], deadline: float) -> None:
+    def _pull(
+        self, name: ProviderName, place: Place, requests: list[ProviderRequest], deadline: float
+    ) -> None:
         topic, source, held = f"fetched {place.key}", PROVIDERS[name].source, self._store.forecast(place)
         _, last = self._ledger.get(topic) or (0, {})
         is_held = len(requests) == 1 and held and held.newest.source == last.get("source") == source
@@ -213,7 +223,7 @@ def _forecast_of(fetched: Fetched, place: Place, archive: bool = False) -> Forec
         return Forecast()
     try:
         reply.check_position(place)
-        return reply.forecast(Origin(reply.source, fetched.at, archive), ZoneInfo(place.timezone))
+        return reply.forecast(Provenance(reply.source, fetched.at, archive), ZoneInfo(place.timezone))
     except BadReply as error:
         raise FetchError("provider_error", f"its reply cannot be used: {error}") from None
 

@@ -9,7 +9,7 @@ import pytest
 
 from edge_agent.base.paths import Paths
 from edge_agent.cli.checks import examine
-from edge_agent.llm.catalogue import Entry, catalogue
+from edge_agent.llm.catalogue import CatalogueEntry, catalogue
 from edge_agent.llm.seal import seal
 
 
@@ -76,7 +76,7 @@ def test_the_providers_terms_are_pointed_out(aarhus, found, at, configure):
 def test_a_reader_that_is_missing_or_damaged_is_found(found, tmp_path, monkeypatch):
     pytest.importorskip("llama_cpp")
     monkeypatch.setenv("EDGE_AGENT_MODELS", str(tmp_path))
-    monkeypatch.setitem(catalogue(), "second", Entry("second", "", "owner/encoder", is_encoder=True))
+    monkeypatch.setitem(catalogue(), "second", CatalogueEntry("second", "", "owner/encoder", is_encoder=True))
     monkeypatch.setitem(catalogue(), "default", replace(catalogue()["default"], companions=["second"]))
     decoder, reader = (part.built_path(Paths.from_environment()) for part in catalogue()["default"].parts)
     assert found("model").count("No model is built") == 1

@@ -1,7 +1,7 @@
 from edge_agent.language.text import clean
 from edge_agent.llm.model import Prompt
 from edge_agent.llm.spelling import Speller
-from edge_agent.llm.transcript import Reply, Transcript
+from edge_agent.llm.transcript import Reply, TokenTranscript
 from training.decoder.curriculum import curriculum
 from training.decoder.packing import Lesson, script_of
 from training.decoder.toolkits import load_kits
@@ -30,7 +30,7 @@ def test_a_model_that_learnt_its_lessons_would_decode_their_calls():
     for ask in asks:
         prompt = Prompt(clean(ask.text), (ask.tool,))
         if taught := script_of(BYTES, Lesson(prompt, Reply((ask.call,)))):
-            right += Transcript(BYTES, prompt).reply(Replay(taught[1])).calls == (ask.call,)
+            right += TokenTranscript(BYTES, prompt).reply(Replay(taught[1])).calls == (ask.call,)
     # The rest have a value that is not in the request's own words, such as "15 grand".
     assert right > 0.93 * len(asks)
 

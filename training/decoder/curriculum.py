@@ -15,7 +15,7 @@ from edge_agent.llm.transcript import Reply
 from edge_agent.types import Call
 from training.decoder import corpora, questions, toolkits
 from training.decoder.example import Example
-from training.decoder.packing import Lesson, Pack, packed
+from training.decoder.packing import Lesson, PackedRow, packed
 
 T = TypeVar("T")
 
@@ -67,7 +67,7 @@ BUILT_IN: tuple[ToolSpec, ...] = (
 
 def curriculum(
     speller: Speller, tokens: int, seed: int, public: Path | None = None, mix: Mix = TOOLS
-) -> list[Pack]:
+) -> list[PackedRow]:
     """About `tokens` of shuffled packs. `public` holds questions/train/ and tool-calls/train/."""
     rng = random.Random(seed)
     every_kit = toolkits.load_kits()
@@ -86,7 +86,7 @@ def curriculum(
         streams["public_questions"] = _beside_built_ins(_public_questions(public, rng), owner_kits, rng)
         streams["public_tool_calls"] = _public_tool_calls(public, rng)
     shares: dict[str, float] = {name: getattr(mix, name) for name in streams}
-    packs: list[Pack] = []
+    packs: list[PackedRow] = []
     for name, lessons in streams.items():
         budget = tokens * shares[name] / sum(shares.values())
         for pack in packed(speller, mixed_levels(lessons, rng), max_lesson_tokens=260):
@@ -98,7 +98,7 @@ def curriculum(
     return packs
 
 
-def _as_on_a_box(kits: list[toolkits.Kit], rng: random.Random) -> Iterator[Lesson]:
+def _as_on_a_box(kits: list[toolkits.Toolkit], rng: random.Random) -> Iterator[Lesson]:
     """An owner's tools after the built-in ones, in and out of context."""
     for kit in _cycled(kits, rng):
         lessons = list(toolkits.contextual_lessons(kit, rng, 4))
@@ -131,7 +131,7 @@ def _cleaned(value: object) -> object:
 
 
 def _beside_built_ins(
-    examples: Iterator[Example], kits: list[toolkits.Kit], rng: random.Random
+    examples: Iterator[Example], kits: list[toolkits.Toolkit], rng: random.Random
 ) -> Iterator[Lesson]:
     """Offer the built-in tools, now and then with an owner's tools and requests for them."""
     while True:

@@ -16,7 +16,7 @@ from torch.nn import functional
 from edge_agent.base.files import publish
 from edge_agent.llm.convert import FUSED
 from edge_agent.llm.transcript import LAYOUT_VERSION
-from training.decoder.packing import Pack
+from training.decoder.packing import PackedRow
 
 RANK = 20
 SCALE = 2.0
@@ -78,7 +78,7 @@ class Network(nn.Module):
         head_size = config["hidden_size"] // heads[0]
         self.frequencies = config["rope_theta"] ** -(torch.arange(0, head_size, 2) / head_size)
 
-    def forward(self, pack: Pack) -> Tensor:
+    def forward(self, pack: PackedRow) -> Tensor:
         """The summed loss of the pack's choices, each among its allowed tokens only."""
         angles = torch.tensor(pack.positions)[:, None, None] * self.frequencies
         cos, sin = torch.cat([angles.cos()] * 2, -1), torch.cat([-angles.sin(), angles.sin()], -1)

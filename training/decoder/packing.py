@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from edge_agent.llm.model import Prompt
 from edge_agent.llm.spelling import Speller, Tokens
-from edge_agent.llm.transcript import Reply, Script, Transcript, Unreachable
+from edge_agent.llm.transcript import Reply, Script, TokenTranscript, Unreachable
 
 PACK_TOKENS = 400
 """Attention grows with the square of this, while the shared tool list is paid for once a pack."""
@@ -25,7 +25,7 @@ class Choice(NamedTuple):
 
 
 @dataclass
-class Pack:
+class PackedRow:
     prefix: Tokens
     tokens: list[int] = field(default_factory=list)
     positions: list[int] = field(default_factory=list)
@@ -51,7 +51,7 @@ class Pack:
 
 def script_of(speller: Speller, lesson: Lesson) -> tuple[Tokens, Script] | None:
     """The lesson's prefix and tokens, or None if a value in it is not in the request."""
-    transcript = Transcript(speller, lesson.prompt)
+    transcript = TokenTranscript(speller, lesson.prompt)
     script = Script(list(transcript.request()))
     try:
         transcript.reply(script, lesson.reply)
@@ -60,7 +60,7 @@ def script_of(speller: Speller, lesson: Lesson) -> tuple[Tokens, Script] | None:
     return transcript.prefix(), script
 
 
-def packed(speller: Speller, lessons: Iterable[Lesson], max_lesson_tokens: int = 1024) -> Iterator[Pack]:
+def packed(speller: Speller, lessons: Iterable[Lesson], max_lesson_tokens: int = 1024) -> Iterator[PackedRow]:
     """Pack neighbouring lessons that have the same tools."""
     pack = None
     for prefix, script in filter(None, (script_of(speller, lesson) for lesson in lessons)):
@@ -69,7 +69,7 @@ def packed(speller: Speller, lessons: Iterable[Lesson], max_lesson_tokens: int =
         if pack and (pack.prefix != prefix or len(pack.tokens) + len(script.tokens) // 2 > PACK_TOKENS):
             yield pack
             pack = None
-        pack = pack or Pack(prefix)
+        pack = pack or PackedRow(prefix)
         pack.add(script)
     if pack:
         yield pack

@@ -60,14 +60,14 @@ class Ask:
 
 
 @dataclass(frozen=True)
-class Kit:
+class Toolkit:
     subject: str
     tools: tuple[ToolSpec, ...]
     asks: tuple[Ask, ...]
     unfit: tuple[str, ...]
 
 
-def load_kits() -> list[Kit]:
+def load_kits() -> list[Toolkit]:
     kits = []
     for path in sorted(FOLDER.glob("*.toml")):
         for kit in read_toml(path)["kit"]:
@@ -75,7 +75,7 @@ def load_kits() -> list[Kit]:
             asks = [
                 Ask(spec, ask) for spec, tool in zip(tools, kit["tool"], strict=True) for ask in tool["asks"]
             ]
-            kits.append(Kit(path.stem, tuple(tools), tuple(asks), tuple(kit["unfit"])))
+            kits.append(Toolkit(path.stem, tuple(tools), tuple(asks), tuple(kit["unfit"])))
     return kits
 
 
@@ -105,7 +105,7 @@ def _typed(schema: JsonObject, written: str) -> Any:
     return written
 
 
-def direct_lessons(kit: Kit, rng: random.Random) -> Iterator[Lesson]:
+def direct_lessons(kit: Toolkit, rng: random.Random) -> Iterator[Lesson]:
     """Every request once, in groups that are offered the same few tools, among which one may not fit."""
     tools = rng.sample(kit.tools, len(kit.tools))
     alone = rng.randrange(len(tools))
@@ -121,7 +121,7 @@ def direct_lessons(kit: Kit, rng: random.Random) -> Iterator[Lesson]:
             yield Lesson(Prompt(text, group), Reply())
 
 
-def contextual_lessons(kit: Kit, rng: random.Random, count: int) -> Iterator[Lesson]:
+def contextual_lessons(kit: Toolkit, rng: random.Random, count: int) -> Iterator[Lesson]:
     """Requests that lean on a result, a memory or the turn before, or that need two calls."""
     tools = tuple(rng.sample(kit.tools, len(kit.tools)))
     for _ in range(count):

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from edge_agent.base.files import publish
 from training.decoder.network import Network
-from training.decoder.packing import Pack
+from training.decoder.packing import PackedRow
 
 PACKS_PER_STEP = 4
 _WARM_UP_STEPS = 12
@@ -20,7 +20,7 @@ _CHECKPOINT_STEPS = 20
 
 def train(
     base: Path,
-    packs: Sequence[Pack],
+    packs: Sequence[PackedRow],
     target: Path,
     tools: Sequence[str],
     *,
@@ -42,7 +42,7 @@ def train(
     checkpoint = target.with_suffix(f".{fingerprint}.checkpoint")
     first = _resume(checkpoint, network, optimizer)
 
-    def gradients(pack: Pack) -> tuple[float, Sequence[Tensor]]:
+    def gradients(pack: PackedRow) -> tuple[float, Sequence[Tensor]]:
         loss = network(pack)
         return loss.item(), torch.autograd.grad(loss, parameters)
 

@@ -27,7 +27,7 @@ class Symbol(NamedTuple):
     optional: bool
 
 
-class Rule(NamedTuple):
+class Production(NamedTuple):
     kind: str
     build: Callable[..., Any]
     rest: tuple[Symbol, ...]  # what follows the symbol under which the rule is filed
@@ -41,7 +41,7 @@ class Grammar:
 
     def __init__(self, worded: Mapping[str, Sequence[str]]) -> None:
         self._worded = worded
-        self._rules: dict[str, list[Rule]] = defaultdict(list)
+        self._rules: dict[str, list[Production]] = defaultdict(list)
 
     def add(self, kind: str, build: Callable[..., Any], *patterns: str, worded: str = "") -> None:
         """`build` gets the values of the matched nodes that have one, and returns None to refuse them.
@@ -51,7 +51,7 @@ class Grammar:
         for pattern in (*patterns, *(self._worded[worded] if worded else ())):
             symbols = tuple(map(_symbol, pattern.split()))
             for index, symbol in enumerate(symbols):
-                rule = Rule(kind, build, symbols[index + 1 :])
+                rule = Production(kind, build, symbols[index + 1 :])
                 for first in symbol.kinds:
                     self._rules[first].append(rule)
                 if not symbol.optional:

@@ -99,7 +99,7 @@ def _parts(g: Grammar) -> None:
     g.add("DAY_PART", flipped(_open_part), "OPEN_HOURS|PART DAY_PART")
 
 
-def _shifted(length: days.Length, clock: hours.Hours) -> hours.Hours | None:
+def _shifted(length: days.CalendarLength, clock: hours.Hours) -> hours.Hours | None:
     return None if length.days or length.months else hours.shifted(length.seconds / 3600, clock)
 
 

@@ -4,18 +4,18 @@ from functools import partial
 
 from edge_agent.language.times import days, holidays
 from edge_agent.language.times.chart import Grammar, flipped, same
-from edge_agent.language.times.days import Length
+from edge_agent.language.times.days import CalendarLength
 from edge_agent.language.times.period import DAY
 
 UNITS = {
-    "second": Length(seconds=1),
-    "minute": Length(seconds=60),
-    "hour": Length(seconds=3600),
-    "day": Length(days=1),
-    "week": Length(days=7),
-    "fortnight": Length(days=14),
-    "month": Length(months=1),
-    "year": Length(months=12),
+    "second": CalendarLength(seconds=1),
+    "minute": CalendarLength(seconds=60),
+    "hour": CalendarLength(seconds=3600),
+    "day": CalendarLength(days=1),
+    "week": CalendarLength(days=7),
+    "fortnight": CalendarLength(days=14),
+    "month": CalendarLength(months=1),
+    "year": CalendarLength(months=12),
 }
 
 
@@ -40,7 +40,7 @@ def _lengths(g: Grammar) -> None:
     g.add("LENGTH", lambda count: UNITS["hour"] * count, worded="hours")
     g.add("LENGTH", lambda count: UNITS["hour"] * (count + 0.5), worded="hours_and_a_half")
     g.add("LENGTH", lambda count: UNITS["minute"] * (count + 0.5), worded="minutes_and_a_half")
-    g.add("LENGTH", lambda n, seconds: Length(seconds=60 * n + seconds), worded="minutes_and_seconds")
+    g.add("LENGTH", lambda n, seconds: CalendarLength(seconds=60 * n + seconds), worded="minutes_and_seconds")
     g.add("LENGTH", _and_minutes, "COUNT UNIT SPELT", worded="hours_and_minutes")
     g.add("LENGTH", lambda unit, minutes: _and_minutes(1, unit, minutes), worded="one_hour_and_minutes")
     g.add(
@@ -56,12 +56,14 @@ def _lengths(g: Grammar) -> None:
     g.add("DAY_COUNT", lambda count: UNITS["day"] * count, worded="day_count")
 
 
-def _and_minutes(count: float, unit: str, minutes: int) -> Length | None:
+def _and_minutes(count: float, unit: str, minutes: int) -> CalendarLength | None:
     """One hour thirty."""
-    return Length(seconds=3600 * count + 60 * minutes) if unit == "hour" and 5 <= minutes < 60 else None
+    return (
+        CalendarLength(seconds=3600 * count + 60 * minutes) if unit == "hour" and 5 <= minutes < 60 else None
+    )
 
 
-def _sum(larger: Length, smaller: Length) -> Length | None:
+def _sum(larger: CalendarLength, smaller: CalendarLength) -> CalendarLength | None:
     sizes = [(length.months, length.days, length.seconds) for length in (larger, smaller)]
     return larger + smaller if sizes[0] > sizes[1] else None
 
@@ -106,7 +108,7 @@ def _days(g: Grammar) -> None:
     g.add("AHEAD", lambda length: length * -1, worded="ago")
 
 
-def _weekday_ahead(weekday: days.Days, length: Length) -> days.Days | None:
+def _weekday_ahead(weekday: days.Days, length: CalendarLength) -> days.Days | None:
     """Monday in two weeks."""
     is_weeks = length.days % 7 == 0 and not length.months and not length.seconds
     return days.in_week(int(length.days // 7), weekday) if is_weeks else None

@@ -14,7 +14,7 @@ SOUTHERN = frozenset(
 )
 
 
-class Context(NamedTuple):
+class Vantage(NamedTuple):
     now: datetime
     since: datetime  # where "Friday" or "5pm" is looked for: now, or the start of an enclosing period
     country: str
@@ -27,28 +27,30 @@ class Context(NamedTuple):
     def today(self) -> date:
         return self.now.date()
 
-    def onward_from(self, day: date) -> "Context":
+    def onward_from(self, day: date) -> "Vantage":
         return self._replace(since=at(day, 0, self.now.tzinfo), past=False)
 
-    def back_from(self, day: date) -> "Context":
+    def back_from(self, day: date) -> "Vantage":
         return self._replace(since=at(day, 0, self.now.tzinfo), past=True)
 
 
 Span = tuple[date, date]
-Days = Callable[[Context], Span]  # raises ValueError where there is no such day
+Days = Callable[[Vantage], Span]  # raises ValueError where there is no such day
 
 
 @dataclass(frozen=True)
-class Length:
+class CalendarLength:
     months: float = 0
     days: float = 0
     seconds: float = 0
 
-    def __add__(self, other: "Length") -> "Length":
-        return Length(self.months + other.months, self.days + other.days, self.seconds + other.seconds)
+    def __add__(self, other: "CalendarLength") -> "CalendarLength":
+        return CalendarLength(
+            self.months + other.months, self.days + other.days, self.seconds + other.seconds
+        )
 
-    def __mul__(self, count: float) -> "Length":
-        return Length(self.months * count, self.days * count, self.seconds * count)
+    def __mul__(self, count: float) -> "CalendarLength":
+        return CalendarLength(self.months * count, self.days * count, self.seconds * count)
 
     @property
     def duration(self) -> timedelta:
@@ -78,7 +80,7 @@ def monday_of(day: date) -> date:
     return day - day.weekday() * DAY
 
 
-def nearest(context: Context, occurrence: Callable[[int], Span], steps: Iterable[int]) -> Span:
+def nearest(context: Vantage, occurrence: Callable[[int], Span], steps: Iterable[int]) -> Span:
     """The first occurrence that is not over; or, looking back, the last one that has begun."""
     for step in steps:
         try:
@@ -98,7 +100,7 @@ def yearly(in_year: Callable[[int], Span]) -> Days:
 class FromToday:
     offset: int
 
-    def __call__(self, c: Context) -> Span:
+    def __call__(self, c: Vantage) -> Span:
         return one(c.today + self.offset * DAY)
 
 
@@ -111,7 +113,7 @@ def from_anchor(offset: int, otherwise: int | None = None) -> Days:
 def beside_anchor(step: int, days: Days) -> Days:
     """The Monday after, the weekend before."""
 
-    def find(c: Context) -> Span:
+    def find(c: Vantage) -> Span:
         day = from_anchor(step)(c)[0]
         return days(c.onward_from(day) if step > 0 else c.back_from(day))
 
@@ -122,7 +124,7 @@ def beside_anchor(step: int, days: Days) -> Days:
 class Weekday:
     index: int
 
-    def __call__(self, c: Context) -> Span:
+    def __call__(self, c: Vantage) -> Span:
         return nearest(c, lambda n: one(monday_of(c.since.date()) + (7 * n + self.index) * DAY), (0, 1))
 
 
@@ -136,7 +138,7 @@ def weekdays(first: int, last: int) -> Days:
 def unless_nearly_over(days: Days) -> Days:
     """On Sunday evening, "this weekend" is the one to come."""
 
-    def find(c: Context) -> Span:
+    def find(c: Vantage) -> Span:
         is_last_evening = not c.past and days(c)[1] == c.today and c.now.hour >= 18
         return days(c.onward_from(c.today + DAY) if is_last_evening else c)
 
@@ -147,7 +149,7 @@ def unless_nearly_over(days: Days) -> Days:
 class DayOfMonth:
     day: int
 
-    def __call__(self, c: Context) -> Span:
+    def __call__(self, c: Vantage) -> Span:
         year, month = c.since.year, c.since.month
         return nearest(c, lambda n: one(month_span(year, month + n)[0].replace(day=self.day)), range(3))
 
@@ -167,7 +169,7 @@ def named_month(month: int) -> Days:
 def season(northern_start: int) -> Days:
     """Meteorological seasons: three whole months."""
 
-    def find(c: Context) -> Span:
+    def find(c: Vantage) -> Span:
         start = (northern_start + 5) % 12 + 1 if c.country in SOUTHERN else northern_start
         return yearly(lambda year: month_span(year, start, 3))(c)
 
@@ -181,7 +183,7 @@ def numeric_date(a: str, b: str, c: str = "") -> Days | None:
     if len(a) > 2 or len(b) > 2 or len(c) not in (0, 2, 4):
         return None
 
-    def find(context: Context) -> Span:
+    def find(context: Vantage) -> Span:
         orders = [(int(a), int(b)), (int(b), int(a))]
         found = []
         for month, day in orders if context.country in MONTH_FIRST else reversed(orders):
@@ -224,7 +226,7 @@ def in_short_year(number: int, inner: Days) -> Days | None:
 def within(outer: Days, inner: Days) -> Days:
     """Friday of next week, the 5th of next month, Easter 2027."""
 
-    def find(c: Context) -> Span:
+    def find(c: Vantage) -> Span:
         first, last = outer(c)
         found = inner(c.onward_from(first))
         if found[0] < first and (last - first).days >= 364:  # a year's winter is the one that begins in it
@@ -239,7 +241,7 @@ def within(outer: Days, inner: Days) -> Days:
 def confirmed(named_weekday: Days, day: Days) -> Days:
     """Monday 20 July: the weekday says whether the coming or the last such date is meant."""
 
-    def find(c: Context) -> Span:
+    def find(c: Vantage) -> Span:
         for context in (c, c._replace(past=not c.past)):
             if (found := day(context))[0].weekday() == named_weekday(c)[0].weekday():
                 return found
@@ -255,7 +257,7 @@ def in_week(shift: int, inner: Days) -> Days:
 def shifted(shift: int, recurring: Days) -> Days:
     """This, next or last winter: next and last leave out the one that we are in."""
 
-    def find(c: Context) -> Span:
+    def find(c: Vantage) -> Span:
         if shift == 0:
             return recurring(c)
         first, last = recurring(c.onward_from(c.today) if shift > 0 else c.back_from(c.today))
@@ -269,7 +271,7 @@ def shifted(shift: int, recurring: Days) -> Days:
 def nth(number: int, inner: Days, outer: Days) -> Days:
     """The first Monday or the last weekend of a month; -1 is the last."""
 
-    def find(c: Context) -> Span:
+    def find(c: Vantage) -> Span:
         first, last = outer(c)
         if number < 0:
             return inner(c.back_from(last))
@@ -285,7 +287,7 @@ def nth(number: int, inner: Days, outer: Days) -> Days:
 def nth_stretch(number: int, days: int, outer: Days) -> Days:
     """The second week or the last day of a month or year."""
 
-    def find(c: Context) -> Span:
+    def find(c: Vantage) -> Span:
         first, last = outer(c)
         start = last - (days - 1) * DAY if number < 0 else first + (number - 1) * days * DAY
         if not first <= start <= last:
@@ -298,7 +300,7 @@ def nth_stretch(number: int, days: int, outer: Days) -> Days:
 def third(which: int, outer: Days) -> Days:
     """The start (0), middle (1) or end (2) of a week, month, season or year."""
 
-    def find(c: Context) -> Span:
+    def find(c: Vantage) -> Span:
         first, last = outer(c)
         count = (last - first).days + 1
         if count > 31:
@@ -311,7 +313,7 @@ def third(which: int, outer: Days) -> Days:
 
 
 def half(which: int, outer: Days) -> Days:
-    def find(c: Context) -> Span:
+    def find(c: Vantage) -> Span:
         first, last = outer(c)
         middle = date(first.year, 7, 1) if (last - first).days >= 364 else first + (last - first + DAY) // 2
         return (middle, last) if which else (first, middle - DAY)
@@ -322,7 +324,7 @@ def half(which: int, outer: Days) -> Days:
 def remaining(days: Days) -> Days:
     """Of a period that has begun, what is still to come; in the past tense, what has been."""
 
-    def find(c: Context) -> Span:
+    def find(c: Vantage) -> Span:
         first, last = days(c)
         if first <= c.today <= last:
             return (first, c.today) if c.past else (c.today, last)
@@ -331,8 +333,8 @@ def remaining(days: Days) -> Days:
     return find
 
 
-def moved(length: Length, days: Days) -> Days | None:
-    def find(c: Context) -> Span:
+def moved(length: CalendarLength, days: Days) -> Days | None:
+    def find(c: Vantage) -> Span:
         first, last = days(c)
         return one(length.after(last if length.days + length.months > 0 else first))
 
@@ -354,7 +356,7 @@ def weekend_of(day: date) -> Span:
 
 
 def through(start: Days, end: Days) -> Days:
-    def find(c: Context) -> Span:
+    def find(c: Vantage) -> Span:
         first = start(c)[0]
         return first, end(c.onward_from(first))[1]
 

@@ -16,7 +16,7 @@ from edge_agent.language.times import days, holidays, hours, meanings
 from edge_agent.language.times.chart import Grammar, flipped, same
 from edge_agent.language.times.clock_rules import add_clock_rules, at_clock
 from edge_agent.language.times.date_rules import UNITS, add_date_rules
-from edge_agent.language.times.meanings import AtHours, Away, Until, Whole
+from edge_agent.language.times.meanings import AtHours, FromNow, Until, Whole
 from edge_agent.language.times.repeats import add_repeat_rules
 
 Purpose = Literal["questions", "periods", "requests", "values"]
@@ -68,7 +68,7 @@ def _times(g: Grammar) -> None:
     )
     g.add("POINT", _in_zone, "TIME_ZONE POINT")
     g.add("POINT", flipped(_in_zone), "POINT TIME_ZONE")
-    g.add("POINT", Away, worded="at_length_ahead")
+    g.add("POINT", FromNow, worded="at_length_ahead")
     g.add("POINT", Whole, "DAYS")
     g.add("POINT", meanings.undated, "HOURS")
     g.add("POINT", lambda day_part: meanings.relative_part(*day_part), "DAY_PART")
@@ -107,7 +107,7 @@ def _times(g: Grammar) -> None:
     g.add("POINT", lambda day: AtHours(day, hours.part("12-24")), worded="later_on_day")
     g.add("TIME", lambda period: meanings.since(Whole(period)), worded="earlier_in_period")
     g.add("POINT", meanings.same_time, worded="same_time")
-    g.add("POINT", lambda shift, unit: Away(UNITS[unit] * shift), "SAME_TIME SHIFT UNIT")
+    g.add("POINT", lambda shift, unit: FromNow(UNITS[unit] * shift), "SAME_TIME SHIFT UNIT")
     g.add("POINT", same, worded="around_point")
     g.add("POINT", _night_into, worded="night_into")
     g.add("TIME", meanings.earlier_today, "EARLIER")

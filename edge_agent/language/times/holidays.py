@@ -8,7 +8,7 @@ number adds days.
 from datetime import date
 from functools import lru_cache
 
-from edge_agent.language.times.days import Context, Days, Span, nearest, one, yearly
+from edge_agent.language.times.days import Days, Span, Vantage, nearest, one, yearly
 from edge_agent.language.times.period import DAY
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -48,7 +48,7 @@ def lunar_day_of_month(day: int) -> Days:
             raise ValueError("no such lunar day")
         return one(first + (day - 1) * DAY)
 
-    def find(c: Context) -> Span:
+    def find(c: Vantage) -> Span:
         months = [span for step in (-1, 0, 1) for span in _lunar_months(c.since.year + step).values()]
         current = next(index for index, (_, last) in enumerate(months) if last >= c.since.date())
         return nearest(c, lambda step: find_in(months, current + step), range(5))

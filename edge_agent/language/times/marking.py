@@ -7,12 +7,12 @@ from datetime import datetime, time, timedelta
 from edge_agent.language.marks import Duration, Mark, Moment, Recurrence
 from edge_agent.language.spans import Cover
 from edge_agent.language.times.chart import Node
-from edge_agent.language.times.days import Context, Length
+from edge_agent.language.times.days import CalendarLength, Vantage
 from edge_agent.language.times.finding import Parsed
 from edge_agent.language.times.hours import Hours
-from edge_agent.language.times.meanings import AtHours, Away, Meaning, RestOf, Until, is_clock
+from edge_agent.language.times.meanings import AtHours, FromNow, Meaning, RestOf, Until, is_clock
 from edge_agent.language.times.period import DAY, at
-from edge_agent.language.times.repeats import Repeat
+from edge_agent.language.times.repeats import Repetition
 
 _KINDS = ("UNMARKED", "REPEAT", "DURATION", "TIME", "RANGE", "UNREAD")
 _LOOSE_KINDS = (*_KINDS, "LAST_RESORT")
@@ -52,7 +52,7 @@ class TimeMarker:
             for part in node.parts:
                 yield from self.open_numbers(part)
 
-    def marks(self, node: Node, context: Context) -> list[Mark]:
+    def marks(self, node: Node, context: Vantage) -> list[Mark]:
         """None for "now". What is a time but names none, as "30 February" does, is a cue to ask about."""
         with suppress(ValueError, OverflowError):
             if node.kind != "UNREAD":
@@ -63,11 +63,11 @@ class TimeMarker:
         words = self._text[mark.start : mark.end]
         return Mark(mark.end - len(words.lstrip()), mark.start + len(words.rstrip()), mark.value)
 
-    def _marks(self, node: Node, context: Context) -> Iterator[Mark]:
+    def _marks(self, node: Node, context: Vantage) -> Iterator[Mark]:
         start, end = self.span(node)
-        if isinstance(node.value, Length):
+        if isinstance(node.value, CalendarLength):
             yield Mark(start, end, Duration(node.value.duration))
-        elif isinstance(node.value, Repeat):
+        elif isinstance(node.value, Repetition):
             yield from self._repeat_marks(node, node.value, context)
         elif isinstance(node.value, Until):
             yield Mark(start, end, _lasting(context.now, _end_of(node.value, context)))
@@ -79,7 +79,7 @@ class TimeMarker:
         else:
             yield Mark(start, end, _moment(node.value, context))
 
-    def _range_marks(self, node: Node, joint: Node, context: Context) -> Iterator[Mark]:
+    def _range_marks(self, node: Node, joint: Node, context: Vantage) -> Iterator[Mark]:
         """From 6 to 8 is a moment, and then a duration or another moment."""
         (start, end), (joint_start, joint_end) = self.span(node), self.span(joint)
         period = node.value(context._replace(clock_length=_MINUTE))
@@ -95,7 +95,7 @@ class TimeMarker:
         yield Mark(joint_start, end, _lasting(period.start, period.end))
         yield Mark(joint_end, end, last_moment)
 
-    def _repeat_marks(self, node: Node, repeat: Repeat, context: Context) -> Iterator[Mark]:
+    def _repeat_marks(self, node: Node, repeat: Repetition, context: Vantage) -> Iterator[Mark]:
         start, end = self.span(node)
         hours = repeat.times[0] if repeat.times else Hours(())
         sun = hours.sun[0] if hours.is_sun else None
@@ -143,7 +143,7 @@ def _lasting(start: datetime, end: datetime) -> Duration:
     return Duration(_between(start, end), end)
 
 
-def _end_of(until: Until, context: Context) -> datetime:
+def _end_of(until: Until, context: Vantage) -> datetime:
     """An order lasts until Friday begins, or through Friday until it ends."""
     meaning = until.last
     moment = _moment(meaning, context._replace(past=False))
@@ -153,9 +153,9 @@ def _end_of(until: Until, context: Context) -> datetime:
     return moment.end if moment.end and (until.is_through or moment.at <= context.now) else moment.at
 
 
-def _moment(meaning: Meaning, context: Context) -> Moment:
+def _moment(meaning: Meaning, context: Vantage) -> Moment:
     now = context.now
-    if isinstance(meaning, Away) and meaning.length.seconds:
+    if isinstance(meaning, FromNow) and meaning.length.seconds:
         moment = meaning.length.from_moment(now)
         return Moment(moment, moment.date(), moment.time(), offset=_between(now, moment))
     if isinstance(meaning, AtHours) and (meaning.hours.is_instant or meaning.hours.is_sun):
@@ -168,11 +168,11 @@ def _moment(meaning: Meaning, context: Context) -> Moment:
         return Moment(
             period.start, period.start.date() if whole.days else None, sun=sun.event, end=period.end
         )
-    offset = meaning.length.duration if isinstance(meaning, Away) else timedelta()
+    offset = meaning.length.duration if isinstance(meaning, FromNow) else timedelta()
     return Moment(period.start, period.start.date(), offset=offset, end=period.end)
 
 
-def _clock_moment(meaning: AtHours, context: Context) -> Moment:
+def _clock_moment(meaning: AtHours, context: Vantage) -> Moment:
     if not meaning.days and not context.past:
         # Said at nine sharp, "at nine" is not now.
         context = context._replace(since=context.now + _MINUTE, now=context.now + _MINUTE)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from edge_agent.language.times.days import Context, Days, Length
+from edge_agent.language.times.days import CalendarLength, Days, Vantage
 from edge_agent.language.times.hours import SHORT_RANGE_HOURS, Hours, Sun, instants, part
 from edge_agent.language.times.period import (
     DAY,
@@ -22,7 +22,7 @@ NIGHT_ENDS_HOUR = 5  # until then, "tonight" is the night that we are in
 MAX_SEPARATE_DAYS = 16
 _NIGHT = part("18-30 - sunrise")
 
-Meaning = Callable[[Context], Period]  # raises ValueError where there is no such time
+Meaning = Callable[[Vantage], Period]  # raises ValueError where there is no such time
 
 
 def present() -> Meaning:
@@ -33,7 +33,7 @@ def present() -> Meaning:
 class Whole:
     days: Days
 
-    def __call__(self, c: Context) -> Period:
+    def __call__(self, c: Vantage) -> Period:
         return days_period(*self.days(c), c.now)
 
 
@@ -45,7 +45,7 @@ class AtHours:
     hours: Hours
     may_be_under_way: bool = False  # "tonight", said in the small hours
 
-    def __call__(self, c: Context) -> Period:
+    def __call__(self, c: Vantage) -> Period:
         if self.days is None:
             return self._undated(c)
         if self.may_be_under_way and (night := _this_night(self.hours, c)):
@@ -57,7 +57,7 @@ class AtHours:
         period = next((p for p in options if (p.start <= c.now if c.past else p.end > c.now)), options[0])
         return period if first == last else _stretch(period.start, _placed(last, self.hours, c)[0].end, c)
 
-    def _undated(self, c: Context) -> Period:
+    def _undated(self, c: Vantage) -> Period:
         if c.anchor and c.anchor != c.today and c.since == c.now:
             return _placed(c.anchor, self.hours, c)[0]
         day = c.since.date()
@@ -69,7 +69,7 @@ class AtHours:
             p for p in options if p.end > c.since
         )
 
-    def each_day(self, c: Context) -> list[Meaning]:
+    def each_day(self, c: Vantage) -> list[Meaning]:
         """Seven to nine from Tuesday to Thursday is three periods."""
         if self.days is None:
             return [self]
@@ -94,27 +94,27 @@ def relative_part(offset: int, hours: Hours) -> Meaning:
 
 
 @dataclass(frozen=True)
-class Away:
+class FromNow:
     """In three hours, or (with a negative length) two days ago."""
 
-    length: Length
+    length: CalendarLength
 
-    def __call__(self, c: Context) -> Period:
+    def __call__(self, c: Vantage) -> Period:
         if not self.length.seconds:
             return days_period(day := self.length.after(c.today), day, c.now)
         start = self.length.from_moment(c.now).replace(second=0, microsecond=0)
         return Period(start, later(start, HOUR), "hour", next_midnight(c.now))
 
 
-def coming(length: Length) -> Meaning:
+def coming(length: CalendarLength) -> Meaning:
     """The next three days begin tomorrow; the next three hours, now."""
     if length.seconds:
         return lambda c: from_now(length)(c._replace(past=False))
     return lambda c: days_period(c.today + DAY, length.after(c.today), c.now)
 
 
-def gone(length: Length) -> Meaning:
-    def find(c: Context) -> Period:
+def gone(length: CalendarLength) -> Meaning:
+    def find(c: Vantage) -> Period:
         if length.seconds:
             return _stretch(_hour_of((length * -1).from_moment(c.now)), now_period(c.now).end, c)
         return days_period((length * -1).after(c.today), c.today - DAY, c.now)
@@ -122,10 +122,10 @@ def gone(length: Length) -> Meaning:
     return find
 
 
-def from_now(length: Length) -> Meaning:
+def from_now(length: CalendarLength) -> Meaning:
     """A ten-day forecast counts today. In the past tense the days end today."""
 
-    def find(c: Context) -> Period:
+    def find(c: Vantage) -> Period:
         if length.seconds:
             if c.past:
                 return gone(length)(c)
@@ -145,7 +145,7 @@ def same_time(days: Days) -> Meaning:
 def rest_of_today() -> Meaning:
     """Late in the evening, "later" runs on into the night."""
 
-    def find(c: Context) -> Period:
+    def find(c: Vantage) -> Period:
         end = at(c.today, 24, c.now.tzinfo) if c.now.hour < 22 else _placed(c.today, _NIGHT, c)[0].end
         return _stretch(_hour_of(c.now), end, c)
 
@@ -160,7 +160,7 @@ def earlier_today() -> Meaning:
 class RestOf:
     whole: Meaning
 
-    def __call__(self, c: Context) -> Period:
+    def __call__(self, c: Vantage) -> Period:
         period = self.whole(c)
         if period.kind == "days" or not period.start <= c.now < period.end:
             return period
@@ -168,7 +168,7 @@ class RestOf:
 
 
 def spanning(first: Meaning, last: Meaning) -> Meaning:
-    def find(c: Context) -> Period:
+    def find(c: Vantage) -> Period:
         start = first(c).start
         closing = last(c._replace(since=start, past=False))
         return _stretch(start, closing.start if is_clock(closing) else closing.end, c)
@@ -176,7 +176,7 @@ def spanning(first: Meaning, last: Meaning) -> Meaning:
     return find
 
 
-def lasting(first: Meaning, length: Length) -> Meaning:
+def lasting(first: Meaning, length: CalendarLength) -> Meaning:
     return lambda c: _stretch((start := first(c).start), length.from_moment(start), c)
 
 
@@ -185,7 +185,7 @@ class Until:
     last: Meaning
     is_through: bool = False
 
-    def __call__(self, c: Context) -> Period:
+    def __call__(self, c: Vantage) -> Period:
         closing = self.last(c._replace(past=False))
         start = at(c.today, 0, c.now.tzinfo) if closing.kind in ("day", "days") else _hour_of(c.now)
         return _stretch(start, closing.start if is_clock(closing) else closing.end, c)
@@ -204,7 +204,7 @@ def onwards(first: Meaning) -> Meaning:
 def before(meaning: Meaning) -> Meaning:
     """From now until it begins; if it has begun, the day that led up to it."""
 
-    def find(c: Context) -> Period:
+    def find(c: Vantage) -> Period:
         period = meaning(c)
         if period.start <= c.now:
             return _stretch(at((period.start - HOUR).date(), 0, c.now.tzinfo), period.start, c)
@@ -220,7 +220,7 @@ def following(days: Days) -> Meaning:
 
 
 def since(first: Meaning) -> Meaning:
-    def find(c: Context) -> Period:
+    def find(c: Vantage) -> Period:
         period = first(c._replace(past=True))
         end = next_midnight(c.now) if period.kind in ("day", "days") else now_period(c.now).end
         return _stretch(period.start, end, c)
@@ -228,7 +228,7 @@ def since(first: Meaning) -> Meaning:
     return find
 
 
-def _this_night(hours: Hours, c: Context) -> Period | None:
+def _this_night(hours: Hours, c: Vantage) -> Period | None:
     """What is left of the night in the small hours. 00:00 sharp is a date given without a time."""
     if not time() < c.now.time() < time(NIGHT_ENDS_HOUR):
         return None
@@ -238,7 +238,7 @@ def _this_night(hours: Hours, c: Context) -> Period | None:
     return period if c.past else period._replace(start=max(period.start, at(c.today, 0, c.now.tzinfo)))
 
 
-def _placed(day: date, hours: Hours, c: Context) -> list[Period]:
+def _placed(day: date, hours: Hours, c: Vantage) -> list[Period]:
     if not hours.readings:
         raise ValueError("no such time of day")
     periods = []
@@ -257,12 +257,12 @@ def _placed(day: date, hours: Hours, c: Context) -> list[Period]:
     return periods
 
 
-def _sun_hour(day: date, sun: Sun | None, c: Context) -> datetime | None:
+def _sun_hour(day: date, sun: Sun | None, c: Vantage) -> datetime | None:
     moment = c.sun(day, sun.event) if sun and c.sun else None
     return _hour_of(later(moment, sun.offset * HOUR).astimezone(c.now.tzinfo)) if sun and moment else None
 
 
-def _stretch(start: datetime, end: datetime, c: Context) -> Period:
+def _stretch(start: datetime, end: datetime, c: Vantage) -> Period:
     if start.time() == end.time() == time():
         return days_period(start.date(), end.date() - DAY, c.now)
     length = end - start

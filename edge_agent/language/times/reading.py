@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from edge_agent.language.times.chart import Node, Row
-from edge_agent.language.times.days import Context, monday_of
+from edge_agent.language.times.days import Vantage, monday_of
 from edge_agent.language.times.finding import Parsed, longest_first
 from edge_agent.language.times.meanings import AtHours, Meaning, Whole
 from edge_agent.language.times.period import Period, SunTimes, later, next_midnight
@@ -45,7 +45,7 @@ def resolve(
         else:
             readings.append(first)
         readings += others
-    context = Context(now, now, country.upper(), past, sun, anchor)
+    context = Vantage(now, now, country.upper(), past, sun, anchor)
     return [
         (reading.words, period)
         for index, reading in enumerate(readings)
@@ -53,7 +53,7 @@ def resolve(
     ]
 
 
-def _periods(meaning: Meaning, context: Context) -> list[Period | None]:
+def _periods(meaning: Meaning, context: Vantage) -> list[Period | None]:
     if isinstance(meaning, AtHours) and _try(meaning, context):
         return [_evaluate(one, context) for one in meaning.each_day(context)]
     return [_evaluate(meaning, context)]
@@ -138,14 +138,14 @@ def _shared_hours(readings: Sequence[_Piece], index: int) -> AtHours | None:
     return None
 
 
-def _evaluate(meaning: Meaning, context: Context) -> Period | None:
+def _evaluate(meaning: Meaning, context: Vantage) -> Period | None:
     period = _try(meaning, context)
     if period is None or period.kind == "now":
         return period
     return period._replace(valid_until=_first_change(meaning, context, period))
 
 
-def _try(meaning: Meaning, context: Context) -> Period | None:
+def _try(meaning: Meaning, context: Vantage) -> Period | None:
     try:
         period = meaning(context)
         return period if period.start.timestamp() < period.end.timestamp() else None
@@ -153,7 +153,7 @@ def _try(meaning: Meaning, context: Context) -> Period | None:
         return None
 
 
-def _first_change(meaning: Meaning, context: Context, period: Period) -> datetime:
+def _first_change(meaning: Meaning, context: Vantage, period: Period) -> datetime:
     """The first minute at which the words mean something else, by bisection; midnight at the latest."""
     minute = context.now.replace(second=0, microsecond=0)
 

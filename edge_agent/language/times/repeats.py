@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from edge_agent.language.times import hours
 from edge_agent.language.times.chart import Grammar, flipped, same
 from edge_agent.language.times.date_rules import UNITS
-from edge_agent.language.times.days import Context, DayOfMonth, Days, Length, Weekday
+from edge_agent.language.times.days import CalendarLength, DayOfMonth, Days, Vantage, Weekday
 from edge_agent.language.times.hours import Hours
 
 WEEKDAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
@@ -14,7 +14,7 @@ _WORKING_WEEK, _WEEKEND, _WHOLE_WEEK = frozenset(range(5)), frozenset((5, 6)), f
 
 
 @dataclass(frozen=True)
-class Repeat:
+class Repetition:
     frequency: str
     interval: int = 1
     weekdays: frozenset[int] = frozenset()
@@ -27,7 +27,7 @@ class Repeat:
     def is_within_day(self) -> bool:
         return self.frequency in ("HOURLY", "MINUTELY", "SECONDLY")
 
-    def rule(self, context: Context) -> str:
+    def rule(self, context: Vantage) -> str:
         """As RFC 5545 writes it."""
         day = self.date(context)[0] if self.date else None
         parts = {
@@ -92,7 +92,7 @@ def _intervals(g: Grammar) -> None:
     g.add("REPEAT", lambda unit: _every(UNITS[unit]), "EVERY UNIT", "FREQUENCY", worded="every_unit")
     g.add("REPEAT", lambda unit: _every(UNITS[unit] * 2), "EVERY_OTHER UNIT", worded="every_other_unit")
     g.add("REPEAT", _every, worded="every_length")
-    g.add("REPEAT", lambda: Repeat("MONTHLY"), worded="every_month")
+    g.add("REPEAT", lambda: Repetition("MONTHLY"), worded="every_month")
     g.add("TIMES", same, "TIMES_WORD", worded="times")
     g.add(
         "REPEAT", lambda count, unit: _spread(UNITS[unit], count), "TIMES FREQUENCY", worded="times_per_unit"
@@ -102,28 +102,30 @@ def _intervals(g: Grammar) -> None:
 
 
 def _calendar(g: Grammar) -> None:
-    g.add("MONTHLY", lambda r: True if r == Repeat("MONTHLY") else None, "REPEAT")
+    g.add("MONTHLY", lambda r: True if r == Repetition("MONTHLY") else None, "REPEAT")
     g.add("MONTH_DAY", lambda dom: dom.day if isinstance(dom, DayOfMonth) else None, worded="month_day")
     g.add("MONTH_DAY", lambda n: n if -1 <= n <= 31 and n else None, worded="nth_month_day")
-    g.add("REPEAT", lambda n, _: Repeat("MONTHLY", month_day=n), worded="day_of_every_month")
-    g.add("REPEAT", lambda _, n: Repeat("MONTHLY", month_day=n), worded="every_month_on_day")
+    g.add("REPEAT", lambda n, _: Repetition("MONTHLY", month_day=n), worded="day_of_every_month")
+    g.add("REPEAT", lambda _, n: Repetition("MONTHLY", month_day=n), worded="every_month_on_day")
     g.add("REPEAT", lambda n, day, _: _nth_weekday(n, day), worded="nth_weekday_of_every_month")
     g.add("REPEAT", lambda _, n, day: _nth_weekday(n, day), worded="every_month_on_nth_weekday")
     g.add("REPEAT", _nth_weekday, worded="every_nth_weekday")
     g.add("REPEAT", _on_date, worded="every_year_on")
     g.add("REPEAT", flipped(_on_date), worded="date_then_every_year")
-    g.add("REPEAT", lambda date: Repeat("YEARLY", date=date), "EVERY DATE")
+    g.add("REPEAT", lambda date: Repetition("YEARLY", date=date), "EVERY DATE")
 
 
 def _times_of_day(g: Grammar) -> None:
-    g.add("REPEAT", lambda part: _at(Repeat("DAILY"), part), "EVERY PART")
-    g.add("REPEAT", lambda bounds: _at(Repeat("DAILY"), hours.part(bounds)), "EVERY SHY_PART", "EVERY_PART")
-    g.add("REPEAT", lambda bounds: _at(Repeat("DAILY"), hours.part(bounds)), worded="in_the_mornings")
+    g.add("REPEAT", lambda part: _at(Repetition("DAILY"), part), "EVERY PART")
+    g.add(
+        "REPEAT", lambda bounds: _at(Repetition("DAILY"), hours.part(bounds)), "EVERY SHY_PART", "EVERY_PART"
+    )
+    g.add("REPEAT", lambda bounds: _at(Repetition("DAILY"), hours.part(bounds)), worded="in_the_mornings")
     g.add("REPEAT", lambda days, bounds: _at(_weekly(days), hours.part(bounds)), worded="weekday_mornings")
     g.add("REPEAT", _at, "REPEAT ,? AT? HOURS|BARE_CLOCK", worded="repeat_after_clock")
     g.add("REPEAT", flipped(_at), worded="clock_then_repeat")
     g.add("REPEAT", lambda clock, r: _at(r, clock) if r.times else None, "BARE_CLOCK REPEAT")
-    g.add("REPEAT", lambda part: _at(Repeat("DAILY", 2), part), "EVERY_OTHER PART")
+    g.add("REPEAT", lambda part: _at(Repetition("DAILY", 2), part), "EVERY_OTHER PART")
     # A clock time on three days or more is a habit, though nothing says "every".
     g.add("MANY_DAYS", lambda days: _weekly(days) if len(days) > 2 else None, "DAY_RANGE|NUMBERED_DAYS")
     g.add("REPEAT", _at, "MANY_DAYS ,? AT? TIMED")
@@ -144,46 +146,46 @@ def _and_numbered(days: frozenset[int], number: int) -> frozenset[int] | None:
     return days | {number - 1} if max(days) < number - 1 < 6 else None
 
 
-def _weekly(days: frozenset[int]) -> Repeat:
-    return Repeat("WEEKLY", weekdays=days)
+def _weekly(days: frozenset[int]) -> Repetition:
+    return Repetition("WEEKLY", weekdays=days)
 
 
-def _on_weekdays(repeat: Repeat, days: frozenset[int]) -> Repeat | None:
+def _on_weekdays(repeat: Repetition, days: frozenset[int]) -> Repetition | None:
     if repeat.weekdays or not days or repeat.frequency in ("MONTHLY", "YEARLY"):
         return None
     is_daily = repeat.frequency == "DAILY" and repeat.interval == 1
     return replace(repeat, frequency="WEEKLY" if is_daily else repeat.frequency, weekdays=days)
 
 
-def _nth_weekday(position: int, day: Days) -> Repeat | None:
+def _nth_weekday(position: int, day: Days) -> Repetition | None:
     return (
-        Repeat("MONTHLY", weekdays=_only(day), position=position)
+        Repetition("MONTHLY", weekdays=_only(day), position=position)
         if -1 <= position <= 5 and position
         else None
     )
 
 
-def _on_date(repeat: Repeat, date: Days) -> Repeat | None:
+def _on_date(repeat: Repetition, date: Days) -> Repetition | None:
     return replace(repeat, date=date) if repeat.frequency == "YEARLY" and not repeat.date else None
 
 
-def _every(length: Length) -> Repeat | None:
-    if length.months >= 1 and length == Length(months=int(length.months)):
+def _every(length: CalendarLength) -> Repetition | None:
+    if length.months >= 1 and length == CalendarLength(months=int(length.months)):
         years, odd = divmod(int(length.months), 12)
-        return Repeat("MONTHLY", int(length.months)) if odd else Repeat("YEARLY", years)
+        return Repetition("MONTHLY", int(length.months)) if odd else Repetition("YEARLY", years)
     seconds = round(length.duration.total_seconds())
     fitting = (name for name, step in _STEPS.items() if seconds and seconds % step == 0)
-    return next((Repeat(name, seconds // _STEPS[name]) for name in fitting), None)
+    return next((Repetition(name, seconds // _STEPS[name]) for name in fitting), None)
 
 
-def _spread(length: Length, count: int) -> Repeat | None:
+def _spread(length: CalendarLength, count: int) -> Repetition | None:
     """Three times a day is every eight hours. Nobody means that of three times a week."""
     if count == 1:
         return _every(length)
     return _every(length * (1 / count)) if count and not length.months and length.days <= 1 else None
 
 
-def _at(repeat: Repeat, time: Hours) -> Repeat | None:
+def _at(repeat: Repetition, time: Hours) -> Repetition | None:
     """A clock time may narrow the part of the day: "every evening at six"."""
     if repeat.times:
         if (
@@ -196,7 +198,7 @@ def _at(repeat: Repeat, time: Hours) -> Repeat | None:
     return replace(repeat, times=(time,)) if time.readings and not time.zone else None
 
 
-def _also_at(repeat: Repeat | None, time: Hours) -> Repeat | None:
+def _also_at(repeat: Repetition | None, time: Hours) -> Repetition | None:
     """One rule can hold several hours, but only one minute."""
     if not repeat or not repeat.times or not all(one.is_instant for one in (*repeat.times, time)):
         return None

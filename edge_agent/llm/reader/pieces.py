@@ -14,7 +14,7 @@ _LONGEST_PIECE = 16
 _UNKNOWN_SCORE = -30.0
 
 
-class Piece(NamedTuple):
+class WordPiece(NamedTuple):
     token: int
     start: int
     end: int
@@ -26,14 +26,14 @@ class Vocabulary:
         self._tokens = {piece: token for token, piece in enumerate(scores)}
         self._scores = list(scores.values())
 
-    def cut(self, text: str) -> list[Piece]:
+    def cut(self, text: str) -> list[WordPiece]:
         """Case is dropped, since speech has none."""
         return [piece for word in re.finditer(r"\S+", text) for piece in self._likeliest(word)]
 
     def tokens(self, text: str) -> list[int]:
         return [OPENING, *(piece.token for piece in self.cut(text)), CLOSING]
 
-    def _likeliest(self, word: re.Match[str]) -> list[Piece]:
+    def _likeliest(self, word: re.Match[str]) -> list[WordPiece]:
         letters = SPACE + "".join(letter.lower()[0] for letter in word[0])
         best = [(0.0, 0, UNKNOWN)]
         for end in range(1, len(letters) + 1):
@@ -45,6 +45,6 @@ class Vocabulary:
         pieces, end, offset = [], len(letters), word.start() - 1
         while end > 1:  # A lone space before a word says nothing.
             _, start, token = best[end]
-            pieces.append(Piece(token, offset + max(start, 1), offset + end))
+            pieces.append(WordPiece(token, offset + max(start, 1), offset + end))
             end = start
         return pieces[::-1]

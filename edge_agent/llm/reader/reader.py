@@ -13,7 +13,7 @@ from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.llm.model import ToolSpec
 from edge_agent.llm.reader import labels
 from edge_agent.llm.reader.heads import TOKEN_TAGS, Array, Heads, Match, Texts
-from edge_agent.llm.reader.pieces import Piece, Vocabulary
+from edge_agent.llm.reader.pieces import Vocabulary, WordPiece
 from edge_agent.llm.reader.scores import Encoded, Scores
 from edge_agent.types import Call
 
@@ -90,7 +90,7 @@ def _with_call(
     guess: Guess,
     scores: Scores,
     n: int,
-    pieces: Sequence[Piece],
+    pieces: Sequence[WordPiece],
     tools: Sequence[ToolSpec],
     logits: Array,
     last: Call | None,
@@ -143,7 +143,7 @@ def _sigmoid(logit: float) -> float:
     return 1 / (1 + math.exp(-logit))
 
 
-def _stretches(pieces: Sequence[Piece], tags: Sequence[Any]) -> dict[Any, tuple[Stretch, ...]]:
+def _stretches(pieces: Sequence[WordPiece], tags: Sequence[Any]) -> dict[Any, tuple[Stretch, ...]]:
     found: dict[Any, tuple[Stretch, ...]] = {}
     for tag, group in groupby(zip(pieces, tags, strict=True), lambda pair: pair[1]):
         run = [piece for piece, _ in group]

@@ -5,7 +5,7 @@ from functools import cache
 
 from edge_agent.language.atoms import simplified
 from edge_agent.weather.places import sources
-from edge_agent.weather.places.index import Entry, Index
+from edge_agent.weather.places.index import Index, Referent
 from edge_agent.weather.places.place import Span
 from edge_agent.weather.places.spelling import key_of
 from edge_agent.weather.places.vocabulary import pattern, words
@@ -14,7 +14,7 @@ _CODE = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{3}(?![A-Za-z0-9])")
 _REACH_CHARS = 30
 
 
-def airport_town(index: Index, code: str) -> Entry | None:
+def airport_town(index: Index, code: str) -> Referent | None:
     """In lower case, a code counts only if it is neither a word nor a town's name."""
     if code.upper() not in _airports() or not (code.isupper() or _means_nothing_else(index, code.lower())):
         return None

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from edge_agent.weather.places import sources
-from edge_agent.weather.places.draft import Draft, Town
+from edge_agent.weather.places.draft import Draft, DraftTown
 from edge_agent.weather.places.spelling import key_of
 
 _MUNICIPALITIES = ("11", "12", "31", "50")
@@ -56,7 +56,7 @@ def add_divisions(draft: Draft, provinces: Mapping[str, str]) -> dict[str, int]:
     return capitals
 
 
-def _namesakes(draft: Draft, division: _Division, admin: str) -> list[Town]:
+def _namesakes(draft: Draft, division: _Division, admin: str) -> list[DraftTown]:
     """A county may be listed under the name of its seat, but a district is not one of its streets."""
     towns = [
         town for name in (division.pinyin, division.short) for town in draft.towns_named(name, "CN", admin)
@@ -65,7 +65,7 @@ def _namesakes(draft: Draft, division: _Division, admin: str) -> list[Town]:
     return [town for town in towns if not is_district or key_of(town.name) == key_of(division.pinyin)]
 
 
-def _is_at(town: Town, division: _Division) -> bool:
+def _is_at(town: DraftTown, division: _Division) -> bool:
     return max(abs(town.lat - division.lat), abs(town.lon - division.lon)) <= _SAME_PLACE_DEGREES
 
 

@@ -21,7 +21,7 @@ CREATE TABLE word (key TEXT PRIMARY KEY, uses INTEGER) WITHOUT ROWID;
 _TOWN = "SELECT place.id, place.name, population, lat, lon FROM name JOIN place ON place.id = name.place"
 
 
-class Town(NamedTuple):
+class DraftTown(NamedTuple):
     number: int
     name: str
     population: int
@@ -82,14 +82,14 @@ class Draft:
     def set_chinese_name(self, town: int, name_zh: str) -> None:
         self._connection.execute("UPDATE place SET name_zh = ? WHERE id = ?", (name_zh, town))
 
-    def towns_named(self, name: str, country: str, admin: str = "") -> list[Town]:
+    def towns_named(self, name: str, country: str, admin: str = "") -> list[DraftTown]:
         """Likeliest first."""
         query = (
             f"{_TOWN} WHERE key = ? AND area = '' AND country = ? AND ?3 IN ('', admin) ORDER BY weight DESC"
         )
-        return [Town(*row) for row in self._connection.execute(query, (key_of(name), country, admin))]
+        return [DraftTown(*row) for row in self._connection.execute(query, (key_of(name), country, admin))]
 
-    def largest_named(self, name: str, country: str, admin: str = "") -> Town | None:
+    def largest_named(self, name: str, country: str, admin: str = "") -> DraftTown | None:
         return next(iter(self.towns_named(name, country, admin)), None)
 
     def largest_by_area(self) -> dict[str, tuple[int, int]]:

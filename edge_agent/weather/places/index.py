@@ -29,7 +29,7 @@ _ENTRY = """SELECT key, weight, kind, place.id, country, admin, lat, lon, area
             FROM name JOIN place ON place.id = name.place"""
 
 
-class Entry(NamedTuple):
+class Referent(NamedTuple):
     """One thing that a name can mean. For a region or country, the town is the one that stands in for it."""
 
     key: str
@@ -129,10 +129,10 @@ class Index:
                     ) ORDER BY gap LIMIT 1"""
         return self._rows(query, (lat, lon, shrink**2, west, east))
 
-    def _named(self, key: str) -> tuple[Entry, ...]:
+    def _named(self, key: str) -> tuple[Referent, ...]:
         """What a key can mean, likeliest first."""
         rows = self._rows(f"{_ENTRY} WHERE key = ? ORDER BY weight DESC LIMIT 400", (key,))
-        return tuple(map(Entry._make, rows))
+        return tuple(map(Referent._make, rows))
 
     def _place(self, town: int) -> Place:
         query = "SELECT name, country, lat, lon, timezone, admin, name_zh, population FROM place WHERE id = ?"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from edge_agent.language.atoms import simplified
 from edge_agent.weather.places.aliases import airport_town, capital_of
-from edge_agent.weather.places.index import MAJOR_WEIGHT, Entry, Index
+from edge_agent.weather.places.index import MAJOR_WEIGHT, Index, Referent
 from edge_agent.weather.places.place import Found, Place, Unknown, Via, distance_km
 from edge_agent.weather.places.spelling import has_han, key_of, outline, slips
 from edge_agent.weather.places.vocabulary import pattern, words
@@ -36,7 +36,7 @@ def variants(text: str) -> Iterator[str]:
         ]
 
 
-def lies_in(entry: Entry, scope: Entry) -> bool:
+def lies_in(entry: Referent, scope: Referent) -> bool:
     if scope.kind == "country":
         is_territory = entry.country in _SAID_WITH.get(scope.country, ())
         return is_territory or (entry.country == scope.country and entry.kind != "country")
@@ -74,7 +74,7 @@ class Resolver:
                 return found
         return self._guess(text, forms[-1])
 
-    def meanings(self, text: str, depth: int = _MAX_QUALIFIERS) -> Sequence[Entry]:
+    def meanings(self, text: str, depth: int = _MAX_QUALIFIERS) -> Sequence[Referent]:
         """What a name can mean, narrowed by the regions, countries or cities given with it."""
         entries = self.index.named(key_of(text))
         if entries and "," not in text:
@@ -99,7 +99,7 @@ class Resolver:
             return Found(self.index.place(self._ranked(known)[0].town))
         return Unknown(forms[0]) if name else None
 
-    def _named_loosely(self, name: str) -> Sequence[Entry]:
+    def _named_loosely(self, name: str) -> Sequence[Referent]:
         forms = (
             list(variants(name))[:2] if has_han(name) and not pattern("{}", "leads").match(name) else [name]
         )
@@ -145,7 +145,7 @@ class Resolver:
         first = [entry for entry in self.index.named(key_of(bare.partition(",")[0])) if entry.weight]
         return self._unknown(text, [*close, *first, *similar])
 
-    def _misspelt(self, name: str) -> list[Entry]:
+    def _misspelt(self, name: str) -> list[Referent]:
         key = key_of(name)
         if not (key.isascii() and _MIN_TYPO_LETTERS - 1 <= len(key) <= _MAX_TYPO_LETTERS):
             return []
@@ -153,7 +153,7 @@ class Resolver:
         likeliest = sorted(weights, key=lambda slip: (-weights[slip], slip))[:8]
         return [entry for slip in likeliest for entry in self.index.named(slip) if entry.weight]
 
-    def _is_clear(self, name: str, close: Sequence[Entry]) -> bool:
+    def _is_clear(self, name: str, close: Sequence[Referent]) -> bool:
         """A real word or a short name is one slip from some town or other, and so is an unlisted hamlet."""
         key, best = key_of(name), close[0]
         if len(key) < _MIN_TYPO_LETTERS or key in words("grammar") or self.index.words([key]):
@@ -166,7 +166,7 @@ class Resolver:
             self._likelihood(best) >= floor * (_COUNTRY_BOOST if self.near else 1) / 2 and lead >= _CLEAR_LEAD
         )
 
-    def _resembling(self, name: str) -> list[Entry]:
+    def _resembling(self, name: str) -> list[Referent]:
         from difflib import get_close_matches
 
         key = key_of(name)
@@ -174,10 +174,10 @@ class Resolver:
         alike = get_close_matches(key, keys, _SUGGESTIONS, 0.7 if key.isascii() else 0.5)
         return [self.index.named(other)[0] for other in alike]
 
-    def _ranked(self, entries: Sequence[Entry]) -> list[Entry]:
+    def _ranked(self, entries: Sequence[Referent]) -> list[Referent]:
         return sorted(entries, key=self._likelihood, reverse=True)
 
-    def _likelihood(self, entry: Entry) -> float:
+    def _likelihood(self, entry: Referent) -> float:
         weight = entry.weight + 1
         if entry.kind == "town" and any(
             _is_named(place, entry) for place in (self.near, *self.saved.values())
@@ -189,7 +189,7 @@ class Resolver:
             weight *= _COUNTRY_BOOST if entry.country == self.near.country else 1
         return weight
 
-    def _found(self, entry: Entry, via: Via) -> Found:
+    def _found(self, entry: Referent, via: Via) -> Found:
         place = self.index.place(entry.town)
         if entry.kind == "town":
             return Found(place, via)
@@ -197,7 +197,7 @@ class Resolver:
         is_city_state = asked == place.name or (asked_zh and asked_zh == place.name_zh)
         return Found(place, via) if is_city_state else Found(place, entry.kind, asked, asked_zh)
 
-    def _unknown(self, text: str, entries: Sequence[Entry]) -> Unknown:
+    def _unknown(self, text: str, entries: Sequence[Referent]) -> Unknown:
         towns = list(dict.fromkeys(entry.town for entry in entries if entry.weight))[:_SUGGESTIONS]
         return Unknown(text, tuple(map(self.index.place, towns)))
 
@@ -221,7 +221,7 @@ def _splits(text: str) -> Iterator[tuple[str, str]]:
         yield text[: gap.start()], text[gap.end() :]
 
 
-def _inside(entries: Sequence[Entry], scopes: Sequence[Entry]) -> list[Entry]:
+def _inside(entries: Sequence[Referent], scopes: Sequence[Referent]) -> list[Referent]:
     """The entries that lie in one of the scopes. "CA" is California before it is Canada."""
     areas = [scope for scope in scopes if scope.kind != "town"]
     cities = [scope for scope in scopes if scope.kind == "town" and scope.weight >= MAJOR_WEIGHT]
@@ -238,7 +238,7 @@ def _is_article(name: str, form: str) -> bool:
     )
 
 
-def _is_named(place: Place | None, entry: Entry) -> bool:
+def _is_named(place: Place | None, entry: Referent) -> bool:
     """Whether the entry is this very place, under its usual name."""
     if place is None or max(abs(entry.lat - place.lat), abs(entry.lon - place.lon)) > 0.05:
         return False

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 from edge_agent.weather.options import ProviderName, WeatherSettings
 from edge_agent.weather.places import Place
 from edge_agent.weather.providers import met_norway, open_meteo, openweathermap, qweather
-from edge_agent.weather.providers.reply import MALFORMED, BadReply, Reply, lower_keys, quoted
-from edge_agent.weather.providers.request import Request
+from edge_agent.weather.providers.reply import MALFORMED, BadReply, ProviderReply, lower_keys, quoted
+from edge_agent.weather.providers.request import ProviderRequest
 
 MAX_REPLY_BYTES = 8 << 20
 
 
 class Provider(NamedTuple):
     source: str
-    requests: Callable[[Place, WeatherSettings], list[Request]]
+    requests: Callable[[Place, WeatherSettings], list[ProviderRequest]]
     rest_s: Callable[[Place], int] = lambda place: 0
     """How long its terms ask to wait before the same place is fetched again."""
 
@@ -31,17 +31,17 @@ def is_xml(text: str) -> bool:
     return text.lstrip().startswith("<")
 
 
-def read_xml(text: str) -> list[Reply]:
+def read_xml(text: str) -> list[ProviderReply]:
     return [_checked(openweathermap.SOURCE, lambda: openweathermap.parse_xml(text))]
 
 
-def read_json(document: Any, units: str | None = None) -> list[Reply]:
+def read_json(document: Any, units: str | None = None) -> list[ProviderReply]:
     """One reply for each place in a parsed document. `units` is for OpenWeather, which states none."""
     parts = document if isinstance(document, list) and document else [document]
     return [_read_one(lower_keys(part), units) for part in parts]
 
 
-def _read_one(document: Any, units: str | None) -> Reply:
+def _read_one(document: Any, units: str | None) -> ProviderReply:
     if isinstance(document, dict):
         if open_meteo.recognises(document):
             return _checked(open_meteo.SOURCE, lambda: open_meteo.parse(document))
@@ -54,7 +54,7 @@ def _read_one(document: Any, units: str | None) -> Reply:
     raise BadReply("it is not a reply from Open-Meteo, MET Norway, OpenWeather or QWeather, nor a bundle")
 
 
-def _checked(source: str, parse: Callable[[], Reply]) -> Reply:
+def _checked(source: str, parse: Callable[[], ProviderReply]) -> ProviderReply:
     try:
         reply = parse()
     except BadReply:

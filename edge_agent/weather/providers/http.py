@@ -16,7 +16,7 @@ import httpx
 from edge_agent import __version__
 from edge_agent.base.timeouts import within
 from edge_agent.weather.providers import MAX_REPLY_BYTES
-from edge_agent.weather.providers.request import FetchError, Request
+from edge_agent.weather.providers.request import FetchError, ProviderRequest
 
 _CERTIFICATE_DATE_ERRORS = (9, 10)  # OpenSSL's "not yet valid" and "has expired".
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -53,7 +53,7 @@ def _tls() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-def get(request: Request, timeout_s: float) -> Response:
+def get(request: ProviderRequest, timeout_s: float) -> Response:
     # httpx times each step on its own and a DNS look-up not at all, so the wait is kept apart from the work.
     try:
         return within(timeout_s, lambda: _get(request, timeout_s), "weather-fetch")
@@ -69,7 +69,7 @@ def get(request: Request, timeout_s: float) -> Response:
         raise FetchError("offline", f"it cannot be reached ({type(error).__name__})") from None
 
 
-def _get(request: Request, timeout_s: float) -> Response:
+def _get(request: ProviderRequest, timeout_s: float) -> Response:
     deadline = time.monotonic() + timeout_s
     headers = {"User-Agent": f"edge-agent/{__version__}", "Accept-Encoding": "gzip", **request.headers}
     with (

@@ -6,8 +6,8 @@ from edge_agent.weather.conditions import Condition
 from edge_agent.weather.forecast import HOUR
 from edge_agent.weather.options import WeatherSettings
 from edge_agent.weather.places import Place
-from edge_agent.weather.providers.reply import Reply, moment, position
-from edge_agent.weather.providers.request import NotSetUp, Request, joined
+from edge_agent.weather.providers.reply import ProviderReply, moment, position
+from edge_agent.weather.providers.request import NotSetUp, ProviderRequest, joined
 
 SOURCE = "MET Norway"
 _TERMS = (
@@ -55,12 +55,12 @@ _SYMBOLS: dict[str, Condition] = {
 }
 
 
-def requests(place: Place, options: WeatherSettings) -> list[Request]:
+def requests(place: Place, options: WeatherSettings) -> list[ProviderRequest]:
     if not options.contact:
         raise NotSetUp("its terms ask who is calling; set weather.contact to your e-mail address")
     url = joined(options.met_norway_url, "/weatherapi/locationforecast/2.0/complete")
     identity = {"User-Agent": f"edge-agent/{__version__} {options.contact.strip()}"}
-    return [Request(url, {"lat": round(place.lat, 4), "lon": round(place.lon, 4)}, identity)]
+    return [ProviderRequest(url, {"lat": round(place.lat, 4), "lon": round(place.lon, 4)}, identity)]
 
 
 def rest_s(place: Place) -> int:
@@ -77,10 +77,12 @@ def recognises(document: JsonObject) -> bool:
     return isinstance(properties := document.get("properties"), dict) and "timeseries" in properties
 
 
-def parse(document: JsonObject) -> Reply:
+def parse(document: JsonObject) -> ProviderReply:
     lon, lat = document["geometry"]["coordinates"][:2]
     meta = document["properties"].get("meta") or {}
-    reply = Reply(SOURCE, position(lat, lon), moment(meta["updated_at"]) if meta.get("updated_at") else None)
+    reply = ProviderReply(
+        SOURCE, position(lat, lon), moment(meta["updated_at"]) if meta.get("updated_at") else None
+    )
     units = meta.get("units") or {}
     steps = {moment(step["time"]): step["data"] for step in document["properties"]["timeseries"]}
     times = sorted(steps)

@@ -10,8 +10,17 @@ from edge_agent.types import JsonObject
 from edge_agent.weather.forecast import DAY, HOUR
 from edge_agent.weather.options import WeatherSettings
 from edge_agent.weather.places import Place
-from edge_agent.weather.providers.reply import BadReply, Reply, Rows, codes, moment, number, position, quoted
-from edge_agent.weather.providers.request import Request, joined
+from edge_agent.weather.providers.reply import (
+    BadReply,
+    ProviderReply,
+    Rows,
+    codes,
+    moment,
+    number,
+    position,
+    quoted,
+)
+from edge_agent.weather.providers.request import ProviderRequest, joined
 
 SOURCE = "Open-Meteo"
 
@@ -81,19 +90,19 @@ _condition = codes(
 )
 
 
-def requests(place: Place, options: WeatherSettings) -> list[Request]:
+def requests(place: Place, options: WeatherSettings) -> list[ProviderRequest]:
     query: JsonObject = {"hourly": ",".join(_HOURLY | _FORECAST_ONLY), "forecast_days": 16, "past_days": 2}
     # The last day's final hour of rain is stamped past the end, so that day needs its daily figures.
     query["daily"] = "precipitation_sum,precipitation_probability_max"
     return [_request("api", "forecast", place, options, query)]
 
 
-def air_request(place: Place, options: WeatherSettings) -> Request:
+def air_request(place: Place, options: WeatherSettings) -> ProviderRequest:
     query = {"hourly": ",".join(_AIR), "forecast_days": 5, "past_days": 1}
     return _request("air-quality-api", "air-quality", place, options, query)
 
 
-def archive_request(place: Place, options: WeatherSettings, first: date, last: date) -> Request:
+def archive_request(place: Place, options: WeatherSettings, first: date, last: date) -> ProviderRequest:
     query = {"start_date": first.isoformat(), "end_date": last.isoformat(), "daily": ",".join(_CLIMATE)}
     if (last - first).days <= _HOURLY_ARCHIVE_DAYS:
         query["hourly"] = ",".join(_HOURLY)
@@ -102,7 +111,9 @@ def archive_request(place: Place, options: WeatherSettings, first: date, last: d
     return _request("archive-api", "archive", place, options, query)
 
 
-def _request(host: str, path: str, place: Place, options: WeatherSettings, query: JsonObject) -> Request:
+def _request(
+    host: str, path: str, place: Place, options: WeatherSettings, query: JsonObject
+) -> ProviderRequest:
     base = options.open_meteo_url or f"{'customer-' if options.open_meteo_key else ''}{host}.open-meteo.com"
     # In a zone off the whole hour the service labels its hours 30 or 45 minutes wrong; in GMT it does not.
     is_whole_hour = datetime.now(ZoneInfo(place.timezone)).strftime("%z").endswith("00")
@@ -110,7 +121,7 @@ def _request(host: str, path: str, place: Place, options: WeatherSettings, query
     common["timezone"] = place.timezone if is_whole_hour else "GMT"
     if options.open_meteo_key:
         common["apikey"] = options.open_meteo_key
-    return Request(joined(base, f"/v1/{path}"), common | query)
+    return ProviderRequest(joined(base, f"/v1/{path}"), common | query)
 
 
 def recognises(document: JsonObject) -> bool:
@@ -119,13 +130,13 @@ def recognises(document: JsonObject) -> bool:
     )
 
 
-def parse(document: JsonObject) -> Reply:
+def parse(document: JsonObject) -> ProviderReply:
     if "reason" in document:
         raise BadReply(f"it is an error from Open-Meteo: {quoted(document['reason'])}")
     offset_s = number(document.get("utc_offset_seconds"))
     if offset_s is None or abs(offset_s) >= DAY:
         raise BadReply("it lacks a sound utc_offset_seconds, so its times cannot be read")
-    reply = Reply(SOURCE, position(document["latitude"], document.get("longitude")))
+    reply = ProviderReply(SOURCE, position(document["latitude"], document.get("longitude")))
     if current := document.get("current") or document.get("current_weather"):
         reply.issued_at = moment(current["time"], int(offset_s))
     _read(reply, reply.hourly, document, "hourly", _HOURLY | _FORECAST_ONLY | _AIR, int(offset_s))
@@ -141,7 +152,7 @@ def parse(document: JsonObject) -> Reply:
 
 
 def _read(
-    reply: Reply, rows: Rows, document: JsonObject, part: str, names: Mapping[str, str], offset_s: int
+    reply: ProviderReply, rows: Rows, document: JsonObject, part: str, names: Mapping[str, str], offset_s: int
 ) -> None:
     if not document.get(part):
         return

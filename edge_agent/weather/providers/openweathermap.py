@@ -7,8 +7,16 @@ from edge_agent.types import JsonObject
 from edge_agent.weather.forecast import HOUR
 from edge_agent.weather.options import WeatherSettings
 from edge_agent.weather.places import Place
-from edge_agent.weather.providers.reply import BadReply, Reply, codes, moment, number, position, quoted
-from edge_agent.weather.providers.request import NotSetUp, Request, joined
+from edge_agent.weather.providers.reply import (
+    BadReply,
+    ProviderReply,
+    codes,
+    moment,
+    number,
+    position,
+    quoted,
+)
+from edge_agent.weather.providers.request import NotSetUp, ProviderRequest, joined
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -43,26 +51,26 @@ _condition = codes(
 )
 
 
-def requests(place: Place, options: WeatherSettings) -> list[Request]:
+def requests(place: Place, options: WeatherSettings) -> list[ProviderRequest]:
     if not options.openweathermap_key:
         raise NotSetUp("set weather.openweathermap_key")
     # The default is kelvin, the one unit that the reply cannot be mistaken about.
     query: JsonObject = {"lat": round(place.lat, 4), "lon": round(place.lon, 4)}
     query["appid"] = options.openweathermap_key
-    return [Request(joined(options.openweathermap_url, "/data/2.5/forecast"), query)]
+    return [ProviderRequest(joined(options.openweathermap_url, "/data/2.5/forecast"), query)]
 
 
 def recognises(document: JsonObject) -> bool:
     return "cod" in document or {"list", "city"} <= document.keys()
 
 
-def parse(document: JsonObject, units: str | None = None) -> Reply:
+def parse(document: JsonObject, units: str | None = None) -> ProviderReply:
     if str(document.get("cod", 200)).strip() != "200":
         raise BadReply(f"it is an error from OpenWeather: {quoted(document.get('message', document['cod']))}")
     if "list" not in document:
         raise BadReply("it is from OpenWeather, but is not the five-day forecast")
     where = (document.get("city") or {}).get("coord") or {}
-    reply = Reply(SOURCE, position(where.get("lat"), where.get("lon")))
+    reply = ProviderReply(SOURCE, position(where.get("lat"), where.get("lon")))
     stated, units = units, units or _units_of(document["list"])
     for entry in document["list"]:
         at = moment(entry["dt"])
@@ -87,7 +95,7 @@ def _units_of(entries: list[JsonObject]) -> str:
     return "metric"
 
 
-def _add_step(reply: Reply, at: int, entry: JsonObject, degrees: str, speed: str) -> None:
+def _add_step(reply: ProviderReply, at: int, entry: JsonObject, degrees: str, speed: str) -> None:
     rows, before, after = reply.hourly, (at - _STEP_S, at), (at, at + _STEP_S)
     main, wind = entry["main"], entry.get("wind") or {}
     reply.add(rows, "temp_c", after, main.get("temp"), degrees)
@@ -106,7 +114,7 @@ def _add_step(reply: Reply, at: int, entry: JsonObject, degrees: str, speed: str
     reply.add_condition(rows, before, _condition((entry.get("weather") or [{}])[0].get("id")))
 
 
-def parse_xml(text: str) -> Reply:
+def parse_xml(text: str) -> ProviderReply:
     from defusedxml import DefusedXmlException
     from defusedxml.ElementTree import ParseError, fromstring
 
@@ -122,7 +130,7 @@ def parse_xml(text: str) -> Reply:
             raise BadReply(f"it is an error from OpenWeather: {quoted(message)}")
         raise BadReply("it is XML or HTML, but not an OpenWeather forecast")
     where = _attributes(root, "location/location")
-    reply = Reply(SOURCE, position(where.get("latitude"), where.get("longitude")))
+    reply = ProviderReply(SOURCE, position(where.get("latitude"), where.get("longitude")))
     for step in root.iterfind("forecast/time"):
         degrees = _attributes(step, "temperature").get("unit", "kelvin")
         # In imperial replies the attribute named `mps` holds miles an hour.

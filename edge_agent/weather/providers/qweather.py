@@ -14,8 +14,8 @@ from edge_agent.weather.conditions import CONDITIONS, WET
 from edge_agent.weather.forecast import DAY, HOUR
 from edge_agent.weather.options import WeatherSettings
 from edge_agent.weather.places import Place
-from edge_agent.weather.providers.reply import BadReply, Reply, Rows, codes, moment, quoted
-from edge_agent.weather.providers.request import NotSetUp, Request, joined
+from edge_agent.weather.providers.reply import BadReply, ProviderReply, Rows, codes, moment, quoted
+from edge_agent.weather.providers.request import NotSetUp, ProviderRequest, joined
 
 SOURCE = "QWeather"
 _TOKEN_EARLY_S, _TOKEN_LIFE_S = 30, 900
@@ -100,7 +100,7 @@ _condition = codes(
 )
 
 
-def requests(place: Place, options: WeatherSettings) -> list[Request]:
+def requests(place: Place, options: WeatherSettings) -> list[ProviderRequest]:
     if not options.qweather_url:
         raise NotSetUp("set weather.qweather_url to your account's host")
     headers = credentials(options)
@@ -115,7 +115,7 @@ def requests(place: Place, options: WeatherSettings) -> list[Request]:
             f"/weather/v1/daily/{lat}/{lon}": {"days": 10},
         }
     return [
-        Request(joined(options.qweather_url, path), query, headers, redirects=False)
+        ProviderRequest(joined(options.qweather_url, path), query, headers, redirects=False)
         for path, query in asked.items()
     ]
 
@@ -153,7 +153,7 @@ def recognises(document: JsonObject) -> bool:
     return is_v1 or "code" in document or isinstance(document.get("error"), dict)
 
 
-def parse(document: JsonObject) -> Reply:
+def parse(document: JsonObject) -> ProviderReply:
     if error := document.get("error"):
         raise BadReply(f"it is an error from QWeather: {quoted(error.get('detail') or error.get('title'))}")
     if str(document.get("code", 200)).strip() != "200":
@@ -161,7 +161,7 @@ def parse(document: JsonObject) -> Reply:
             f"it is an error from QWeather, with code {quoted(document['code'])}", document["code"]
         )
     credits = _at(document, "metadata.attributions") or _at(document, "refer.sources") or []
-    reply = Reply(SOURCE, credit=shorten(clean(", ".join(credits)), 300))
+    reply = ProviderReply(SOURCE, credit=shorten(clean(", ".join(credits)), 300))
     if "code" in document:
         _read_v7(reply, document)
     else:
@@ -169,7 +169,7 @@ def parse(document: JsonObject) -> Reply:
     return reply
 
 
-def _read_v7(reply: Reply, document: JsonObject) -> None:
+def _read_v7(reply: ProviderReply, document: JsonObject) -> None:
     reply.issued_at = moment(document["updatetime"])
     for hour in document.get("hourly") or ():
         span = (start := moment(hour["fxtime"]), start + HOUR)
@@ -188,7 +188,7 @@ def _read_v7(reply: Reply, document: JsonObject) -> None:
     _add_calendar_days(reply, halves)
 
 
-def _read_v1(reply: Reply, document: JsonObject) -> None:
+def _read_v1(reply: ProviderReply, document: JsonObject) -> None:
     for hour in document.get("hours") or ():
         span = (start := moment(hour["forecasttime"]), start + HOUR)
         _add_quantities(reply, reply.hourly, span, hour, _V1_HOURLY.items())
@@ -203,14 +203,14 @@ def _read_v1(reply: Reply, document: JsonObject) -> None:
     _add_calendar_days(reply, halves)
 
 
-def _half(reply: Reply, step: Any, names: Mapping[str, str], code: str) -> Half:
+def _half(reply: ProviderReply, step: Any, names: Mapping[str, str], code: str) -> Half:
     rows: Rows = {}
     _add_quantities(reply, rows, (0, 0), step, names.items())
     reply.add_condition(rows, (0, 0), _condition(_at(step, code)))
     return {name: value for name, [(_, _, value)] in rows.items()}
 
 
-def _add_calendar_days(reply: Reply, halves: Mapping[int, list[Half]]) -> None:
+def _add_calendar_days(reply: ProviderReply, halves: Mapping[int, list[Half]]) -> None:
     """QWeather's day runs from 07:00, so the small hours of a date are in the night of the date before."""
     last_night: Half = {}
     last_start = 0
@@ -240,7 +240,7 @@ def _combined(name: str, parts: list[tuple[float, int]]) -> float:
 
 
 def _add_quantities(
-    reply: Reply, rows: Rows, span: tuple[int, int], step: Any, names: Iterable[tuple[str, str]]
+    reply: ProviderReply, rows: Rows, span: tuple[int, int], step: Any, names: Iterable[tuple[str, str]]
 ) -> None:
     for path, ours in names:
         if isinstance(quantity := _at(step, path), dict):

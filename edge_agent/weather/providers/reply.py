@@ -14,7 +14,7 @@ from edge_agent.weather.forecast import (
     LATEST,
     VARIABLES,
     Forecast,
-    Origin,
+    Provenance,
     Span,
     day_bounds,
     day_of,
@@ -64,7 +64,7 @@ _CONVERSIONS: dict[str, dict[str, Callable[[float], float]]] = {
 
 
 @dataclass
-class Reply:
+class ProviderReply:
     source: str
     position: tuple[float, float] | None = None
     """Latitude and longitude, if the reply states them."""
@@ -100,7 +100,7 @@ class Reply:
                 f"it is for {lat:.2f}, {lon:.2f}, which is {away_km:,.0f} km from {place.label('en')}"
             )
 
-    def forecast(self, origin: Origin, zone: tzinfo) -> Forecast:
+    def forecast(self, origin: Provenance, zone: tzinfo) -> Forecast:
         """The reply for a place in `zone`, without daily figures that describe some other zone's days."""
         origin = origin._replace(credit=self.credit)
         hourly = {name: [Span(*row, origin) for row in rows] for name, rows in self.hourly.items()}

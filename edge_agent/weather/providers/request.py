@@ -7,7 +7,7 @@ from edge_agent.weather.summary import Gap
 
 
 @dataclass(frozen=True, repr=False)  # No repr, because keys travel in `query` and `headers`.
-class Request:
+class ProviderRequest:
     url: str
     query: Mapping[str, str | int | float] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict)
