@@ -188,3 +188,10 @@ def test_a_faulty_file_of_activities_is_named_and_the_weather_still_answers(ask,
     with notices.collect() as notes:
         assert ask.query(activity="washing", when=["Wednesday"]).verdict is True
     assert cause in " ".join(notes)
+
+
+def test_a_reading_that_the_words_contradict_gets_the_facts_and_no_verdict(ask):
+    for options in ({"subject": "rain", "negated": True}, {"subject": "dry"}):
+        result = ask.read("Will it rain tomorrow?", ask="whether", **options)
+        assert result.verdict is None and "94%" in result.text and not result.text.startswith(("Yes", "No"))
+    assert ask.read("Will it rain tomorrow?", ask="whether", subject="rain").verdict is True

@@ -12,7 +12,21 @@ STATE_VERSION = 2
 # A whole new question stops inheriting the last place and time after this; a follow-up never does.
 LAPSES = timedelta(hours=2)
 _OF_ONE_TURN = frozenset(
-    {"here", "there", "than", "now", "then", "past", "ahead", "paired", "either", "both", "day", "hour"}
+    {
+        "here",
+        "there",
+        "than",
+        "now",
+        "then",
+        "past",
+        "ahead",
+        "paired",
+        "either",
+        "both",
+        "day",
+        "hour",
+        "unsure",
+    }
 )
 _RELEASED_TOPICS = {
     "warm": "hot", "cool": "cold", "sleet": "ice", "smog": "air", "arid": "humidity",

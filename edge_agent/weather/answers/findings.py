@@ -51,7 +51,7 @@ def find_all(
 
 def with_verdict(finding: Finding, query: Query, voice: Voice) -> tuple[str, bool | None]:
     """The verdict answers the question as it was put, and the opening word is the verdict's."""
-    if finding.holds is None or query.ask not in ("whether", "compare"):
+    if finding.holds is None or query.has("unsure") or query.ask not in ("whether", "compare"):
         return finding.text, None
     verdict = finding.holds != query.negated
     opening = "negated" if query.negated else "sure" if verdict and _is_sure(finding, query) else "plain"

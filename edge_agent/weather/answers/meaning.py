@@ -40,6 +40,10 @@ def settled(query: Query, known: Mapping[str, Activity]) -> Query:
     )
     if not query.activity and query.subject in (None, "general", "other") and query.has("mud", "lying"):
         query = query._replace(subject="rain" if query.has("mud") else "snow")  # Neither is a subject.
+    if query.subject == "rain" and query.length and not query.threshold:
+        query = query._replace(subject="dry", negated=False)  # Hardly anyone looks for a run of wet days.
+    if query.activity and query.subject == "cold" and query.ask == "when":
+        query = query._replace(ask="which")  # The coolest time for it.
     if query.activity and query.subject:
         query = _one_of_the_two(query, known[query.activity])
     if query.activity or query.subject not in (None, "general", "wear"):

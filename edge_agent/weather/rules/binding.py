@@ -10,6 +10,7 @@ from edge_agent.language.marks import Duration, Mark, Moment, Recurrence
 from edge_agent.language.times import resolve
 from edge_agent.tools.tool import Context
 from edge_agent.weather.places import Found
+from edge_agent.weather.rules.filling import OPPOSITES, options_of
 from edge_agent.weather.rules.hearing import MAX_QUESTION_CHARS, Heard, hear
 from edge_agent.weather.rules.vocabulary import Word, scan
 from edge_agent.weather.station import Station
@@ -28,7 +29,8 @@ def bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
     named = [Word("place", "", *span) for span in places] + [Word("time", "", *span) for span in times]
     added = {
         "units": [word.name for word in scan(heard.folded, kinds=("unit",)) if word.kind == "unit"],
-        "hints": _hints(heard, sorted(named, key=lambda word: word.start)),
+        "hints": _hints(heard, sorted(named, key=lambda word: word.start))
+        + ["unsure"] * _is_doubtful(heard, clause),
         "job": next((job.name for job in heard.jobs), None) if _wants_job(clause) else None,
     }
     # The "sunset" of "When is sunset?" is no time that was left out.
@@ -146,6 +148,21 @@ def _names_only_the_other(than: Word, named: Sequence[Word]) -> bool:
     """As in "Is it colder than yesterday?", where what is compared goes without saying."""
     after = next((word for word in named if word.start >= than.end), None)
     return after is not None and not any(word.kind == after.kind and word.end <= than.start for word in named)
+
+
+def _is_doubtful(heard: Heard, clause: Clause) -> bool:
+    """Whether the reader is unsure, or the rules read the same subject the other way round."""
+    read = clause.options
+    if not clause.sure or not heard.main or "activity" in read:
+        return not clause.sure
+    ruled = options_of(heard, follows=clause.follows)
+    subject, other = read.get("subject", ""), ruled.get("subject", "")
+    is_denied_for_nothing = bool(read.get("negated")) and not ruled.get("negated") and subject == other
+    is_opposite = OPPOSITES.get(subject) == other or OPPOSITES.get(other) == subject
+    is_turned = (
+        bool(subject and other) and is_opposite and bool(read.get("negated")) == bool(ruled.get("negated"))
+    )
+    return is_turned or (is_denied_for_nothing and not heard.has("not", "contraction", "undo", "leave"))
 
 
 def _wants_job(clause: Clause) -> bool:

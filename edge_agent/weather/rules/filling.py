@@ -16,7 +16,7 @@ _MEASURED = frozenset({"wind", "humidity", "uv", "air"})
 _SUN = frozenset({"sunrise", "sunset", "daylight"})
 _INVERTING = ("polar", "past", "suit", "whether", "contraction")
 _CARRIED = frozenset({"umbrella", "coat", "gloves", "sunglasses"})
-_OPPOSITES = {"rain": "dry", "snow": "dry", "hot": "cold", "wind": "calm", "cloudy": "sunny"}
+OPPOSITES = {"rain": "dry", "snow": "dry", "hot": "cold", "wind": "calm", "cloudy": "sunny"}
 
 
 def words_of(heard: Heard) -> dict[str, tuple[Stretch, ...]]:
@@ -47,12 +47,12 @@ def options_of(heard: Heard, *, follows: bool) -> JsonObject:
     subject = next(iter(subjects), None)
     ask = _ask(heard, subject, activity, follows=follows)
     negated = _is_negated(heard)
-    if negated and ask in ("when", "which", "how_long") and subject in _OPPOSITES:
-        subject, negated = _OPPOSITES[subject], False
+    if negated and ask in ("when", "which", "how_long") and subject in OPPOSITES:
+        subject, negated = OPPOSITES[subject], False
     if ask == "whether" and (_is_unclear(heard, negated) or (activity and _is_two_edged(heard, subject))):
         ask = "outlook"
     also = next(
-        (other for other in subjects[1:] if other in get_args(Also) and other != _OPPOSITES.get(subjects[0])),
+        (other for other in subjects[1:] if other in get_args(Also) and other != OPPOSITES.get(subjects[0])),
         None,
     )
     is_ours = activity in get_args(ActivityName)
