@@ -260,7 +260,7 @@ components:
     Chat:
       type: object
       required: [messages]
-      description: System messages and sampling options, max_tokens among them, are accepted and ignored.
+      description: System messages are read only for Home Assistant's devices. Sampling options, max_tokens among them, are accepted and ignored.
       properties:
         model: *model
         messages: {type: array, items: {type: object, required: [role]}}

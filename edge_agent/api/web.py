@@ -31,10 +31,6 @@ async def body_as(http: HttpRequest, shape: type[T]) -> T:
     return await read_body(http, partial(checked, shape))
 
 
-async def body_of(http: HttpRequest) -> JsonObject:
-    return await read_body(http, dict)
-
-
 async def read_body(http: HttpRequest, read: Callable[[JsonObject], T]) -> T:
     """What `read` makes of the JSON body, worked out away from the event loop."""
     raw = await http.body()

@@ -7,6 +7,7 @@ import re
 import threading
 import time
 import tomllib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,8 +19,7 @@ from edge_agent.types import JsonObject
 MAX_TEXT_BYTES = 1 << 20
 MAX_NESTING = 32
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-"""Older code pages are left out: a guess among them would misread short files."""
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
 def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
@@ -41,7 +41,9 @@ def decode(raw: bytes, source: str) -> str:
     """Decode UTF-8, UTF-16 or UTF-32, with or without a mark, and give it Unix line ends."""
     from charset_normalizer import from_bytes
 
-    if (text := from_bytes(raw, cp_isolation=_ENCODINGS).best()) is None:
+    # A guess among older code pages would misread short files, and nearly any of them passes for UTF-16.
+    is_wide = b"\0" in raw or raw.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    if (text := from_bytes(raw, cp_isolation=_WIDE_ENCODINGS if is_wide else ["utf_8"]).best()) is None:
         raise EdgeAgentError(f"{source} is not UTF-8 or UTF-16 text. Save it as UTF-8.")
     return str(text).replace("\r\n", "\n").replace("\r", "\n")
 

@@ -18,7 +18,7 @@ They differ only in their `Pen`.
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from edge_agent.language.text import as_words
 from edge_agent.llm.candidates import Candidate, Candidates
@@ -41,8 +41,6 @@ _DESCRIPTION_TOKENS = 26
 _OPTIONS_SHOWN = 8
 _USE, _REFUSE, _ENOUGH = "use tool", "no tool", "that's enough"
 _NONE, _AND, _OBSERVE, _DONE = "none", "and", "see", "done"
-
-Decision = Literal["act", "tool", "required", "optional", "ending"]
 
 
 @dataclass(frozen=True)

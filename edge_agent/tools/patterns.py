@@ -86,6 +86,3 @@ def _listed(kind: str) -> list[str]:
 
 def _final_marks() -> str:
     return " " + "".join(words["final_marks"] for words in all_words("patterns"))
-
-
-compiled = program_of

@@ -98,7 +98,8 @@ def test_the_one_real_model_is_lent_out_and_brought_back(
         assert ask(RAIN, "--tools", garden, "--no-cache")["by"] == "model"
         assert http.health()["model"]["pid"] == first
         (other := tmp_path / "other.gguf").symlink_to(model_path)
-        assert ask(RAIN, "--model", other, "--no-cache")["by"] == "model"
+        # The decoder alone names no subject, so it would hand a question about rain to the rules.
+        assert ask("What is the weather tomorrow?", "--model", other, "--no-cache")["by"] == "model"
     with pytest.raises(ProcessLookupError):
         os.kill(first, 0)
     eventually(lambda: (h := http.health())["model"]["pid"] and not h["load"]["model_queue"])

@@ -34,7 +34,7 @@ def test_the_meteogram_moves_to_the_day_and_place_asked_for(http):
     past = http.get("/v1/meteogram", params={"now": "2026-09-01T09:00Z", "day": "2026-07-28"}).json()
     assert past["days"][0]["temp_min_c"] == 16
     elsewhere = http.get("/v1/meteogram", params={"place": "上海", "now": NOW}).json()
-    assert (elsewhere["place"]["name"], elsewhere["days"]) == ("Shanghai", [])
+    assert (elsewhere["place"]["names"]["en"], elsewhere["days"]) == ("Shanghai", [])
     for wrong in ({"place": "Qqxzzyw"}, {"day": "soon"}, {"day": "9999-12-31"}, {"now": "0001-01-01"}):
         assert http.get("/v1/meteogram", params=wrong).status_code == 400
 

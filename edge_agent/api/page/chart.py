@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from edge_agent.base.settings import Settings
 from edge_agent.errors import EdgeAgentError
+from edge_agent.language import LANGUAGES
 from edge_agent.language.text import clean, shorten
 from edge_agent.types import JsonObject, Language
 from edge_agent.weather import figures
@@ -36,7 +37,7 @@ class ChartQuery(BaseModel):
     last_day: _Day | None = None
     temperature: Literal["C", "F"] | None = None
     depth: Literal["mm", "in"] | None = None
-    language: Language = "en"
+    language: Language = LANGUAGES[0]
 
 
 def chart_of(settings: Settings, profile: Mapping[str, str], query: ChartQuery, now: datetime) -> JsonObject:
@@ -66,9 +67,9 @@ def chart_of(settings: Settings, profile: Mapping[str, str], query: ChartQuery, 
         for when, summary in week.items()
     ]
     hours = (_hour(forecast, at, zone) for span in bounds.values() for at in range(*span, HOUR))
-    names = {"name": place.label("en"), "name_zh": place.label("zh")}
+    names = {language: place.label(language) for language in LANGUAGES}
     return usual | {
-        "place": names | {"timezone": place.timezone, "is_home": place == home},
+        "place": {"names": names, "timezone": place.timezone, "is_home": place == home},
         "now": now.isoformat(timespec="minutes"),
         "units": asdict(units),
         "sample": any(summary.sample for summary in known),

@@ -13,7 +13,7 @@ from edge_agent.base.schema import simplify
 from edge_agent.base.settings import check_version, normal_key, unknown
 from edge_agent.errors import EdgeAgentError
 from edge_agent.tools.pack import Pack, Rule
-from edge_agent.tools.patterns import compiled
+from edge_agent.tools.patterns import argument_names
 from edge_agent.tools.skills.skill import COMPARISONS, REFERENCE, Guard, Skill, SkillStep, perform
 from edge_agent.tools.tool import Tool, Wording
 from edge_agent.types import JsonObject
@@ -228,7 +228,7 @@ def _rules(header: _Table, name: str) -> list[Rule]:
     patterns = header.texts("patterns")
     try:
         for pattern in patterns:
-            compiled(pattern)
+            argument_names(pattern)
     except EdgeAgentError as error:
         raise header.fault("patterns", str(error)) from None
     return [Rule(name, patterns)] if patterns else []

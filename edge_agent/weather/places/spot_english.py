@@ -51,8 +51,11 @@ class _Sentence:
 
     def _span(self, first: int, stop: int) -> Span:
         start, end = self._at(first).start, self._at(stop - 1).end
-        has_s = stop > first + 1 and self._question[end : end + 2].lower() in ("'s", "’s")
-        if has_s and (owned := self._resolver.index.named(self._key(first, stop) + "s")):  # St. John's
+        ending = self._question[end : end + 2]
+        has_s = stop > first + 1 and ending.lower() in words("possessives")
+        if has_s and (
+            owned := self._resolver.index.named(self._key(first, stop) + key_of(ending))
+        ):  # St. John's
             end += 2 * (owned[0].weight > self._weights.get((first, stop), 0))
         return start, end
 
@@ -80,8 +83,10 @@ class _Sentence:
 
     def _cue(self, first: int) -> _Cue:
         before, gap = self._at(first - 1), self._at(first).gap
-        if before.key == "the":
-            return min(_Cue.WEAK, self._cue(first - 1)) if self._at(first - 2).key != "the" else _Cue.NONE
+        if before.among("definite"):
+            return (
+                _Cue.NONE if self._at(first - 2).among("definite") else min(_Cue.WEAK, self._cue(first - 1))
+            )
         if before.among("strong_cues") and not gap:
             return _Cue.STRONG
         is_weak = before.among("weak_cues") or self._continues_list(first) or gap == ":"
@@ -97,7 +102,9 @@ class _Sentence:
     def _is_headline(self, first: int, stop: int) -> bool:
         """For a name that is no word: "Otley Monday", "Whistler or Banff", "weather Shropshire"."""
         opens = first == 0 and self._question[self._at(0).start].isupper()
-        is_followed = self._at(stop) is not EDGE and (self._at(stop).is_blocked or self._at(stop).key == "or")
+        is_followed = self._at(stop) is not EDGE and (
+            self._at(stop).is_blocked or self._at(stop).among("alternatives")
+        )
         return (opens and is_followed) or (
             self._at(first).is_capitalised and self._at(first - 1).among("topics")
         )
@@ -118,11 +125,11 @@ class _Sentence:
 
     def _is_used_as_place(self, first: int, stop: int) -> bool:
         head, is_single = self._at(first), stop == first + 1
-        if is_single and len(head.key) == 2 and head.is_word and head.key != "la":
+        if is_single and len(head.key) == 2 and head.is_word and not head.among("short_names"):
             is_clear = head.is_upper or (
                 self._cue(first) == _Cue.STRONG and not head.among("grammar", "features")
             )
-            return is_clear and self._is_placed(first, stop) and head.key not in ("uv", "pm", "am")
+            return is_clear and self._is_placed(first, stop) and not head.among("initials")
         if is_single and head.among("grammar"):
             return False
         if self._is_qualified(first, stop):
@@ -141,7 +148,7 @@ class _Sentence:
 
     def _is_weather_word_a_place(self, first: int) -> bool:
         """Tells "in Nice" from "in nice weather", and "in Sunrise" from "at sunrise"."""
-        token, is_after_in = self._at(first), self._at(first - 1).key == "in"
+        token, is_after_in = self._at(first), self._at(first - 1).among("inside")
         if token.is_capitalised:
             is_city = self._weights[first, first + 1] >= 2 * MAJOR_WEIGHT
             return (
@@ -161,13 +168,13 @@ class _Sentence:
         if self._cue(first) == _Cue.STRONG:
             return is_major or self._ends_phrase(stop)
         if not is_single:
-            return is_major or (self._is_placed(first, stop) and before.key != "the")
-        if before.key == "the" or weight < MAJOR_WEIGHT / 2:
+            return is_major or (self._is_placed(first, stop) and not before.among("definite"))
+        if before.among("definite") or weight < MAJOR_WEIGHT / 2:
             return False
         follows_topic = before.among("topics") or self._at(first - 2).among("topics")
-        if head.key.endswith("ing"):  # "Good weather for reading" is about books.
-            return self._is_alone(first, stop) or self._at(first - 2).key == "forecast"
-        is_expected = follows_topic or before.key == "about" or self._continues_list(first)
+        if head.is_gerund:  # "Good weather for reading" is about books.
+            return self._is_alone(first, stop) or self._at(first - 2).among("forecasts")
+        is_expected = follows_topic or before.among("asking_cues") or self._continues_list(first)
         has_topic = self._at(stop).among("topics") or self._is_alone(first, stop)
         return weight >= _WORLD_WEIGHT or has_topic or (is_expected and self._ends_phrase(stop))
 
@@ -193,7 +200,9 @@ class _Sentence:
             token.among("features", "ordinary", "doubtful", "links", "premises", "people") for token in run
         ):
             return stop if len(run) > 1 and run[-1].is_capitalised and self._cue(first) else first
-        if self._at(stop).gap in ("'s", "’s") and self._cue(first) != _Cue.STRONG:  # "for Mom's birthday"
+        if (
+            self._at(stop).gap in words("possessives") and self._cue(first) != _Cue.STRONG
+        ):  # "for Mom's birthday"
             return stop if self._at(stop).among("topics") else first
         is_foreign = not all(token.is_word for token in run)
         if self._cue(first) == _Cue.STRONG or (
@@ -205,18 +214,22 @@ class _Sentence:
         if is_foreign and self._is_headline(first, stop):
             return stop
         # After "for" or "on", a name may as well be an activity's or a holiday's.
-        cue = self._at(first - 1 - (self._at(first - 1).key == "the")).key
+        cue = self._at(first - 1 - (self._at(first - 1).among("definite")))
         if (
-            self._at(first - 1).key == "the"
+            self._at(first - 1).among("definite")
             and len(run) == 1
-            and (cue in ("for", "of") or not head.is_capitalised)
+            and (cue.among("purpose_cues") or not head.is_capitalised)
         ):
             return first  # "for the aircon", "for the Perseids"
         if head.is_capitalised:
             is_subject = is_foreign and self._at(first - 1).among("verbs")
-            return stop if is_subject or (self._cue(first) and (is_foreign or cue != "on")) else first
-        is_placed = cue in ("at", "for", "about") or self._continues_list(first)
-        return stop if is_placed and not head.key.endswith("ing") else first
+            return (
+                stop
+                if is_subject or (self._cue(first) and (is_foreign or not cue.among("holiday_cues")))
+                else first
+            )
+        is_placed = cue.among("lower_case_cues") or self._continues_list(first)
+        return stop if is_placed and not head.is_gerund else first
 
     def _run_stop(self, first: int, known: int) -> int:
         """How far the words of a name go on, from the end of its known part if it has one."""
@@ -245,8 +258,8 @@ class _Sentence:
             return False
         if token.among("features"):
             if token.among("directions") and not token.is_capitalised:
-                return position == first and after.key != "of"
-            return token.is_capitalised or after.key != "of" or position > first
+                return position == first and not after.among("parts")
+            return token.is_capitalised or not after.among("parts") or position > first
         if token.is_capitalised:
             return position > first or after.is_capitalised or not token.among("ordinary", "doubtful")
         if token.is_word:
@@ -256,7 +269,7 @@ class _Sentence:
 
     def _landmark_stop(self, first: int) -> int:
         """The end of a name that only its last word gives away: "salmon lake state park"."""
-        if not self._cue(first) or self._at(first - 1).key in ("for", "to", "on", "of"):
+        if not self._cue(first) or self._at(first - 1).among("no_landmark_cues"):
             return first
         stop = found = first
         while stop - first < _MAX_NAME_WORDS and not self._at(stop).is_blocked:
@@ -266,7 +279,9 @@ class _Sentence:
             stop += 1
             found = stop if token.among("landmarks") else found
         run = self._tokens[first:found]
-        is_generic = self._at(first - 1).key == "the" and len(run) < 3 and all(token.is_word for token in run)
+        is_generic = (
+            self._at(first - 1).among("definite") and len(run) < 3 and all(token.is_word for token in run)
+        )
         is_named = any(not token.among("features", "ordinary") for token in run)
         return found if is_named and not is_generic and not is_here(self._text(first, found)) else first
 
@@ -275,7 +290,7 @@ class _Sentence:
     def _with_qualifiers(self, first: int, stop: int) -> int:
         for _ in range(_MAX_QUALIFIERS):
             token = self._at(stop)
-            start = stop + (token.key == "in" and not token.is_upper and not token.gap)
+            start = stop + (token.among("inside") and not token.is_upper and not token.gap)
             end = self._area_stop(start)
             if end == start or not self._may_qualify(first, stop, end):
                 end = self._city_stop(first, stop)
@@ -317,7 +332,9 @@ class _Sentence:
             return bool(weights)
         is_set_off = token.gap == "," and after.is_break
         if stop == first + 1 and token.among("grammar", "ordinary", "features"):  # "portland, or"
-            return len(token.key) == 2 and (after is EDGE or (is_set_off and token.key not in ("in", "or")))
+            return len(token.key) == 2 and (
+                after is EDGE or (is_set_off and not token.among("inside", "alternatives"))
+            )
         is_city = entries[0].kind == "town" and entries[0].weight >= MAJOR_WEIGHT
         return max(weights) >= MAJOR_WEIGHT or (not is_city and (max(weights) > 0 or is_set_off))
 

@@ -31,10 +31,8 @@ class Token(NamedTuple):
 
     @property
     def is_attached(self) -> bool:
-        is_possessed_name = self.gap in ("'s", "’s") and (
-            self.is_capitalised or not self.is_word
-        )  # King's Lynn
-        return self.gap in ("", "-", ".", "&") or is_possessed_name
+        is_possessed_name = self.gap in words("possessives") and (self.is_capitalised or not self.is_word)
+        return self.gap in ("", "-", ".", "&") or is_possessed_name  # King's Lynn
 
     @property
     def is_break(self) -> bool:
@@ -44,6 +42,10 @@ class Token(NamedTuple):
     def is_small(self) -> bool:
         """A word such as "of", with which no longer name begins or ends."""
         return not self.is_capitalised and self.among("grammar")
+
+    @property
+    def is_gerund(self) -> bool:
+        return self.key.endswith(tuple(words("gerund_endings")))
 
     def among(self, *lists: str) -> bool:
         return self.key in _union(lists)
@@ -69,7 +71,12 @@ def tokenize(index: Index, question: str, skip: Sequence[Span]) -> list[Token]:
         gap = question[last.end : start].strip()
         opens = last is EDGE or gap in ("?", "!") or (gap == "." and len(last.key) > 3)
         is_blocked = any(a < end and start < b for a, b in skip) or any(map(str.isdigit, word))
-        is_capitalised = is_cased and word[0].isupper() and not opens and word.partition("'")[0] != "I"
+        is_capitalised = (
+            is_cased
+            and word[0].isupper()
+            and not opens
+            and word.partition("'")[0] not in words("always_capital")
+        )
         is_upper = is_cased and word.isupper() and len(word) > 1
         tokens.append(Token(start, end, key_of(word), gap, is_capitalised, is_upper, is_blocked))
     listed = index.words({token.key for token in tokens})

@@ -1,7 +1,7 @@
 // The week as a strip of days, and the chosen day and the next by the hour. A missing figure is a gap, never 0.
 
 import { el, show, svg } from "./dom.js";
-import { credit, isChinese, locale, say } from "./words.js";
+import { credit, language, locale, say } from "./words.js";
 
 const HEIGHT = 210, TEMPERATURE = [38, 108], RAIN = [132, 186], MIN_SPAN_DEGREES = 6, MIN_SCALE_MM = 2, MIN_CHANCE_PCT = 6;
 const MIN_DAY_PX = 36, DATE_PX = 90, LABEL_PX = 28;
@@ -29,7 +29,7 @@ const isAsked = (hour, periods) => overlaps(periods, Date.parse(hour.time), Date
 /** `about` is the last answer's subject, if it had one, and `day` the date that was clicked since. */
 export function drawMeteogram(card, chart, { about, day, choose, move }) {
   const title = el("h2", { class: "place" },
-    el("span", {}, isChinese() ? chart.place.name_zh : chart.place.name, el("small", {}, `°${chart.units.temperature}`)),
+    el("span", {}, chart.place.names[language()], el("small", {}, `°${chart.units.temperature}`)),
     chart.place.is_home && el("button", { type: "button", class: "quiet", click: move }, say("changeHome")),
     chart.sample && el("span", { class: "tag warn" }, say("sample")));
   if (!chart.days.length) return show(card, title, el("p", { class: "soft" }, say("noForecast")));
