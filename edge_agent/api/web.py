@@ -17,6 +17,9 @@ from edge_agent.types import JsonObject
 
 T = TypeVar("T")
 
+PRIVATE = {"Cache-Control": "no-store"}
+"""Headers for a reply that holds what users said or set."""
+
 _parsers = ThreadPoolExecutor(2, "parse")
 """Few, because JSON can take many times its size once parsed."""
 

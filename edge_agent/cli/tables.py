@@ -20,8 +20,3 @@ def duration(ms: float | None) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def printable(text: str) -> str:
-    """What users typed must not steer the owner's terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)

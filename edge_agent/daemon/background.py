@@ -15,10 +15,9 @@ from edge_agent.daemon.model_queue import ModelQueue
 from edge_agent.daemon.reload import RELOAD_THREAD, LiveCore
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.model import ModelUnavailable
-from edge_agent.llm.process import LocalModel
+from edge_agent.llm.process import LOAD_PATIENCE_S, LocalModel
 from edge_agent.schedule.timekeeper import Timekeeper
 
-_LOAD_PATIENCE_S = 120.0
 _REFRESH_S = 300.0
 _LOOK_FOR_BUILD_S = 10.0
 
@@ -113,7 +112,7 @@ class Background:
             self._warm = pace.usual_s = queue.decoding.usual_s = None
         # The first call pays for loading and for the prompt's fixed start; the second shows the usual speed.
         for number, prompt in enumerate(sample_prompts(self._live.core)[: 1 if pace.usual_s else 2]):
-            patience_s = max(10.0, 20 * pace.usual_s) if pace.usual_s else _LOAD_PATIENCE_S
+            patience_s = max(10.0, 20 * pace.usual_s) if pace.usual_s else LOAD_PATIENCE_S
             queue.complete(model, prompt, time.monotonic() + patience_s, measured=number > 0)
         is_new, self._warm = self._warm is None, identity
         self.starts += self.pid != old_pid

@@ -168,7 +168,7 @@ def whole_numbers(atoms: Sequence[Atom], start: int) -> Iterator[Number]:
             index, is_joined = after, True
         elif previous and atoms[index].text == "-" and atoms[index - 1].is_word and is_glued(atoms, index):
             index += 1
-        elif word and _add(terms, word, atoms[index], is_joined):
+        elif word and _add(terms, word, atoms[index]):
             index += 1
             value = sum(term for term, _ in terms)
             is_short = previous and previous.drops_last_scale and previous.is_scale and not word.is_scale
@@ -180,7 +180,7 @@ def whole_numbers(atoms: Sequence[Atom], start: int) -> Iterator[Number]:
             return
 
 
-def _add(terms: list[tuple[float, float]], word: _Word, atom: Atom, is_joined: bool) -> bool:
+def _add(terms: list[tuple[float, float]], word: _Word, atom: Atom) -> bool:
     """Take one more word into a number, unless it begins another."""
     if not word.is_scale:
         if terms and (not 0 < word.value < terms[-1][1] or (atom.is_digits and terms[-1][1] <= 10)):

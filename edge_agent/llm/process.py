@@ -18,7 +18,7 @@ from edge_agent.types import JsonObject
 if TYPE_CHECKING:
     import subprocess
 
-_LOAD_PATIENCE_S = 120.0
+LOAD_PATIENCE_S = 120.0
 _MIN_PATIENCE_S = 3.0
 _FIRST_BACK_OFF_S, _MAX_BACK_OFF_S = 0.5, 60.0
 
@@ -124,7 +124,7 @@ class LocalModel:
             )
         except OSError as error:
             raise self._failed(f"The model's process could not start: {error}.") from error
-        self._hung_at = time.monotonic() + _LOAD_PATIENCE_S
+        self._hung_at = time.monotonic() + LOAD_PATIENCE_S
 
     def _send(self, request: bytes, deadline: float) -> None:
         assert self._process and self._process.stdin

@@ -11,8 +11,9 @@ from typing import Any
 
 from edge_agent.base.files import json_lines, read_text
 from edge_agent.base.paths import Paths
-from edge_agent.base.schema import InvalidValue, validate
+from edge_agent.base.schema import validate
 from edge_agent.base.settings import Settings, unknown
+from edge_agent.base.validation import InvalidValue
 from edge_agent.core.ladder.descent import RULES
 from edge_agent.core.request import Request
 from edge_agent.core.turn import Core

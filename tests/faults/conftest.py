@@ -8,6 +8,7 @@ from faults.box import Box, Provider
 
 from edge_agent.base.paths import Paths
 from edge_agent.llm.catalogue import entry
+from edge_agent.llm.seal import seal_of
 from edge_agent.weather.places import build_index
 
 
@@ -53,11 +54,26 @@ def models(box, tmp_path):
     shutil.rmtree(folder)
 
 
+@pytest.fixture
+def parts(models, model_path):
+    """The default model's files, copied into the box's folder, each with the original."""
+    originals = [part.built_path(Paths.from_environment()) for part in entry("default").parts]
+    for original in originals:
+        for file in (original, seal_of(original)):
+            shutil.copy2(file, models)
+    return {models / original.name: original for original in originals}
+
+
 @pytest.fixture(scope="session")
-def base_model(model_path):
+def base_model(model_path, tmp_path_factory):
+    """A folder for `model pull --from`."""
     from edge_agent.llm.pull import base_folder
 
-    return base_folder(entry("default"))
+    folder = tmp_path_factory.mktemp("base")
+    for file in base_folder(entry("default")).iterdir():
+        (folder / file.name).symlink_to(file)
+    (folder / "reader").symlink_to(base_folder(entry("reader")))
+    return folder
 
 
 def pytest_terminal_summary(terminalreporter):

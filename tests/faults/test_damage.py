@@ -134,11 +134,11 @@ def test_damaged_settings_are_named_and_left_for_the_owner(box):
 
 
 @pytest.mark.parametrize("damage", ["truncated", "overwritten"])
-def test_a_damaged_model_hands_over_to_the_rules(box, models, model_path, base_model, damage):
-    for file in (model_path, model_path.with_suffix(".seal")):
-        shutil.copy2(file, models)
-    with (models / model_path.name).open("r+b") as file:
-        file.seek(model_path.stat().st_size // 2)
+@pytest.mark.parametrize("name", ["default", "reader"])
+def test_a_damaged_model_hands_over_to_the_rules(box, parts, base_model, name, damage):
+    (built,) = (path for path in parts if path.name.startswith(name))
+    with built.open("r+b") as file:
+        file.seek(built.stat().st_size // 2)
         file.truncate() if damage == "truncated" else file.write(noise(PAGE))
     answer = box.ask(question("Oslo"), "--level", 0, "--no-cache")
     assert (temperature(answer), answer["by"]) == (12, "rules")

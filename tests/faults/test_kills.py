@@ -13,6 +13,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from itertools import cycle
 
 import httpx
 import pytest
@@ -150,17 +151,18 @@ def test_memory_in_the_daemon(box, record_property):
     record_property("memory, daemon", str(kills))
 
 
-def test_building_the_model(box, models, model_path, base_model, record_property):
+def test_building_the_model(box, models, parts, base_model, record_property):
     box.stock()
-    built = models / model_path.name
     kills = Killer(0.1, models, "*.partial")
-    for _ in kills.rounds():
-        built.unlink(missing_ok=True)
-        acknowledged = bool(kills.output_of(box.start("model", "pull", "--from", base_model)))
-        kills.acknowledged += acknowledged
-        assert filecmp.cmp(built, model_path, shallow=False) if built.exists() else not acknowledged
+    for _, missing in zip(kills.rounds(), cycle(parts)):
+        missing.unlink(missing_ok=True)
+        said = "\n".join(kills.output_of(box.start("model", "pull", "--from", base_model)))
+        kills.acknowledged += missing.name in said
+        for built, original in parts.items():
+            assert filecmp.cmp(built, original, shallow=False) if built.exists() else built.name not in said
         answer = box.ask(question("Oslo"), "--level", 0, "--no-cache")
-        assert (temperature(answer), answer["by"]) == (12, "model" if built.exists() else "rules")
+        assert temperature(answer) == 12
+        assert answer["by"] == "model" or not all(built.exists() for built in parts)
     box.run("model", "pull", "--from", base_model)
     assert box.ask(question("Oslo"), "--level", 0, "--no-cache")["by"] == "model"
     assert not list(models.glob("*.partial"))

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
-from edge_agent.weather.places import Found, Place, Places, Unknown, is_here, simplified, sources
+from edge_agent.language.atoms import simplified
+from edge_agent.weather.places import Found, Place, Places, Unknown, is_here, sources
 
 CABIN = Place("Geilo", "NO", 60.53, 8.21, "Europe/Oslo")
 

@@ -11,7 +11,7 @@ from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
-from edge_agent.api.web import body_as, daemon_of, reply
+from edge_agent.api.web import PRIVATE, body_as, daemon_of, reply
 from edge_agent.base.validation import InvalidValue, checked
 from edge_agent.core.request import parse_time
 from edge_agent.core.turn import Core
@@ -29,7 +29,6 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
 }
-_PRIVATE = {"Cache-Control": "no-store"}
 _YEARS = range(1940, 2200)
 
 
@@ -48,7 +47,7 @@ def asset(http: HttpRequest) -> Response:
 
 async def stats(http: HttpRequest) -> Response:
     daemon = daemon_of(http)
-    return reply(await asyncio.to_thread(_stats, daemon.core), headers=_PRIVATE)
+    return reply(await asyncio.to_thread(_stats, daemon.core), headers=PRIVATE)
 
 
 async def meteogram(http: HttpRequest) -> Response:
@@ -65,7 +64,7 @@ async def meteogram(http: HttpRequest) -> Response:
         core = daemon.live.current()
         return chart_of(core.settings, core.memory.profile(_USER), query, now)
 
-    return reply(await asyncio.to_thread(draw), headers=_PRIVATE)
+    return reply(await asyncio.to_thread(draw), headers=PRIVATE)
 
 
 async def home(http: HttpRequest) -> Response:

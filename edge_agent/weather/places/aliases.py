@@ -4,9 +4,9 @@ import re
 from functools import cache
 
 from edge_agent.language.atoms import simplified
+from edge_agent.language.clause import Stretch
 from edge_agent.weather.places import sources
 from edge_agent.weather.places.index import Index, Referent
-from edge_agent.weather.places.place import Span
 from edge_agent.weather.places.spelling import key_of
 from edge_agent.weather.places.vocabulary import pattern, words
 
@@ -27,7 +27,7 @@ def _means_nothing_else(index: Index, key: str) -> bool:
     return key not in words("people") and not index.words([key]) and not index.named(key)
 
 
-def airport_spans(index: Index, question: str) -> list[Span]:
+def airport_spans(index: Index, question: str) -> list[Stretch]:
     """In a question that is all capitals, capitals show nothing."""
     text = question.lower() if question.isupper() and len(question) > 3 else question
     codes = (match for match in _CODE.finditer(text) if match[0].upper() in _airports())
@@ -47,10 +47,10 @@ def capital_of(text: str) -> str | None:
     return _adjectives().get(name.lower(), name) if name else None
 
 
-def with_capitals(question: str, spans: list[Span]) -> list[Span]:
+def with_capitals(question: str, spans: list[Stretch]) -> list[Stretch]:
     """Widen a country's name to take in "the capital of", and find "the British capital"."""
     text = simplified(question)
-    widened: list[Span] = []
+    widened: list[Stretch] = []
     for start, end in sorted(spans):
         if widened and start < widened[-1][1]:
             continue

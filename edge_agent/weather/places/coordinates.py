@@ -3,9 +3,9 @@
 import re
 from functools import cache
 
+from edge_agent.weather.places.vocabulary import words
+
 _PART = r"(\d{1,2}(?:\.\d{1,6})?) ?"
-_ANGLE = rf"""([-+−]?\d{{1,3}}(?:\.\d{{1,15}})?) ?[°度]? ?(?:{_PART}['′分] ?(?:{_PART}(?:["″秒]|′′|''))?)?"""
-_COMPASS = {"北纬": "n", "南纬": "s", "东经": "e", "西经": "w"}
 
 
 def parse(text: str) -> tuple[float, float] | None:
@@ -14,7 +14,7 @@ def parse(text: str) -> tuple[float, float] | None:
     if match is None:
         return None
     first, second = match.groups()[:5], match.groups()[5:]
-    if _side(first) in ("e", "w") or (first[0] or "").lower().startswith(("lon", "经")):
+    if _is_marked(first, "east", "west", "longitude"):
         first, second = second, first
     lat, lon = _degrees(first), _degrees(second)
     return (lat, lon) if abs(lat) <= 90 and abs(lon) <= 180 else None
@@ -32,18 +32,26 @@ def spans(question: str) -> list[tuple[int, int]]:
     return found
 
 
-def _side(half: tuple[str, ...]) -> str:
-    return _COMPASS.get(half[0]) or (half[4] or "")[:1].lower()
+def _is_marked(half: tuple[str, ...], *lists: str) -> bool:
+    """Whether the word before or after the angle is in one of these lists."""
+    return any((word or "").lower() in words(name) for word in (half[0], half[4]) for name in lists)
 
 
 def _degrees(half: tuple[str, ...]) -> float:
     _, whole, minutes, seconds, _ = half
     size = float(whole.lstrip("-+−")) + float(minutes or 0) / 60 + float(seconds or 0) / 3600
-    return -size if whole[0] in "-−" or _side(half) in ("s", "w") else size
+    return -size if whole[0] in "-−" or _is_marked(half, "south", "west") else size
 
 
 @cache
 def _pattern() -> re.Pattern[str]:
-    label = r"(?:([北南]纬|[东西]经|[经纬]度|\blat(?:itude)?|\blon(?:g|gitude)?)[:=]? ?)?"
-    half = rf"{label}(?<![0-9.]){_ANGLE} ?(?:(north|south|east|west|[nsew])(?![a-z]))?"
-    return re.compile(rf"{half}(?: ?[,，;/] ?| and | )?{half}", re.IGNORECASE)
+    minutes = rf"{_PART}(?:{_any_of('minute_signs')}) ?(?:{_PART}(?:{_any_of('second_signs')}))?"
+    angle = rf"([-+−]?\d{{1,3}}(?:\.\d{{1,15}})?) ?(?:{_any_of('degree_signs')})? ?(?:{minutes})?"
+    before = rf"(?:(?<![a-z])({_any_of('before_angle', 'longitude')})[:=]? ?)?"
+    half = rf"{before}(?<![0-9.]){angle} ?(?:({_any_of('after_angle')})(?![a-z]))?"
+    return re.compile(rf"{half}(?: ?[,，;/] ?| (?:{_any_of('between_angles')}) | )?{half}", re.IGNORECASE)
+
+
+def _any_of(*lists: str) -> str:
+    longest_first = sorted((word for name in lists for word in words(name)), key=len, reverse=True)
+    return "|".join(map(re.escape, longest_first))

@@ -9,10 +9,11 @@ from pathlib import Path
 from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.atoms import simplified
+from edge_agent.language.clause import Stretch
 from edge_agent.language.text import MAX_QUESTION_CHARS, clean, is_han, shorten
 from edge_agent.weather.places import aliases, coordinates
 from edge_agent.weather.places.index import Index
-from edge_agent.weather.places.place import CITY_POPULATION, Found, Place, Span, Unknown
+from edge_agent.weather.places.place import CITY_POPULATION, Found, Place, Unknown
 from edge_agent.weather.places.resolver import Resolver
 from edge_agent.weather.places.spelling import has_han
 from edge_agent.weather.places.vocabulary import MAX_NAME_CHARS, is_here, pattern
@@ -62,7 +63,9 @@ class Places:
         """Whether it is in the dictionary, perhaps as a plural."""
         return bool(self._index.words({text, text.removesuffix("s"), text.removesuffix("es")}))
 
-    def spot(self, question: str, *, skip: Sequence[Span] = (), own: Collection[str] = ()) -> list[Span]:
+    def spot(
+        self, question: str, *, skip: Sequence[Stretch] = (), own: Collection[str] = ()
+    ) -> list[Stretch]:
         """Where a weather question mentions places, known or not, in order.
 
         `skip` holds spans that are something else, such as time words; `own` the owner's names for places.
@@ -107,15 +110,15 @@ class Places:
         return Place(name, "", lat, lon, f"Etc/GMT{-round(lon / 15):+d}")  # These zones' signs are reversed.
 
 
-def _clear_of(spans: Sequence[Span], taken: Sequence[Span]) -> list[Span]:
+def _clear_of(spans: Sequence[Stretch], taken: Sequence[Stretch]) -> list[Stretch]:
     return [(start, end) for start, end in spans if not any(a < end and start < b for a, b in taken)]
 
 
-def _unlisted_spans(question: str) -> list[Span]:
+def _unlisted_spans(question: str) -> list[Stretch]:
     return [match.span(match.lastindex or 0) for match in pattern("{}", "unlisted").finditer(question)]
 
 
-def _own_spans(question: str, own: Collection[str]) -> list[Span]:
+def _own_spans(question: str, own: Collection[str]) -> list[Stretch]:
     text, spans, articles = simplified(question), [], pattern("{}", "articles")
     for name in sorted(filter(str.strip, own), key=len, reverse=True):
         bare = (

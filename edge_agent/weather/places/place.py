@@ -10,7 +10,6 @@ from edge_agent.types import JsonObject, Language
 EARTH_RADIUS_KM = 6371.0
 CITY_POPULATION = 200_000
 
-Span = tuple[int, int]
 Via = Literal["name", "own", "typo", "region", "country", "coordinates"]
 
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from edge_agent.language.atoms import simplified
+from edge_agent.language.clause import Stretch
 from edge_agent.weather.places.index import MAJOR_WEIGHT, Index
-from edge_agent.weather.places.place import Span
 from edge_agent.weather.places.resolver import Resolver
 from edge_agent.weather.places.spelling import key_of
 from edge_agent.weather.places.vocabulary import characters, is_here, pattern, words
@@ -30,7 +30,7 @@ class _Piece(NamedTuple):
     kind: _Kind
 
 
-def spot_chinese(resolver: Resolver, question: str, skip: Sequence[Span]) -> list[Span]:
+def spot_chinese(resolver: Resolver, question: str, skip: Sequence[Stretch]) -> list[Stretch]:
     text = pattern("{}", "wake_words").sub(lambda match: " " * len(match[0]), simplified(question))
     for start, end in skip:
         text = text[:start] + " " * len(text[start:end]) + text[end:]
@@ -40,9 +40,9 @@ def spot_chinese(resolver: Resolver, question: str, skip: Sequence[Span]) -> lis
     return _joined(resolver, text, found)
 
 
-def _joined(resolver: Resolver, text: str, spans: list[Span]) -> list[Span]:
+def _joined(resolver: Resolver, text: str, spans: list[Stretch]) -> list[Stretch]:
     """Make one place of 浙江的杭州, and of 浙江 杭州."""
-    joined: list[Span] = []
+    joined: list[Stretch] = []
     for start, end in spans:
         is_next = joined and text[joined[-1][1] : start] in (*words("within"), " ", ",")
         if is_next and resolver.meanings(text[joined[-1][0] : end]):
@@ -90,8 +90,8 @@ def _reading(word: str, weight: float | None, uses: int | None) -> tuple[float, 
     return max(uses or 0, weight / _PEOPLE_PER_USE, 30), "doubtful" if is_doubtful else "place"
 
 
-def _places(resolver: Resolver, text: str, pieces: list[_Piece]) -> list[Span]:
-    found: list[Span] = []
+def _places(resolver: Resolver, text: str, pieces: list[_Piece]) -> list[Stretch]:
+    found: list[Stretch] = []
     group: list[_Piece] = []
     for piece in [*pieces, None]:
         if piece and (piece.kind in ("place", "doubtful", "stray") or _completes_name(text, group, piece)):
@@ -148,7 +148,7 @@ def _is_by_sound(name: str) -> bool:
     return 2 * sum(char in characters("sound_characters") for char in name) > len(name)
 
 
-def _names(resolver: Resolver, text: str, group: list[_Piece]) -> list[Span]:
+def _names(resolver: Resolver, text: str, group: list[_Piece]) -> list[Stretch]:
     """The places in a stretch of names and stray characters."""
     start, end = group[0].start, group[-1].end
     named = [piece for piece in group if piece.kind == "place"]

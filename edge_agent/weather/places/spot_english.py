@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache
 
+from edge_agent.language.clause import Stretch
 from edge_agent.weather.places.index import MAJOR_WEIGHT
-from edge_agent.weather.places.place import Span
 from edge_agent.weather.places.resolver import Resolver
 from edge_agent.weather.places.spelling import key_of, outline, slips
 from edge_agent.weather.places.tokens import EDGE, Token, tokenize
@@ -24,7 +24,7 @@ class _Cue(IntEnum):
     STRONG = 2
 
 
-def spot_english(resolver: Resolver, question: str, skip: Sequence[Span]) -> list[Span]:
+def spot_english(resolver: Resolver, question: str, skip: Sequence[Stretch]) -> list[Stretch]:
     return _Sentence(resolver, question, tokenize(resolver.index, question, skip)).spans()
 
 
@@ -38,7 +38,7 @@ class _Sentence:
         weights = resolver.index.weights(set(keys.values()))
         self._weights = {stretch: weights[key] for stretch, key in keys.items() if key in weights}
 
-    def spans(self) -> list[Span]:
+    def spans(self) -> list[Stretch]:
         found, first = [], 0
         while first < len(self._tokens):
             known = self._known_stop(first)
@@ -49,7 +49,7 @@ class _Sentence:
             first = max(stop, first + 1)
         return found
 
-    def _span(self, first: int, stop: int) -> Span:
+    def _span(self, first: int, stop: int) -> Stretch:
         start, end = self._at(first).start, self._at(stop - 1).end
         ending = self._question[end : end + 2]
         has_s = stop > first + 1 and ending.lower() in words("possessives")

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from edge_agent.language.clause import Stretch
 from edge_agent.language.text import is_han
 from edge_agent.weather.places.index import Index
-from edge_agent.weather.places.place import Span
 from edge_agent.weather.places.spelling import has_han, key_of
 from edge_agent.weather.places.vocabulary import words
 
@@ -60,7 +60,7 @@ EDGE = Token(0, 0, "", "?", is_blocked=True)
 """Stands before the first word and after the last."""
 
 
-def tokenize(index: Index, question: str, skip: Sequence[Span]) -> list[Token]:
+def tokenize(index: Index, question: str, skip: Sequence[Stretch]) -> list[Token]:
     latin = "".join("。" if is_han(char) else char for char in question) if has_han(question) else question
     matches = list(_TOKEN.finditer(latin))
     small_words = [match[0] for match in matches[1:] if match[0].lower() in words("grammar")]
