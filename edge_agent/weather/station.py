@@ -19,7 +19,7 @@ from edge_agent.weather import figures
 from edge_agent.weather.forecast import DAY, HOUR, Forecast, day_of
 from edge_agent.weather.ledger import ProviderLedger
 from edge_agent.weather.options import WeatherSettings
-from edge_agent.weather.places import Found, Place, Places, Unknown
+from edge_agent.weather.places import Found, Place, Places, Unknown, is_here
 from edge_agent.weather.store import SAME_TOWN_KM, WeatherStore
 from edge_agent.weather.summary import Gap, Summary
 
@@ -63,6 +63,13 @@ class Station:
 
     def locate(self, text: str) -> Found | Unknown:
         return self.places.resolve(text, near=self.home(), saved=self.saved())
+
+    def means_home(self, text: str) -> bool:
+        """Words such as "here" or "the allotment", unless the owner has saved a place by that name."""
+        if not is_here(text):
+            return False
+        found = self.locate(text) if self.saved() else None
+        return not (isinstance(found, Found) and found.via == "own")
 
     def home(self) -> Place | None:
         """None if no home is set, or the one that is set is not known."""
