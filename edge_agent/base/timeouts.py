@@ -12,7 +12,8 @@ T = TypeVar("T")
 class Overdue(TimeoutError):
     """The time ran out. Python cannot kill a thread, so the work goes on until `outcome` is done."""
 
-    def __init__(self, outcome: Future[Any]) -> None:
+    def __init__(self, timeout_s: float, outcome: Future[Any]) -> None:
+        super().__init__(f"it took over {round(timeout_s, 1):g} s")
         self.outcome = outcome
 
 
@@ -29,5 +30,5 @@ def within(timeout_s: float, work: Callable[[], T], name: str) -> T:
     # Not an executor's thread, which the interpreter would wait for at exit.
     threading.Thread(target=copy_context().run, args=[run], name=name, daemon=True).start()
     if not wait([outcome], max(timeout_s, 0.0)).done:
-        raise Overdue(outcome)
+        raise Overdue(timeout_s, outcome)
     return outcome.result()

@@ -209,6 +209,12 @@ def test_stats_count_what_ran_and_flag_what_went_wrong(run):
     assert "! probe is under 95% success (1 TOOL_ERROR)" in run("stats")[1]
 
 
+def test_a_call_that_was_put_off_is_no_failure_of_its_tool(run):
+    leave(*numbered({"steps": (step("pump"),)}, {"steps": (step("pump", "SCHEDULED"),)}))
+    stats = json.loads(run("stats", "--json")[1])
+    assert (stats["tools"]["pump"]["success"], stats["flags"]) == (1, [])
+
+
 def test_stats_leave_out_what_is_older_than_asked(run, file):
     assert "no traces yet" in run("stats")[1]
     leave(ANSWER)
