@@ -34,6 +34,8 @@ class Binding:
     several: dict[str, list[Any]] = field(default_factory=dict)
     """Arguments that take one value and were given a list: each gets a call of its own."""
     used: list[Stretch] = field(default_factory=list)
+    places: dict[str, list[Stretch]] = field(default_factory=dict)
+    """Where each argument was found."""
     claimed: list[Stretch] = field(default_factory=list)
     """Of `used`, what fills no argument, but the reader has accounted for."""
 
@@ -61,7 +63,8 @@ class Binding:
             self.args[argument.name] = values[0]
         else:
             self.several[argument.name] = distinct
-        self.used += stretches
+        self.places[argument.name] = list(stretches)
+        self.used += self.places[argument.name]
 
 
 def bind(utterance: Utterance, clause: Clause, taken: Iterable[Stretch] = ()) -> Binding:
@@ -131,7 +134,7 @@ class _Binder:
             if argument.kind == "option" and argument.name in self._binding.args:
                 named, chosen = self._named(argument, span(self._clause)), self._binding.args[argument.name]
                 named = [(at, option) for at, option in named if not touches(at, self._unusable)]
-                self._binding.used += (at for at, option in named if option == chosen)
+                self._binding.give(argument, [chosen], [at for at, option in named if option == chosen])
                 if (
                     named[1:]
                     and chosen in dict(named).values()
@@ -146,6 +149,24 @@ class _Binder:
             for argument in sorted(self._binding.missing, key=lambda a: a.kind in ("label", "amount")):
                 if argument in self._binding.missing:
                     choose(argument)
+        for argument in self._arguments:
+            self._binding.used += self._superseded(argument)
+
+    def _superseded(self, argument: Argument) -> list[Stretch]:
+        """In "four bags, actually make it six", the six accounts for the four and for the correction."""
+        places = self._binding.places.get(argument.name)
+        before = (self._clause.start, min(places)[0]) if places else (0, 0)
+        cues = [span(m) for m in self._free(before) if m.value == "correction"]
+        if not cues:
+            return []
+        said = (before[0], cues[0][0])
+        marks = [m for m in self._fitting(argument, said) if not touches(m, self._binding.used)]
+        rivals = (
+            [at for at, _ in self._named(argument, said)]
+            if argument.kind == "option"
+            else list(map(span, marks))
+        )
+        return [*rivals, *cues] if rivals and all(touches(at, rivals[:1]) for at in rivals) else []
 
     def _from_stretches(self, argument: Argument, stretches: Sequence[Stretch]) -> None:
         if argument.kind in _FROM_MARKS:

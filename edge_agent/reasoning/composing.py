@@ -10,6 +10,7 @@ from edge_agent.reasoning.check import Check
 from edge_agent.reasoning.comparisons import Criterion, criterion_in
 from edge_agent.reasoning.cutting import CONDITIONS, body
 from edge_agent.reasoning.guards import conditions_of, negated
+from edge_agent.reasoning.moods import is_question
 from edge_agent.reasoning.reading import Act, Condition, Intent, Reading, Timing
 from edge_agent.reasoning.relative import takes_steps
 from edge_agent.reasoning.sharing import is_elliptical, open_subjects, share
@@ -182,7 +183,7 @@ def _attach_conditions(utterance: Utterance, parts: list[_Part]) -> None:
             if before and before.is_condition and find(part.lead, "alternatives"):
                 found = (replace(found[0], is_alternative=True), *found[1:])
             is_second = bool(before and before.is_condition)
-            last, waits = (*last, *found) if is_second else found, part.clause.role == "whenever"
+            last, waits = (*last, *found) if is_second else found, _waits(utterance, part.clause)
             active = () if guarded else last
             for other in guarded:
                 _guard(other, (*other.conditions, *found), waits)
@@ -191,6 +192,12 @@ def _attach_conditions(utterance: Utterance, parts: list[_Part]) -> None:
             if part.clause.role == "else" and not (before and before.clause.role == "unless" and active):
                 active, waits = negated(last), False
             _guard(part, active, waits)
+
+
+def _waits(utterance: Utterance, condition: Clause) -> bool:
+    """A plain "if" about how things are is settled now."""
+    is_plain = utterance.find(span(condition), "ifs") and not utterance.find(span(condition), "events")
+    return condition.role == "whenever" and not is_plain
 
 
 def _guard(part: _Part, conditions: tuple[Condition, ...], waits: bool) -> None:
@@ -243,6 +250,8 @@ def _intents(utterance: Utterance, part: _Part, check: Check, index: int) -> lis
     )
     if part.is_change:
         doubt = check.doubt(binding, index, is_deferred=bool(part.conditions) or part.timing != NOW)
+        if doubt and is_question(part.words) and not find(part.words, "favours"):
+            return [Intent("question", part.words)]  # To offer a change would be no answer.
         intent = _stepping(utterance, replace(intent, doubt=doubt, left_out=check.left_out(binding)), binding)
     else:
         intent = replace(

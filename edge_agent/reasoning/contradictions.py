@@ -34,6 +34,8 @@ def against_call(utterance: Utterance, binding: Binding, used: Sequence[Stretch]
     yield from _corrections_in_text(utterance, binding)
     yield from _delays(utterance, binding)
     yield from _stray_pronouns(utterance, binding)
+    if is_named(tool.name, "adding_verbs") and not takes_steps(tool) and binding.places:
+        yield from (at for at in utterance.find(stretch, "totals") if not touches(at, aside))
     if is_named(tool.name, "adding_names"):
         yield from (at for at in utterance.find(stretch, "removing") if not touches(at, aside))
     undoing = opening(text, "undoing", at=(start := skip(text, "fillers", "wishes", at=stretch[0])))
@@ -117,14 +119,17 @@ def _stray_pronouns(utterance: Utterance, binding: Binding) -> Iterator[Stretch]
 
 
 def _delays(utterance: Utterance, binding: Binding) -> Iterator[Stretch]:
-    """A time that was taken for an amount: the ten of "start it in ten minutes", the 6 of "at 6 pm"."""
+    """A delay taken for an amount ("in ten minutes"), or a length for a date ("for a week from…")."""
     amounts = [a for a in arguments_of(binding.tool).values() if a.kind == "amount"]
     is_delay = is_named(" ".join([binding.tool.name, *(a.name for a in amounts)]), "delay_names")
     pointed = [at for argument in amounts for at in binding.clause.words.get(argument.name, ())]
     for found in utterance.marks_in(span(binding.clause), binding.clause.words.get(TIMING, ())):
         moment = found.value
         is_exact = isinstance(moment, Moment) and moment.clock and not moment.is_ambiguous
-        if is_exact and touches(found, pointed) and not is_delay:
+        is_length = all(utterance.find(span(found), kind) for kind in ("length_leads", "starts"))
+        if (is_length and isinstance(moment, Moment)) or (
+            is_exact and touches(found, pointed) and not is_delay
+        ):
             yield span(found)
 
 

@@ -123,7 +123,8 @@ def test_an_addition_never_yields_the_same_change(agent_with, farm, reader, kind
         ("[lock_gate gate=north] unlock the north gate", "unlock"),
         ("[set_lamp] lamp up by <percent:10%>", "by"),
         ("[set_heater room=dairy down] raise the dairy <celsius:2 degrees>", "raise"),
-        ("[set_pump on=true] is the pump on?", "is"),
+        ("[add_feed] add enough feed to make <kilograms:ten kilos>", "enough"),
+        ("[book_vet] vet at <hour:9 am> for a week from <day:Monday>", "a week from"),
         ("[water_bed] water bed <bed:2> in <minutes:ten minutes>", "in ten minutes"),
         ("[set_pump on=true] pump on [tank_level] if the tank is under 20%", "if the tank"),
         ("[remark] if the tank is low, [set_pump on=true] pump on", "if the tank is low"),
@@ -138,6 +139,10 @@ def test_a_wrong_reading_is_asked_about_by_its_words(tell, farm, line, named):
     answer = tell(line)
     assert (farm.made, answer.status) == ([], "needs_input")
     assert named in answer.text.partition("Did you mean")[0]
+
+
+def test_a_question_is_not_offered_a_change(tell, farm):
+    assert (tell("[set_pump on=true] is the pump on?").awaits_confirmation, farm.made) == (False, [])
 
 
 def test_not_even_allow_skips_the_question(agent_with, farm):

@@ -110,7 +110,7 @@ def _why_not(run: Run, level: int) -> str:
     if "prohibition" in acts:
         return "unchanged"
     if acts == {"remark"}:
-        return "not_ordered" if names_change else "statement"
+        return "not_ordered" if changes else "statement"
     return (
         "needs_model" if level == RULES and names_change and mood(text) in ("order", "bare") else "declined"
     )
