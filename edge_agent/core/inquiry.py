@@ -10,7 +10,7 @@ from typing import Protocol
 from edge_agent import __version__
 from edge_agent.base import board, notices
 from edge_agent.base.settings import Settings
-from edge_agent.base.timeouts import Overdue, within
+from edge_agent.base.timeouts import within
 from edge_agent.builtin.introductions import Introduction
 from edge_agent.cache import Caches, digest
 from edge_agent.core import dialogue, replies
@@ -277,8 +277,8 @@ class Inquiry:
         revision = partial(pack.revision or str, self._core.settings)
         try:
             return within(_REVISION_S, revision, pack.name) if pack in self._toolbox.owned else revision()
-        except Overdue:
-            notices.report(f"The revision of {pack.name} took over {_REVISION_S:g} s, so nothing is cached.")
+        except Exception as error:  # An owner's code must not cost the answer.
+            notices.report(f"The revision of {pack.name} failed, so nothing is cached: {error}")
             return time.time()
 
     def _result_key(self, level: int) -> str:

@@ -16,13 +16,12 @@ from edge_agent.reasoning.values import truths_in
 from edge_agent.tools.arguments import Argument, arguments_of
 from edge_agent.tools.effects import direction
 from edge_agent.tools.ledger import Consent
-from edge_agent.tools.relevance import relevance
+from edge_agent.tools.relevance import NAMED, relevance
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.vocabulary import blanked, find, is_only, listed, skip, without
 from edge_agent.types import JsonObject
 
 _MAX_REPLY_CHARS = 200
-_NAMED = 0.36
 _BARE = ("yes", "no", "thanks")
 
 
@@ -147,5 +146,5 @@ def _is_new_request(utterance: Utterance, asking: Tool) -> bool:
         return True
     fresh = Utterance(replace(utterance.context, state={}), toolbox)
     others = (tool for tool in toolbox.tools.values() if tool is not asking and not toolbox.is_built_in(tool))
-    is_order = mood(text) in ("order", "lookup") and any(relevance(tool, text) >= _NAMED for tool in others)
+    is_order = mood(text) in ("order", "lookup") and any(relevance(tool, text) >= NAMED for tool in others)
     return is_order or any(clause.tool for clause in rule_clauses(fresh))

@@ -244,6 +244,7 @@ def _intents(utterance: Utterance, part: _Part, check: Check, index: int) -> lis
     )
     intent = replace(
         intent,
+        is_sure=binding.clause.sure,
         when=" ".join(map(utterance.said, part.timed)).strip(),
         borrows=tuple(argument.name for argument in open_subjects(utterance, binding)),
         leans=bool(find(part.lead, "sequences", "afters") or find(part.words, "pronouns")),

@@ -75,6 +75,8 @@ class Intent:
     """For a question that wants a yes or no: what makes it a yes."""
     doubt: str = ""
     """The check's reason to ask before a change is made."""
+    is_sure: bool = True
+    """False if the reader doubts it, or the pack that bound it does."""
     left_out: str = ""
     """Words that its call does not cover."""
 

@@ -7,6 +7,8 @@ from edge_agent.language.text import terms
 from edge_agent.tools.glossary import with_english
 from edge_agent.tools.tool import Tool
 
+NAMED = 0.36
+"""The relevance of more than one word of a tool's name."""
 _NAME, _DESCRIPTION, _ARGUMENT = 1.0, 0.6, 0.3
 _HALF_WAY = 2.0
 """The matched weight at which relevance is one half."""

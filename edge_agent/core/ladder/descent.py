@@ -11,7 +11,7 @@ from edge_agent.reasoning.moods import mood
 from edge_agent.reasoning.reading import Act, Reading
 from edge_agent.reasoning.run import HandDown, Outcome, Run, Unsure
 from edge_agent.reasoning.solving import Rung
-from edge_agent.tools.relevance import relevance
+from edge_agent.tools.relevance import NAMED, relevance
 from edge_agent.tools.runner import Origin
 from edge_agent.tools.tool import in_language
 from edge_agent.types import Answer, Call, Decider, JsonObject, Status
@@ -19,8 +19,6 @@ from edge_agent.types import Answer, Call, Decider, JsonObject, Status
 RULES, STATIC = 2, 3
 _LAST_RESORTS = ("recall", "search_notes")
 _ACTS: dict[str, Act] = {"prohibition": "prohibition", "statement": "remark"}
-_NAMED = 0.36
-"""The relevance of more than one word of a tool's name."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +104,7 @@ def _why_not(run: Run, level: int) -> str:
         return "foreign"
     acts = {intent.act for intent in run.reading or ()} or {_ACTS.get(mood(text), "question")}
     changes = [t for t in toolbox.tools.values() if not t.read_only and not toolbox.is_built_in(t)]
-    names_change = any(relevance(tool, text) >= _NAMED for tool in changes)
+    names_change = any(relevance(tool, text) >= NAMED for tool in changes)
     if "prohibition" in acts:
         return "unchanged"
     if acts == {"remark"}:
