@@ -26,6 +26,7 @@ _OF_ONE_TURN = frozenset(
         "day",
         "hour",
         "unsure",
+        "thaw",
     }
 )
 _RELEASED_TOPICS = {

@@ -20,6 +20,7 @@ _NARROWER = {
     ("rain", "ground"): "mud",
     ("rain", "mud"): "mud",
     ("snow", "lying"): "lying_snow",
+    ("ice", "on_glass"): "frost",
     ("dry", "mud"): "firm",
     ("dry", "ground"): "firm",
     ("snow", "ground"): "lying_snow",
@@ -38,12 +39,7 @@ def settled(query: Query, known: Mapping[str, Activity]) -> Query:
     query = query._replace(
         ask=query.ask or _usual_ask(query), also=None if query.also == query.subject else query.also
     )
-    if not query.activity and query.subject in (None, "general", "other") and query.has("mud", "lying"):
-        query = query._replace(subject="rain" if query.has("mud") else "snow")  # Neither is a subject.
-    if query.subject == "rain" and query.length and not query.threshold:
-        query = query._replace(subject="dry", negated=False)  # Hardly anyone looks for a run of wet days.
-    if query.activity and query.subject == "cold" and query.ask == "when":
-        query = query._replace(ask="which")  # The coolest time for it.
+    query = _in_our_terms(query)
     if query.activity and query.subject:
         query = _one_of_the_two(query, known[query.activity])
     if query.activity or query.subject not in (None, "general", "wear"):
@@ -80,6 +76,24 @@ def criterion_of(
     if criterion and query.ask in ("amount", "chance", "outlook") and name in ("dry", "calm", "air"):
         return subjects(options)[{"dry": "rain", "calm": "wind", "air": "smog"}[name]]
     return criterion
+
+
+def _in_our_terms(query: Query) -> Query:
+    """What has no option of its own, such as mud or a thaw, as the subject that settles it."""
+    if not query.activity and query.subject in (None, "general", "other") and query.has("mud", "lying"):
+        query = query._replace(subject="rain" if query.has("mud") else "snow")  # Neither is a subject.
+    if query.ask == "chance" and query.has("any_chance"):
+        query = query._replace(ask="whether")
+    if query.subject in ("snow", "ice", "frost") and query.has("thaw") and not query.threshold:
+        ask = "when" if query.ask in TIMINGS else query.ask
+        query = query._replace(
+            subject="temperature", ask=ask, threshold="0 celsius", bound="above", negated=False
+        )
+    if query.subject == "rain" and query.length and not query.threshold:
+        query = query._replace(subject="dry", negated=False)  # Hardly anyone looks for a run of wet days.
+    if query.activity and query.subject == "cold" and query.ask == "when":
+        query = query._replace(ask="which")  # The coolest time for it.
+    return query
 
 
 def _usual_ask(query: Query) -> Ask:

@@ -12,16 +12,25 @@ from edge_agent.tools.tool import Context
 from edge_agent.weather.places import Found
 from edge_agent.weather.rules.filling import OPPOSITES, options_of
 from edge_agent.weather.rules.hearing import MAX_QUESTION_CHARS, Heard, hear
-from edge_agent.weather.rules.vocabulary import Word, scan
+from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, Word, scan
 from edge_agent.weather.station import Station
 
 _ALSO_FROM_BACKGROUND = ("ground", "mud", "lying", "there")
+_FAMILIES = (
+    {"temperature", "hot", "cold", "high", "low", "feels", "frost"},
+    {"frost", "ice", "snow", "cold"},
+    {"rain", "dry", "snow", "storm", "hail", "humidity"},
+    {"wind", "calm", "storm"},
+    {"sunny", "cloudy", "fog", "dry"},
+)
+"""Subjects whose words may well stand for each other."""
 _PART_OF_TIMES = ("now", "ahead", "day", "either")
 
 
 def bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
     heard = hear(context, (clause.start, min(clause.end, clause.start + MAX_QUESTION_CHARS)))
-    clause = replace(clause, words=with_timing(heard, clause.words, marks))
+    clause = _with_threshold(heard, replace(clause, words=with_timing(heard, clause.words, marks)))
+    is_sure = clause.sure and not _is_contradicted(heard, clause)
     places, times = (
         sorted({found for span in _spans(heard, clause, name) for found in snap(heard, span)})
         for name, snap in (("place", _place), ("when", _time))
@@ -29,18 +38,19 @@ def bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
     named = [Word("place", "", *span) for span in places] + [Word("time", "", *span) for span in times]
     added = {
         "units": [word.name for word in scan(heard.folded, kinds=("unit",)) if word.kind == "unit"],
-        "hints": _hints(heard, sorted(named, key=lambda word: word.start))
-        + ["unsure"] * _is_doubtful(heard, clause),
+        "hints": _hints(heard, sorted(named, key=lambda word: word.start)) + ["unsure"] * (not is_sure),
         "job": next((job.name for job in heard.jobs), None) if _wants_job(clause) else None,
     }
     # The "sunset" of "When is sunset?" is no time that was left out.
     timely = ((one.start, one.end) for one in marks if isinstance(one.value, Moment | Duration))
     used = (*clause.words.get("used", ()), *(span for span in timely if not heard.is_time(*span)))
+    used += tuple(span for span in clause.words.get("place", ()) if span not in places)
     words = {**clause.words, "place": tuple(places), "when": tuple(times), "used": used}
     for name in ("threshold", "length"):
         words[name] = tuple(span for span in words.get(name, ()) if _may_be_a_figure(heard, span))
     return replace(
         clause,
+        sure=is_sure,
         options={name: value for name, value in added.items() if value} | clause.options,
         words={name: spans for name, spans in words.items() if spans},
     )
@@ -93,6 +103,8 @@ def _place(heard: Heard, span: Stretch) -> Iterator[Stretch]:
     station, text = Station.of(heard.context.settings), heard.context.question[span[0] : span[1]]
     marked = [(word.start, word.end) for word in inside if word.kind == "place"]
     is_found = isinstance(station.locate(text), Found)
+    if not is_found and inside and not any(word in heard.main for word in inside):
+        return  # An unknown place in the background is no reason to ask back.
     is_wider = len(marked) == 1 and span[0] <= marked[0][0] and marked[0][1] <= span[1]
     if marked and not (is_found and is_wider):
         yield from marked
@@ -107,7 +119,10 @@ def _time(heard: Heard, span: Stretch) -> Iterator[Stretch]:
     """The same for a time. A stretch that can be read only grows: "Friday" to "next Friday evening"."""
     inside = [word for word in heard.words if word.overlaps(*span)]
     marked = [(word.start, word.end) for word in inside if word.kind == "time"]
-    if marked and all(word.kind == "time" or word.name in ("in", "at", "the") for word in inside):
+    if marked and all(
+        word.kind in ("time", "threshold") or word.name in ("in", "at", "the", "above", "below")
+        for word in inside
+    ):
         yield from marked
         return
     whole = min(start for start, _ in [span, *marked]), max(end for _, end in [span, *marked])
@@ -150,19 +165,30 @@ def _names_only_the_other(than: Word, named: Sequence[Word]) -> bool:
     return after is not None and not any(word.kind == after.kind and word.end <= than.start for word in named)
 
 
-def _is_doubtful(heard: Heard, clause: Clause) -> bool:
-    """Whether the reader is unsure, or the rules read the same subject the other way round."""
+def _is_contradicted(heard: Heard, clause: Clause) -> bool:
+    """Whether the question's plain words name another subject than the reader's, or the other side of it."""
     read = clause.options
-    if not clause.sure or not heard.main or "activity" in read:
-        return not clause.sure
-    ruled = options_of(heard, follows=clause.follows)
+    ruled = options_of(heard, follows=clause.follows) if heard.main else {}
+    if "activity" in read or "activity" in ruled or "threshold" in clause.words:
+        return False
     subject, other = read.get("subject", ""), ruled.get("subject", "")
-    is_denied_for_nothing = bool(read.get("negated")) and not ruled.get("negated") and subject == other
-    is_opposite = OPPOSITES.get(subject) == other or OPPOSITES.get(other) == subject
-    is_turned = (
-        bool(subject and other) and is_opposite and bool(read.get("negated")) == bool(ruled.get("negated"))
-    )
-    return is_turned or (is_denied_for_nothing and not heard.has("not", "contraction", "undo", "leave"))
+    is_denied = any(word.name in ("not", "contraction", "undo", "leave") for word in heard.main)
+    if subject == other:
+        return bool(read.get("negated")) and not (ruled.get("negated") or is_denied)
+    if OPPOSITES.get(subject) == other or OPPOSITES.get(other) == subject:
+        return bool(read.get("negated")) == bool(ruled.get("negated"))
+    named = {word.name for word in heard.main if word.kind in TOPIC_KINDS}
+    akin = {name for family in _FAMILIES if subject in family for name in family}
+    return bool(akin) and any(other in family for family in _FAMILIES) and named.isdisjoint(akin)
+
+
+def _with_threshold(heard: Heard, clause: Clause) -> Clause:
+    """A marked threshold that the reader did not point at: "below freezing"."""
+    marked = [(word.start, word.end) for word in heard.main if word.kind == "threshold"]
+    if not marked or not clause.options or "threshold" in clause.words or "activity" in clause.options:
+        return clause
+    bound = {name: side for name, side in options_of(heard, follows=False).items() if name == "bound"}
+    return replace(clause, options=bound | clause.options, words={**clause.words, "threshold": (marked[0],)})
 
 
 def _wants_job(clause: Clause) -> bool:
