@@ -183,12 +183,17 @@ def _is_contradicted(heard: Heard, clause: Clause) -> bool:
 
 
 def _with_threshold(heard: Heard, clause: Clause) -> Clause:
-    """A marked threshold that the reader did not point at: "below freezing"."""
-    marked = [(word.start, word.end) for word in heard.main if word.kind == "threshold"]
-    if not marked or not clause.options or "threshold" in clause.words or "activity" in clause.options:
+    """The marked threshold, where the reader pointed at none or at a piece of it."""
+    marked = next((word for word in heard.main if word.kind == "threshold"), None)
+    if marked is None or not clause.options or "activity" in clause.options:
         return clause
+    pointed = clause.words.get("threshold", ())
+    if not all(marked.overlaps(*span) for span in pointed):
+        return clause
+    edges = [marked.start, marked.end, *(edge for span in pointed for edge in span)]
     bound = {name: side for name, side in options_of(heard, follows=False).items() if name == "bound"}
-    return replace(clause, options=bound | clause.options, words={**clause.words, "threshold": (marked[0],)})
+    words = {**clause.words, "threshold": ((min(edges), max(edges)),)}
+    return replace(clause, options=bound | clause.options, words=words)
 
 
 def _wants_job(clause: Clause) -> bool:

@@ -87,7 +87,7 @@ class Heard:
 
     @cached_property
     def main(self) -> list[Word]:
-        """The first clause that asks something and has a subject; the rest is background."""
+        """The clause that asks and has a subject, by choice one with a question mark."""
         clauses: list[list[Word]] = [self.words[:1]]
         for before, word in pairwise(self.words):
             if (
@@ -97,6 +97,7 @@ class Heard:
                 clauses.append([])
             clauses[-1].append(word)
         asking = [one for one in clauses if any(word.name in ASKING | {"open", "which"} for word in one)]
+        asking.sort(key=lambda one: not self.folded[one[-1].end :].lstrip().startswith("?"))
         about = (one for one in asking if any(word.kind in (*TOPIC_KINDS, "threshold") for word in one))
         # With no asking word, a weather word and a time will do, unless the clause before begins a list.
         is_list = len(clauses[0]) <= 2 and any(word.kind in TOPIC_KINDS for word in clauses[0])
@@ -180,7 +181,8 @@ class Heard:
         )
         has_unit = bool(quantity.unit) or any(word.name == "force" for word in self._within(start, end))
         is_bounded |= has_unit and any(self.said(word).endswith("有") for word in before)
-        is_a_time = not quantity.unit and any(
+        is_figure = has_unit or any(self.said(word).endswith(("above", "below")) for word in before)
+        is_a_time = not is_figure and any(
             a <= start and end <= b for a, b in find_times(self.text) if b > end or a == start
         )
         return Word("threshold", "", start, end) if is_bounded and not is_a_time else None
