@@ -1,13 +1,15 @@
 """Questions built to make a pattern backtrack, through the whole agent and every owner's pattern.
 
-They run in a child process, because a regular expression holds the interpreter and cannot be interrupted.
-The cap is on that process's CPU time, and far above what a linear pass needs.
+They run in child processes, because a regular expression holds the interpreter and cannot be interrupted.
+The cap is on a process's CPU time, and far above what a linear pass needs.
 """
 
 import random
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from edge_agent import Agent, Pack, Rule, tool
@@ -15,6 +17,7 @@ from edge_agent.language.text import MAX_QUESTION_CHARS
 from edge_agent.tools.patterns import MAX_PATTERN_TEXT
 
 CPU_CAP_S = 5
+CHILDREN = 3
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("**/*.py"))
 RUNS = [
     *". ,?!-1a(%'一十点的了。，仓",
@@ -55,21 +58,24 @@ def hostile_questions(seed):
         yield "".join(rng.choices(RUNS, k=MAX_QUESTION_CHARS))[:MAX_QUESTION_CHARS]
 
 
-def ask_all(seed):
+def ask_share(share):
     with Agent(tools=[Pack("stock", [stock], [GREEDY]), *EXAMPLES]) as agent:
         agent.run("Will it rain tomorrow?", level=2)
-        for number, text in enumerate(hostile_questions(seed)):
+        for number, text in list(enumerate(hostile_questions(1)))[share::CHILDREN]:
             print(ascii(text[:60]), len(text), flush=True)
             signal.setitimer(signal.ITIMER_PROF, CPU_CAP_S)  # Unhandled, the signal ends the process.
-            answer = agent.run(text, level=2 + (number % 7 == 0), session="fuzz")
+            answer = agent.run(text, level=2 + (number % 7 == 0), session=f"fuzz {share}")
             assert not [note for note in answer.notes if "report this" in note], answer.notes
 
 
 def test_no_question_takes_long_or_breaks_a_rung(aarhus):
-    child = subprocess.run([sys.executable, __file__, "1"], capture_output=True, text=True)
-    assert child.returncode == 0, (child.stdout.splitlines()[-1:], child.stderr[-2000:])
-    assert len(child.stdout.splitlines()) > 2 * len(RUNS)
+    commands = [[sys.executable, __file__, str(share)] for share in range(CHILDREN)]
+    with ThreadPoolExecutor(CHILDREN) as pool:
+        children = list(pool.map(partial(subprocess.run, capture_output=True, text=True), commands))
+    for child in children:
+        assert child.returncode == 0, (child.stdout.splitlines()[-1:], child.stderr[-2000:])
+    assert sum(len(child.stdout.splitlines()) for child in children) > 2 * len(RUNS)
 
 
 if __name__ == "__main__":
-    ask_all(int(sys.argv[1]))
+    ask_share(int(sys.argv[1]))
