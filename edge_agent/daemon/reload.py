@@ -64,11 +64,12 @@ class LiveCore:
         return self.core
 
     def adopt_new_build(self) -> None:
-        """Take up a model that `model pull` has built since."""
+        """Take up a model, or a reader for it, that `model pull` has built since."""
         with self._lock:
             if isinstance(self.model, LocalModel) and not self._is_model_fixed and not self._is_loading:
                 found = open_model(self.core.settings)
-                if isinstance(found, LocalModel) and found.path != self.model.path and found.path.is_file():
+                in_use = set(self.model.files)
+                if isinstance(found, LocalModel) and found.path.is_file() and set(found.files) - in_use:
                     self.model, self.core = found, replace(self.core, model=QueuedModel(self._queue, found))
 
     @property

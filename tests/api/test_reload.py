@@ -6,6 +6,9 @@ from edge_agent.base.paths import Paths
 from edge_agent.cli import main
 from edge_agent.daemon import reload
 from edge_agent.daemon.client import daemon_health
+from edge_agent.daemon.model_queue import ModelQueue
+from edge_agent.daemon.reload import LiveCore
+from edge_agent.llm.process import LocalModel
 from edge_agent.tools import shelf
 
 RAIN = "Will it rain tomorrow?"
@@ -123,3 +126,21 @@ def test_a_pack_may_set_a_signal_handler(write, capsys):
     opening = "import signal\nsignal.signal(signal.SIGUSR2, signal.SIG_DFL)\nWORD = 'clucks'"
     main(["ask", "count the hens", "--level", "2", "--tools", write("hens", opening)])
     assert "clucks 1" in capsys.readouterr().out
+
+
+def test_the_reader_of_an_upgrade_is_taken_up_once_it_is_built(settings, tmp_path, monkeypatch):
+    decoder, old, new = (tmp_path / f"{name}.gguf" for name in ("decoder", "old", "new"))
+    decoder.touch()
+    old.touch()
+    shipped = [old]
+    monkeypatch.setattr(
+        "edge_agent.daemon.reload.open_model", lambda _: LocalModel(decoder, 1, reader=shipped[-1])
+    )
+    live = LiveCore(settings, ModelQueue())
+    shipped.append(new)
+    live.adopt_new_build()
+    assert live.model.files == [decoder, old]
+    new.touch()
+    live.adopt_new_build()
+    assert live.model.files == [decoder, new]
+    live.core.close()
