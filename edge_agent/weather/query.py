@@ -20,6 +20,8 @@ ActivityName = Literal[
     "heating", "cooling", "umbrella", "coat", "gloves", "sunscreen", "sunglasses",
 ]  # fmt: skip
 
+SUN = frozenset({"sunrise", "sunset", "daylight"})
+
 
 class Query(NamedTuple):
     place: tuple[str, ...] = ()

@@ -57,7 +57,7 @@ ANSWERS = [
     ("Will I need the air con on Wednesday?", True, "^Yes"),
     ("明天要开空调吗", False, "不用开空调"),
     ("Do the seedlings need shade cloth on Wednesday?", True, "need shade"),
-    ("Do I need to de-ice the car on Friday?", True, "^Yes, it may be icy"),
+    ("Do I need to de-ice the car on Friday?", True, "^Yes, there will be frost"),
     ("Can I fly my drone on Wednesday?", True, "good for flying a drone"),
     # Questions whose yes is the topic's no.
     ("Is it too cold for shorts tomorrow?", True, "^Yes: .* only 14°C"),

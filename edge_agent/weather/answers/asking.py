@@ -17,10 +17,9 @@ from edge_agent.weather.answers.dialogue import Earlier
 from edge_agent.weather.answers.meaning import FIGURES, TIMINGS
 from edge_agent.weather.answers.spell import sun_event
 from edge_agent.weather.answers.stated import Length
-from edge_agent.weather.answers.sun import SUN
 from edge_agent.weather.answers.voice import heard, sentences_of
-from edge_agent.weather.places import Found, Place, Unknown, is_here
-from edge_agent.weather.query import Query
+from edge_agent.weather.places import Found, Place, Unknown
+from edge_agent.weather.query import SUN, Query
 from edge_agent.weather.station import Station
 
 MAX_ARGUMENTS = 16
@@ -64,7 +63,11 @@ def places_of(context: Context, query: Query, earlier: Earlier, home: Place | No
     if earlier.suggested and len(texts) == 1 and heard("yes", texts[0]) == texts[0].lower():
         return [Where(None, Found(earlier.suggested))]
     at_home = Where(None, Found(home) if home else None)
-    named = [where for text in texts for where in ([at_home] if is_here(text) else _located(text, station))]
+    named = [
+        where
+        for text in texts
+        for where in ([at_home] if station.means_home(text) else _located(text, station))
+    ]
     unspoken = [Where(None, Found(place)) for place in earlier.places]
     mentioned = context.state.get("named", {}).get("place")
     if query.has("there") and not named and isinstance(mentioned, str):

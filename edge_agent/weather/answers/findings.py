@@ -14,9 +14,9 @@ from edge_agent.weather.answers.inquiry import Inquiry
 from edge_agent.weather.answers.meaning import TIMINGS
 from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.answers.stated import Length, Threshold
-from edge_agent.weather.answers.sun import SUN, sun
+from edge_agent.weather.answers.sun import sun
 from edge_agent.weather.answers.voice import Voice
-from edge_agent.weather.query import Query
+from edge_agent.weather.query import SUN, Query
 
 
 def find_all(

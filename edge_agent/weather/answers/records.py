@@ -12,9 +12,8 @@ from edge_agent.weather.answers.criteria import Criterion
 from edge_agent.weather.answers.inquiry import Inquiry, joined
 from edge_agent.weather.answers.scene import Scene
 from edge_agent.weather.answers.spell import Spell, sun_event
-from edge_agent.weather.answers.sun import SUN
 from edge_agent.weather.answers.units import Units
-from edge_agent.weather.query import Query
+from edge_agent.weather.query import SUN, Query
 from edge_agent.weather.summary import Summary
 
 _ALWAYS = ("temp_min_c", "temp_max_c", "precip_mm", "precip_chance_pct")

@@ -25,11 +25,10 @@ from edge_agent.weather.answers.meaning import criterion_of, settled
 from edge_agent.weather.answers.records import Lookup
 from edge_agent.weather.answers.scene import FRESH_FOR, Finding, Scene
 from edge_agent.weather.answers.stated import Length, Threshold, length_of, threshold_of
-from edge_agent.weather.answers.sun import SUN
 from edge_agent.weather.answers.units import Units, choose_units
 from edge_agent.weather.answers.voice import Voice
 from edge_agent.weather.places import Found, Place, Unknown
-from edge_agent.weather.query import Query
+from edge_agent.weather.query import SUN, Query
 from edge_agent.weather.station import Station
 
 MAX_LOOKUPS = 8

@@ -7,8 +7,6 @@ from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.answers.spell import is_sun_up_at_noon, sun_event
 from edge_agent.weather.query import Query
 
-SUN = frozenset({"sunrise", "sunset", "daylight"})
-
 
 def sun(scene: Scene, query: Query) -> Finding:
     """As a yes or no, `sunset` asks whether it is dark and the others whether it is light."""

@@ -5,7 +5,7 @@ from typing import get_args
 
 from edge_agent.language.clause import Stretch
 from edge_agent.types import JsonObject
-from edge_agent.weather.query import ActivityName, Also, Subject
+from edge_agent.weather.query import SUN, ActivityName, Also, Subject
 from edge_agent.weather.rules.hearing import Heard
 from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, Word
 
@@ -13,7 +13,6 @@ _SUBJECTS = frozenset(get_args(Subject))
 _VAGUE = frozenset({"general", "nice", "bad", "high", "low", "temperature"})
 _FIGURES = frozenset({"general", "temperature", "high", "low", "feels", "pressure", "wear", "other"})
 _MEASURED = frozenset({"wind", "humidity", "uv", "air"})
-_SUN = frozenset({"sunrise", "sunset", "daylight"})
 _INVERTING = ("polar", "past", "suit", "whether", "contraction")
 _CARRIED = frozenset({"umbrella", "coat", "gloves", "sunglasses"})
 OPPOSITES = {"rain": "dry", "snow": "dry", "hot": "cold", "wind": "calm", "cloudy": "sunny"}
@@ -109,7 +108,7 @@ def _topics(heard: Heard) -> tuple[list[str], str | None]:
         return (precise[:1] if heard.has("too") else []), job.name
     if "bad" in heard.names("most"):
         return ["bad"], None
-    for leading in (_SUN, {"hazards"}, {"other"}, {"feels"}, {"wear"}):
+    for leading in (SUN, {"hazards"}, {"other"}, {"feels"}, {"wear"}):
         if found := [name for name in precise if name in leading]:
             return found[:1], None
     extremes = [name for name in subjects if name in ("high", "low")]
@@ -131,7 +130,7 @@ def _ask(heard: Heard, subject: str | None, activity: str | None, *, follows: bo
     main_kinds = {word.kind for word in heard.main}
     is_open = not roles.isdisjoint({"open", "which", "quantity"}) and "whether" not in roles
     has_several = max(kinds.count("place") + heard.has("here"), kinds.count("time")) > 1
-    if subject in _SUN:
+    if subject in SUN:
         return "whether" if "when" not in roles and not is_open and roles & {"polar", "past"} else "when"
     if "threshold" not in kinds:
         is_choice = has_several and (heard.has("which", "or", "when") or ("more" in kinds and is_open))

@@ -15,7 +15,8 @@ from edge_agent.language.times import find_times
 from edge_agent.language.units import dimension
 from edge_agent.tools.tool import Context
 from edge_agent.weather.answers.activities import activities
-from edge_agent.weather.places import Found, is_here
+from edge_agent.weather.places import Found
+from edge_agent.weather.query import SUN
 from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, Word, scan, tables
 from edge_agent.weather.station import Station
 
@@ -36,7 +37,6 @@ ASKING = frozenset(
     }
 )
 _SIDES = ("above", "below", "than")
-_SUN = ("sunrise", "sunset", "daylight")
 _BREAKS = ",.!?;。-"
 
 
@@ -139,7 +139,7 @@ class Heard:
         ):
             return False
         others = [word for word in self.plain if word.kind in ("sure", "likely") and word not in inside]
-        return bool(others) or not all(word.name in _SUN for word in inside)
+        return bool(others) or not all(word.name in SUN for word in inside)
 
     def _within(self, start: int, end: int) -> list[Word]:
         return [word for word in self.plain if word.overlaps(start, end)]
@@ -229,7 +229,7 @@ class Heard:
     def _is_place(self, start: int, end: int) -> bool:
         """Not "here", nor words that the vocabulary knows and the index does not, such as "flip flops"."""
         name, inside = self.text[start:end], self._within(start, end)
-        if is_here(name):
+        if Station.of(self.context.settings).means_home(name):
             return False
         if any(word.kind in ("unknown", "number") for word in inside):
             return True
