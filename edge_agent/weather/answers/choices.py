@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from edge_agent.weather.answers.engine import best_window, runs
-from edge_agent.weather.answers.inquiry import Inquiry, joined
+from edge_agent.weather.answers.inquiry import WeatherInquiry, joined
 from edge_agent.weather.answers.limits import TEMPERATURES
 from edge_agent.weather.answers.scene import Finding
 from edge_agent.weather.answers.spell import Spell
@@ -13,7 +13,7 @@ _ALIKE = {"high": 0.5, "low": 0.5, "wet": 0.05, "wind": 1, "cloud": 3, "humidity
 """Scores that are this close are the same to a person."""
 
 
-def pick(inquiry: Inquiry) -> Finding | None:
+def pick(inquiry: WeatherInquiry) -> Finding | None:
     """The day, or within one day the hours, with most of the criterion."""
     spell, scene, voice, criterion = inquiry.spell, inquiry.scene, inquiry.voice, inquiry.criterion
     by_day = len(spell.days) > 1 and (not spell.hours or (spell.spans_days and not inquiry.query.has("hour")))
@@ -35,7 +35,7 @@ def pick(inquiry: Inquiry) -> Finding | None:
     return Finding(voice.passage(text, also), focus=chosen)
 
 
-def compare(inquiries: Sequence[Inquiry]) -> Finding | None:
+def compare(inquiries: Sequence[WeatherInquiry]) -> Finding | None:
     """The one with most of the criterion against the rest. It holds if that is the first named."""
     inquiries = [_by_day_or_night(inquiry) for inquiry in inquiries]
     scores = [
@@ -71,14 +71,14 @@ def compare(inquiries: Sequence[Inquiry]) -> Finding | None:
     return Finding(text, winner is inquiries[0], winner.scene.spell)
 
 
-def _compared(inquiry: Inquiry, among: Sequence[Inquiry]) -> Spell:
+def _compared(inquiry: WeatherInquiry, among: Sequence[WeatherInquiry]) -> Spell:
     """Several days are colder than one day if one of them is."""
     spell = inquiry.scene.spell
     is_uneven = spell.spans_days and not all(one.scene.spell.spans_days for one in among)
     return (inquiry.best(spell.days) if is_uneven else None) or spell
 
 
-def _by_day_or_night(inquiry: Inquiry) -> Inquiry:
+def _by_day_or_night(inquiry: WeatherInquiry) -> WeatherInquiry:
     """Days compare by their highs and nights by their lows, unless one of these was named."""
     criterion, period = inquiry.criterion, inquiry.scene.period
     if (
@@ -102,7 +102,7 @@ def _by_day_or_night(inquiry: Inquiry) -> Inquiry:
     )
 
 
-def _is_one_day(inquiries: Sequence[Inquiry]) -> bool:
+def _is_one_day(inquiries: Sequence[WeatherInquiry]) -> bool:
     """The same words in two time zones."""
     return len({(one.scene.period.start.date(), one.scene.period.kind) for one in inquiries}) == 1
 
@@ -112,7 +112,7 @@ def _whole(days: Sequence[Spell]) -> Sequence[Spell]:
     return [day for day in days if day.length_h >= 8] if len(days) > 2 else days
 
 
-def _best_hours(inquiry: Inquiry) -> Spell | None:
+def _best_hours(inquiry: WeatherInquiry) -> Spell | None:
     criterion, spell = inquiry.criterion, inquiry.spell.still_ahead()
     time = criterion.time if inquiry.scene.period.kind in ("day", "days") else "any"
     if criterion.name in ("dry", "calm") and time == "any" and spell.length_h > 12:
@@ -123,7 +123,7 @@ def _best_hours(inquiry: Inquiry) -> Spell | None:
     return joined(window) if window else None
 
 
-def _clock_range(inquiry: Inquiry, spell: Spell) -> str:
+def _clock_range(inquiry: WeatherInquiry, spell: Spell) -> str:
     scene = inquiry.scene
     start = scene.moment(spell.opens, None if scene.spell.spans_days else scene.period.start.date())
     if spell.length_h <= 1:

@@ -23,7 +23,7 @@ _UNPLEASANT = (
 
 
 @dataclass(frozen=True)
-class Criterion:
+class WeatherCriterion:
     name: str
     """Its table in the sentences."""
     limits: tuple[Limit, ...]
@@ -79,7 +79,7 @@ class Criterion:
         shares = {"precip_chance_pct": 250, "wind_kmh": 250, "cloud_pct": 800}
         return min(0.99, chill + sum((spell.figure(name) or 0) / share for name, share in shares.items()))
 
-    def opposite(self, name: str) -> "Criterion":
+    def opposite(self, name: str) -> "WeatherCriterion":
         rank = self.rank and (self.rank[1:] if self.rank[0] == "-" else f"-{self.rank}")
         over_days: Quantifier = "all" if self.over_days == "any" else "most"
         return replace(self, name=name, unless=not self.unless, rank=rank, over_days=over_days)
@@ -90,20 +90,22 @@ def _wetness(spell: Spell) -> float | None:
     return None if amount is None and chance is None else (amount or 0) + (chance or 0) / 100
 
 
-def subjects(options: WeatherSettings) -> dict[str, Criterion]:
+def subjects(options: WeatherSettings) -> dict[str, WeatherCriterion]:
     """Those of the query, and the narrower ones that its hints lead to."""
 
-    def event(name: str, what: str, *shows: str, rank: str | None = "wet") -> Criterion:
-        return Criterion(name, (Limit(what),), shows, rank, is_timed=True)
+    def event(name: str, what: str, *shows: str, rank: str | None = "wet") -> WeatherCriterion:
+        return WeatherCriterion(name, (Limit(what),), shows, rank, is_timed=True)
 
     hot, frost = Limit.reaching("temperature", "above", options.hot_c), options.frost_c
     soaked = (Limit("rain", above=3, before=24), Limit("rain", above=15, before=72), Limit("wet", before=3))
     table = [
-        Criterion("hot", (hot,), ("temperature",), "high"),
-        Criterion("warm", (Limit.reaching("temperature", "above", WARM_C),), ("temperature",), "high"),
-        Criterion("cool", (Limit("high", below=COOL_C),), ("temperature",), "-high"),
-        Criterion("cold", (Limit("high", below=options.cold_c),), ("temperature",), "-low"),
-        Criterion("frost", (Limit.reaching("temperature", "below", frost),), ("low",), "-low", is_timed=True),
+        WeatherCriterion("hot", (hot,), ("temperature",), "high"),
+        WeatherCriterion("warm", (Limit.reaching("temperature", "above", WARM_C),), ("temperature",), "high"),
+        WeatherCriterion("cool", (Limit("high", below=COOL_C),), ("temperature",), "-high"),
+        WeatherCriterion("cold", (Limit("high", below=options.cold_c),), ("temperature",), "-low"),
+        WeatherCriterion(
+            "frost", (Limit.reaching("temperature", "below", frost),), ("low",), "-low", is_timed=True
+        ),
         event("ice", "ice", "ice", rank=None),
         rain := event("rain", "wet", "wet"),
         event("downpour", "downpour", "wet"),
@@ -113,17 +115,23 @@ def subjects(options: WeatherSettings) -> dict[str, Criterion]:
         event("storm", "storm", "storm", "wet", rank=None),
         event("hail", "storm", "storm", rank=None),
         event("fog", "fog", "fog", rank="-visibility"),
-        mud := Criterion("mud", soaked, ("soaked",)),
-        wind := Criterion("wind", WINDY, ("wind", "gust"), "wind", is_timed=True),
-        Criterion("gale", _GALE, ("wind", "gust"), "wind", is_timed=True),
-        cloudy := Criterion(
+        mud := WeatherCriterion("mud", soaked, ("soaked",)),
+        wind := WeatherCriterion("wind", WINDY, ("wind", "gust"), "wind", is_timed=True),
+        WeatherCriterion("gale", _GALE, ("wind", "gust"), "wind", is_timed=True),
+        cloudy := WeatherCriterion(
             "cloudy", (Limit("cloud", above=55),), ("sky", "cloud"), "cloud", over_days="most"
         ),
-        humid := Criterion("humidity", (Limit.reaching("humidity", "above", 70),), ("humidity",), "humidity"),
-        Criterion("uv", (Limit.reaching("uv", "above", 3),), ("uv",), "uv", is_timed=True),
-        smog := Criterion("smog", (Limit("air", above=100),), ("air",), "air"),
-        Criterion("pressure", (Limit("pressure", above=1013),), ("pressure",), "pressure", over_days="most"),
-        bad := Criterion("bad", _UNPLEASANT, ("sky", "temperature", "wet"), time="day", over_days="most"),
+        humid := WeatherCriterion(
+            "humidity", (Limit.reaching("humidity", "above", 70),), ("humidity",), "humidity"
+        ),
+        WeatherCriterion("uv", (Limit.reaching("uv", "above", 3),), ("uv",), "uv", is_timed=True),
+        smog := WeatherCriterion("smog", (Limit("air", above=100),), ("air",), "air"),
+        WeatherCriterion(
+            "pressure", (Limit("pressure", above=1013),), ("pressure",), "pressure", over_days="most"
+        ),
+        bad := WeatherCriterion(
+            "bad", _UNPLEASANT, ("sky", "temperature", "wet"), time="day", over_days="most"
+        ),
         rain.opposite("dry"),
         mud.opposite("firm"),
         wind.opposite("calm"),
@@ -135,19 +143,23 @@ def subjects(options: WeatherSettings) -> dict[str, Criterion]:
     return {criterion.name: criterion for criterion in table}
 
 
-def of_figure(what: str, *, with_mean: bool) -> Criterion:
+def of_figure(what: str, *, with_mean: bool) -> WeatherCriterion:
     """A temperature that is asked for and not judged. It has no limits, so nothing holds of it."""
     shows = ("mean", what) if with_mean and what == "temperature" else (what,)
-    return Criterion("cold", (), shows, "-low") if what == "low" else Criterion("hot", (), shows, "high")
+    return (
+        WeatherCriterion("cold", (), shows, "-low")
+        if what == "low"
+        else WeatherCriterion("hot", (), shows, "high")
+    )
 
 
-def of_activity(activity: Activity) -> Criterion:
+def of_activity(activity: Activity) -> WeatherCriterion:
     limits = tuple(activity.unless or activity.when)
     shown = ("temperature" if limit.what in TEMPERATURES else limit.what for limit in limits)
     shows = tuple(
         dict.fromkeys(what for what in shown if what in ("wet", "temperature", "wind", "uv", "cloud"))
     )
-    return Criterion(
+    return WeatherCriterion(
         "need" if activity.when else "job",
         limits,
         shows or ("temperature",),
@@ -158,13 +170,13 @@ def of_activity(activity: Activity) -> Criterion:
     )
 
 
-def of_threshold(threshold: Threshold) -> Criterion:
+def of_threshold(threshold: Threshold) -> WeatherCriterion:
     """Always above a figure is never at or below it."""
     what, value = threshold.what, threshold.value
     is_always, is_above = threshold.bound.startswith("always"), threshold.bound.endswith("above")
     is_total = what in ("rain", "snow")
     limit = Limit(what, above=value) if is_above != is_always else Limit(what, below=value)
-    return Criterion(
+    return WeatherCriterion(
         threshold.bound,
         (replace(limit, by_hour=not is_total and what not in TEMPERATURES),),
         ("wind", "gust") if what == "wind" else (what,),

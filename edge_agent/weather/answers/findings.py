@@ -6,11 +6,11 @@ from dataclasses import replace
 from edge_agent.language.times import day_period
 from edge_agent.language.times.period import DAY
 from edge_agent.weather.answers import caveats, choices, overview, verdicts, windows
-from edge_agent.weather.answers.criteria import Criterion, of_threshold
+from edge_agent.weather.answers.criteria import WeatherCriterion, of_threshold
 from edge_agent.weather.answers.engine import Quantifier, settle
 from edge_agent.weather.answers.facts import COMPASS, bearing
 from edge_agent.weather.answers.hazards import hazards
-from edge_agent.weather.answers.inquiry import Inquiry
+from edge_agent.weather.answers.inquiry import WeatherInquiry
 from edge_agent.weather.answers.meaning import TIMINGS
 from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.answers.stated import Length, Threshold
@@ -20,18 +20,18 @@ from edge_agent.weather.query import SUN, Query
 
 
 def find_all(
-    scenes: Sequence[Scene], query: Query, criteria: Sequence[Criterion], length: Length | None
+    scenes: Sequence[Scene], query: Query, criteria: Sequence[WeatherCriterion], length: Length | None
 ) -> tuple[Finding, bool]:
     """What was found, and whether any of it is an answer and not an excuse."""
     if query.ask == "which":  # "Which morning this week?" is a choice within the week.
         several = next((scene for scene in scenes if scene.period.kind == "days"), scenes[0])
         scenes = [scene for scene in scenes if not _narrows(scene, several)]
     if criteria and len(scenes) > 1 and query.ask in ("which", "compare"):
-        if compared := choices.compare([Inquiry(scene, criteria[0], query) for scene in scenes]):
+        if compared := choices.compare([WeatherInquiry(scene, criteria[0], query) for scene in scenes]):
             return compared if query.ask == "compare" else compared._replace(holds=None), True
         query = query._replace(ask="amount")  # With nothing to compare, the figures are given.
 
-    asked: Sequence[Criterion | None] = criteria or (None,)
+    asked: Sequence[WeatherCriterion | None] = criteria or (None,)
     pairs = [(scene, criterion) for scene in scenes for criterion in asked]
     found = [_find(scene, query, criterion, length) for scene, criterion in pairs]
     holds = settle([one.holds if one else None for one in found], _quantifier(scenes, query, criteria))
@@ -58,7 +58,9 @@ def with_verdict(finding: Finding, query: Query, voice: Voice) -> tuple[str, boo
     return voice.say(f"{'yes' if verdict else 'no'}.{opening}", text=finding.text), verdict
 
 
-def _find(scene: Scene, query: Query, criterion: Criterion | None, length: Length | None) -> Finding | None:
+def _find(
+    scene: Scene, query: Query, criterion: WeatherCriterion | None, length: Length | None
+) -> Finding | None:
     if query.subject in SUN:
         return sun(scene, query)
     if query.subject == "other" or scene.summary.basis == "none":
@@ -69,7 +71,7 @@ def _find(scene: Scene, query: Query, criterion: Criterion | None, length: Lengt
         return overview.hour_by_hour(scene)
     if criterion is None:
         return overview.wear(scene) if query.subject == "wear" else overview.general(scene)
-    inquiry = Inquiry(scene, _as_a_change(scene, query, criterion), query, length)
+    inquiry = WeatherInquiry(scene, _as_a_change(scene, query, criterion), query, length)
     finding = _ask(inquiry)
     is_unproved = finding and finding.holds == criterion.unless and not (length or inquiry.is_a_job)
     return (
@@ -77,7 +79,7 @@ def _find(scene: Scene, query: Query, criterion: Criterion | None, length: Lengt
     )
 
 
-def _as_a_change(scene: Scene, query: Query, criterion: Criterion) -> Criterion:
+def _as_a_change(scene: Scene, query: Query, criterion: WeatherCriterion) -> WeatherCriterion:
     """ "When will it get warmer?" is about today's high, and not about a hot day."""
     is_search = query.ask == "when" or (query.ask == "whether" and scene.spell.spans_days)
     if not (is_search and query.has("change") and query.subject in ("hot", "cold") and not query.threshold):
@@ -89,7 +91,7 @@ def _as_a_change(scene: Scene, query: Query, criterion: Criterion) -> Criterion:
     return of_threshold(Threshold("high", round(high - overview.NOTABLE_CHANGE_C), "below", None))
 
 
-def _ask(inquiry: Inquiry) -> Finding | None:
+def _ask(inquiry: WeatherInquiry) -> Finding | None:
     query, criterion, scene = inquiry.query, inquiry.criterion, inquiry.scene
     if criterion.name == "hazards" and query.ask != "which":
         return hazards(scene, inquiry.spell)
@@ -120,13 +122,13 @@ def _ask(inquiry: Inquiry) -> Finding | None:
     return finding
 
 
-def _temperature(inquiry: Inquiry) -> Finding | None:
+def _temperature(inquiry: WeatherInquiry) -> Finding | None:
     finding = verdicts.figures(inquiry)
     present = overview.at_present(inquiry.scene) if inquiry.query.subject == "temperature" else None
     return finding and finding._replace(text=inquiry.voice.passage(finding.text, present))
 
 
-def _direction(inquiry: Inquiry) -> Finding | None:
+def _direction(inquiry: WeatherInquiry) -> Finding | None:
     finding, point = verdicts.figures(inquiry), bearing(inquiry.spell)
     if finding is None or point is None:
         return finding and Finding(inquiry.voice.passage(finding.text, inquiry.voice.say("say.no_direction")))
@@ -147,7 +149,7 @@ def _excuse(scene: Scene, query: Query) -> str:
     return caveats.no_data(scene) if scene.summary.basis == "none" else scene.say("gap.figures")
 
 
-def _quantifier(scenes: Sequence[Scene], query: Query, criteria: Sequence[Criterion]) -> Quantifier:
+def _quantifier(scenes: Sequence[Scene], query: Query, criteria: Sequence[WeatherCriterion]) -> Quantifier:
     """Rain on either of two days is rain, but dry must hold for both."""
     if query.has("either"):
         return "any"

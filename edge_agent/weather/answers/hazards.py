@@ -1,6 +1,6 @@
 """Dangerous weather in a period, the worst first."""
 
-from edge_agent.weather.answers.criteria import Criterion
+from edge_agent.weather.answers.criteria import WeatherCriterion
 from edge_agent.weather.answers.facts import fact, reason
 from edge_agent.weather.answers.limits import Limit
 from edge_agent.weather.answers.scene import Finding, Scene
@@ -19,7 +19,7 @@ _HAZARDS = {
 }
 """How much each counts against the others, and its limits."""
 
-ANY_HAZARD = Criterion(
+ANY_HAZARD = WeatherCriterion(
     "hazards",
     tuple(limit for _, limits in _HAZARDS.values() for limit in limits),
     ("sky", "temperature", "wind"),

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from edge_agent.tools.tool import in_language
 from edge_agent.weather.answers import facts
-from edge_agent.weather.answers.criteria import Criterion
+from edge_agent.weather.answers.criteria import WeatherCriterion
 from edge_agent.weather.answers.engine import runs
 from edge_agent.weather.answers.limits import Limit
 from edge_agent.weather.answers.scene import Scene
@@ -21,9 +21,9 @@ _NIGHT_FROM_HOUR = 17
 
 
 @dataclass(frozen=True)
-class Inquiry:
+class WeatherInquiry:
     scene: Scene
-    criterion: Criterion
+    criterion: WeatherCriterion
     query: Query
     length: Length | None = None
 
@@ -142,7 +142,7 @@ class Inquiry:
         shown = self.facts(spell)
         return self.voice.say("say.because", state=state, facts=shown) if shown else state
 
-    def again(self) -> "Inquiry":
+    def again(self) -> "WeatherInquiry":
         """For a further sentence, which does not name the place again."""
         return replace(self, scene=replace(self.scene, names_place=False))
 

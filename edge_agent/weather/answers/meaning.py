@@ -3,7 +3,13 @@
 from collections.abc import Mapping
 
 from edge_agent.weather.answers.activities import Activity
-from edge_agent.weather.answers.criteria import Criterion, of_activity, of_figure, of_threshold, subjects
+from edge_agent.weather.answers.criteria import (
+    WeatherCriterion,
+    of_activity,
+    of_figure,
+    of_threshold,
+    subjects,
+)
 from edge_agent.weather.answers.hazards import ANY_HAZARD
 from edge_agent.weather.answers.stated import Threshold
 from edge_agent.weather.options import WeatherSettings
@@ -55,7 +61,7 @@ def settled(query: Query, known: Mapping[str, Activity]) -> Query:
 
 def criterion_of(
     query: Query, threshold: Threshold | None, known: Mapping[str, Activity], options: WeatherSettings
-) -> Criterion | None:
+) -> WeatherCriterion | None:
     """None for the subjects that are only described: the outlook, clothes, the sun."""
     if threshold:
         return of_threshold(threshold)

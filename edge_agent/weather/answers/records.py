@@ -8,8 +8,8 @@ from edge_agent.language.times.period import HOUR
 from edge_agent.types import JsonObject
 from edge_agent.weather.answers.asking import Where
 from edge_agent.weather.answers.caveats import age_of
-from edge_agent.weather.answers.criteria import Criterion
-from edge_agent.weather.answers.inquiry import Inquiry, joined
+from edge_agent.weather.answers.criteria import WeatherCriterion
+from edge_agent.weather.answers.inquiry import WeatherInquiry, joined
 from edge_agent.weather.answers.scene import Scene
 from edge_agent.weather.answers.spell import Spell, sun_event
 from edge_agent.weather.answers.units import Units
@@ -55,7 +55,7 @@ def entry(lookup: Lookup, units: Units, focus: Spell | None) -> JsonObject:
     }
 
 
-def observation(lookup: Lookup, query: Query, criterion: Criterion | None) -> JsonObject:
+def observation(lookup: Lookup, query: Query, criterion: WeatherCriterion | None) -> JsonObject:
     """The figures asked about, and how far to trust them. Every token here costs a model time."""
     if (scene := lookup.scene) is None:
         return (
@@ -76,11 +76,11 @@ def observation(lookup: Lookup, query: Query, criterion: Criterion | None) -> Js
     if summary.basis == "normals":
         known["run_out"] = True
     elif query.ask == "whether" and criterion and criterion.limits:
-        known |= _event(Inquiry(scene, criterion, query))
+        known |= _event(WeatherInquiry(scene, criterion, query))
     return {name: value for name, value in known.items() if value is not None}
 
 
-def _event(inquiry: Inquiry) -> JsonObject:
+def _event(inquiry: WeatherInquiry) -> JsonObject:
     """The first stretch in which the criterion holds, for a watch to tell one event from the next."""
     spell, end = inquiry.spell, inquiry.scene.summary.data_end
     days = (

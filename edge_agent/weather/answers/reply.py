@@ -17,7 +17,7 @@ from edge_agent.types import Result, Status
 from edge_agent.weather.answers import asking, caveats, overview, records
 from edge_agent.weather.answers.activities import activities
 from edge_agent.weather.answers.asking import Time, Where
-from edge_agent.weather.answers.criteria import Criterion
+from edge_agent.weather.answers.criteria import WeatherCriterion
 from edge_agent.weather.answers.dialogue import Earlier, completed
 from edge_agent.weather.answers.findings import find_all, with_verdict
 from edge_agent.weather.answers.limits import TEMPERATURES
@@ -109,7 +109,7 @@ class _Reply:
         )
 
     @cached_property
-    def criteria(self) -> list[Criterion]:
+    def criteria(self) -> list[WeatherCriterion]:
         settings, query = self.context.settings, self.query
         known, options = activities(settings), Station.of(settings).options
         found = [criterion_of(query, self.threshold, known, options)]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from edge_agent.weather.answers import facts, windows
 from edge_agent.weather.answers.engine import settle
-from edge_agent.weather.answers.inquiry import Inquiry
+from edge_agent.weather.answers.inquiry import WeatherInquiry
 from edge_agent.weather.answers.limits import EVENTS, Limit, is_wet
 from edge_agent.weather.answers.scene import Finding
 from edge_agent.weather.answers.spell import Spell
@@ -14,7 +14,7 @@ _SOAKING_MM = 2
 _TOTALS = ("rain", "snow")
 
 
-def whether(inquiry: Inquiry) -> Finding | None:
+def whether(inquiry: WeatherInquiry) -> Finding | None:
     """None if the data has no figure to judge by."""
     spell, criterion = inquiry.spell, inquiry.criterion
     is_total = criterion.threshold is not None and criterion.threshold.what in _TOTALS
@@ -35,7 +35,7 @@ def whether(inquiry: Inquiry) -> Finding | None:
     return Finding(inquiry.voice.passage(text, afterwards, other), holds, usable)
 
 
-def figures(inquiry: Inquiry) -> Finding | None:
+def figures(inquiry: WeatherInquiry) -> Finding | None:
     """The figures over the whole period, with the day of the extreme or the hours of the event."""
     scene, criterion = inquiry.scene, inquiry.criterion
     is_total = inquiry.query.ask == "amount" and not inquiry.query.has("past")
@@ -60,7 +60,7 @@ def figures(inquiry: Inquiry) -> Finding | None:
     return Finding(inquiry.voice.passage(text, peak), focus=day)
 
 
-def _over_days(inquiry: Inquiry) -> Finding | None:
+def _over_days(inquiry: WeatherInquiry) -> Finding | None:
     scene, criterion, voice = inquiry.scene, inquiry.criterion, inquiry.voice
     verdicts = {day: held for day in inquiry.spell.days if (held := inquiry.holds(day)) is not None}
     is_every_day = inquiry.query.has("throughout", "both")
@@ -84,17 +84,17 @@ def _over_days(inquiry: Inquiry) -> Finding | None:
     return Finding(inquiry.because(state, basis or inquiry.spell), holds, focus)
 
 
-def _hours(inquiry: Inquiry, spell: Spell, key: str = "timing.between") -> str:
+def _hours(inquiry: WeatherInquiry, spell: Spell, key: str = "timing.between") -> str:
     day = inquiry.scene.period.start.date()
     start, end = inquiry.scene.moment(spell.opens, day), inquiry.scene.ending(spell.closes, day)
     return inquiry.voice.say(key, start=start, end=end)
 
 
-def _share(inquiry: Inquiry, spell: Spell) -> float:
+def _share(inquiry: WeatherInquiry, spell: Spell) -> float:
     return sum(run.length_h for run in inquiry.hour_runs(spell)) / len(spell.hours) if spell.hours else 1
 
 
-def _timing(inquiry: Inquiry, spell: Spell) -> str | None:
+def _timing(inquiry: WeatherInquiry, spell: Spell) -> str | None:
     """When within the spell a limit is met, unless that is never or always."""
     criterion = replace(inquiry.criterion, unless=False)
     if not criterion.is_timed or not criterion.holds(spell):
@@ -110,7 +110,7 @@ def _timing(inquiry: Inquiry, spell: Spell) -> str | None:
     return inquiry.voice.say("timing.beyond" if inquiry.criterion.unless else "timing.so", hours=text)
 
 
-def _aftermath(inquiry: Inquiry) -> str | None:
+def _aftermath(inquiry: WeatherInquiry) -> str | None:
     """Dry hours may still have wet or white ground, which is often why they were asked about."""
     spell, voice = inquiry.spell, inquiry.voice
     if inquiry.criterion.name not in ("rain", "snow") or spell.length_h > 6 or is_wet(spell):

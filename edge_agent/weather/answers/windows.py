@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from edge_agent.weather.answers.inquiry import Inquiry, joined
+from edge_agent.weather.answers.inquiry import WeatherInquiry, joined
 from edge_agent.weather.answers.scene import Finding
 from edge_agent.weather.answers.spell import Spell
 from edge_agent.weather.answers.stated import Length
@@ -13,7 +13,7 @@ _A_DAY_LEFT_H = 12
 _ONE_OUTING_H = 12
 
 
-def timing(inquiry: Inquiry) -> Finding | None:
+def timing(inquiry: WeatherInquiry) -> Finding | None:
     """The three asks share one answer, so that it costs little if the reader mixed them up."""
     spell, voice = inquiry.spell, inquiry.voice
     if _is_by_days(inquiry):
@@ -34,7 +34,7 @@ def timing(inquiry: Inquiry) -> Finding | None:
     return Finding(voice.passage(text, _further(inquiry, first, others), _whole_days(inquiry)), focus=first)
 
 
-def stretch(inquiry: Inquiry, length: Length) -> Finding | None:
+def stretch(inquiry: WeatherInquiry, length: Length) -> Finding | None:
     """The first run that is long enough, or else the longest that there is."""
     spell, scene, voice = inquiry.spell, inquiry.scene, inquiry.voice
     unit = "day" if length.in_days else "hour"
@@ -69,7 +69,7 @@ def stretch(inquiry: Inquiry, length: Length) -> Finding | None:
     return Finding(voice.passage(text, best), None if is_open else False, longest)
 
 
-def alternative(inquiry: Inquiry) -> str | None:
+def alternative(inquiry: WeatherInquiry) -> str | None:
     """The good time that is nearest to one that will not do."""
     spell, scene = inquiry.spell, inquiry.again().scene
     if spell.is_past or not inquiry.is_a_job or inquiry.criterion.time == "any":
@@ -83,7 +83,7 @@ def alternative(inquiry: Inquiry) -> str | None:
     return scene.say("say.alternative", nearest)
 
 
-def _is_by_days(inquiry: Inquiry) -> bool:
+def _is_by_days(inquiry: WeatherInquiry) -> bool:
     query, criterion = inquiry.query, inquiry.criterion
     if not inquiry.spell.hours:
         return True
@@ -94,7 +94,7 @@ def _is_by_days(inquiry: Inquiry) -> bool:
     return not (criterion.is_timed or (inquiry.is_a_job and criterion.time != "any"))
 
 
-def _days(inquiry: Inquiry) -> Finding | None:
+def _days(inquiry: WeatherInquiry) -> Finding | None:
     spell, scene, voice = inquiry.spell, inquiry.scene, inquiry.voice
     if not (known := [day for day in spell.days if inquiry.holds(day) is not None]):
         return None
@@ -115,7 +115,7 @@ def _days(inquiry: Inquiry) -> Finding | None:
     return Finding(voice.passage(text, also, ending), focus=first)
 
 
-def _never(inquiry: Inquiry) -> Finding:
+def _never(inquiry: WeatherInquiry) -> Finding:
     """Not in the period; so the next time after it, or how near it comes."""
     spell, voice = inquiry.spell, inquiry.voice
     ahead, nearest = spell.site.ahead(), inquiry.best(spell.days) if inquiry.is_a_job else None
@@ -127,7 +127,7 @@ def _never(inquiry: Inquiry) -> Finding:
     return Finding(voice.passage(text, following), focus=later)
 
 
-def _to_its_end(inquiry: Inquiry, run: Spell) -> Spell:
+def _to_its_end(inquiry: WeatherInquiry, run: Spell) -> Spell:
     """A run that the period cuts off, as far as it really goes."""
     if run.end < inquiry.spell.end or inquiry.criterion.unless or inquiry.query.has("past"):
         return run
@@ -135,7 +135,7 @@ def _to_its_end(inquiry: Inquiry, run: Spell) -> Spell:
     return rest[0] if rest else run
 
 
-def _run(inquiry: Inquiry, run: Spell) -> str:
+def _run(inquiry: WeatherInquiry, run: Spell) -> str:
     scene, voice, site = inquiry.scene, inquiry.voice, run.site
     is_open = run.end >= site.forecast.end - HOUR
     is_under_way = run.start <= site.this_hour < run.end and not inquiry.query.has("past")
@@ -150,7 +150,7 @@ def _run(inquiry: Inquiry, run: Spell) -> str:
     return voice.say("say.lasting", text=text, length=voice.lasting(max(1, round(run.length_h)), "hour"))
 
 
-def _further(inquiry: Inquiry, first: Spell, others: Sequence[Spell]) -> str | None:
+def _further(inquiry: WeatherInquiry, first: Spell, others: Sequence[Spell]) -> str | None:
     """The runs that follow within a day, as one; or else when the next begins."""
     scene, voice = inquiry.scene, inquiry.voice
     if not others:
@@ -166,7 +166,7 @@ def _further(inquiry: Inquiry, first: Spell, others: Sequence[Spell]) -> str | N
     return voice.say("say.also", times=hours)
 
 
-def _whole_days(inquiry: Inquiry) -> str | None:
+def _whole_days(inquiry: WeatherInquiry) -> str | None:
     """Dry hours were found, but whole dry days are as likely to be what was wanted."""
     if inquiry.criterion.name not in ("dry", "calm") or not inquiry.spell.spans_days:
         return None
@@ -174,7 +174,7 @@ def _whole_days(inquiry: Inquiry) -> str | None:
     return inquiry.voice.say("say.all_day", days=inquiry.scene.on_days(days)) if days else None
 
 
-def _waking(inquiry: Inquiry, length: Length) -> Inquiry:
+def _waking(inquiry: WeatherInquiry, length: Length) -> WeatherInquiry:
     """Nobody wants their two dry hours at three in the morning, unless they say so."""
     criterion = inquiry.criterion
     is_free = criterion.unless and criterion.time == "any" and inquiry.scene.period.kind in ("day", "days")

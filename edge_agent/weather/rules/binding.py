@@ -12,7 +12,7 @@ from edge_agent.tools.tool import Context
 from edge_agent.weather.places import Found
 from edge_agent.weather.rules.filling import OPPOSITES, options_of
 from edge_agent.weather.rules.hearing import MAX_QUESTION_CHARS, Heard, hear
-from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, Word, scan
+from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, WeatherWord, scan
 from edge_agent.weather.station import Station
 
 _ALSO_FROM_BACKGROUND = ("ground", "mud", "lying", "there")
@@ -35,7 +35,9 @@ def bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
         sorted({found for span in _spans(heard, clause, name) for found in snap(heard, span)})
         for name, snap in (("place", _place), ("when", _time))
     )
-    named = [Word("place", "", *span) for span in places] + [Word("time", "", *span) for span in times]
+    named = [WeatherWord("place", "", *span) for span in places] + [
+        WeatherWord("time", "", *span) for span in times
+    ]
     added = {
         "units": [word.name for word in scan(heard.folded, kinds=("unit",)) if word.kind == "unit"],
         "hints": _hints(heard, sorted(named, key=lambda word: word.start)) + ["unsure"] * (not is_sure),
@@ -140,7 +142,7 @@ def _may_be_a_figure(heard: Heard, span: Stretch) -> bool:
     return has_unknown or bool(mark_value(heard.context.question[span[0] : span[1]], heard.context.now))
 
 
-def _hints(heard: Heard, named: Sequence[Word]) -> list[str]:
+def _hints(heard: Heard, named: Sequence[WeatherWord]) -> list[str]:
     places, times = ([word for word in named if word.kind == kind] for kind in ("place", "time"))
     # The tense, and most else, is that of the question and not of its background.
     asking = (heard.main[0].start, heard.main[-1].end) if heard.main else heard.stretch
@@ -159,7 +161,7 @@ def _hints(heard: Heard, named: Sequence[Word]) -> list[str]:
     return [hint for hint in hints if hint not in untrue] + ["paired"] * is_paired
 
 
-def _names_only_the_other(than: Word, named: Sequence[Word]) -> bool:
+def _names_only_the_other(than: WeatherWord, named: Sequence[WeatherWord]) -> bool:
     """As in "Is it colder than yesterday?", where what is compared goes without saying."""
     after = next((word for word in named if word.start >= than.end), None)
     return after is not None and not any(word.kind == after.kind and word.end <= than.start for word in named)

@@ -7,7 +7,7 @@ from edge_agent.language.clause import Stretch
 from edge_agent.types import JsonObject
 from edge_agent.weather.query import SUN, ActivityName, Also, Subject
 from edge_agent.weather.rules.hearing import Heard
-from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, Word
+from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, WeatherWord
 
 _SUBJECTS = frozenset(get_args(Subject))
 _VAGUE = frozenset({"general", "nice", "bad", "high", "low", "temperature"})
@@ -69,13 +69,13 @@ def options_of(heard: Heard, *, follows: bool) -> JsonObject:
     return {name: value for name, value in options.items() if value and (name, value) not in usual}
 
 
-def _are_adjoining(words: list[Word], heard: Heard) -> bool:
+def _are_adjoining(words: list[WeatherWord], heard: Heard) -> bool:
     """A comma parts a list as well as clauses: "Oslo, Rome and Paris"."""
     first, last = (heard.words.index(word) for word in (words[0], words[-1]))
     return all(word in words or word.name in ("follow", "or", "at", "in") for word in heard.words[first:last])
 
 
-def _corrected(heard: Heard, named: list[Word]) -> list[Word]:
+def _corrected(heard: Heard, named: list[WeatherWord]) -> list[WeatherWord]:
     """Without the Thursday of "not Thursday, Friday"."""
     if len(named) != 2:
         return named
@@ -219,7 +219,7 @@ def _is_negated(heard: Heard) -> bool:
     return denied != (bool(words) and heard.said(words[-1]) == "frost free")
 
 
-def _is_denied_after(heard: Heard, word: Word, following: Word) -> bool:
+def _is_denied_after(heard: Heard, word: WeatherWord, following: WeatherWord) -> bool:
     """As in "snow-free" and 风不大."""
     is_denial = following.name == "not" and following != heard.main[-1] and following.start == word.end
     return is_denial or heard.said(word).endswith("free") or heard.said(following) == "free"

@@ -17,7 +17,7 @@ from edge_agent.tools.tool import Context
 from edge_agent.weather.answers.activities import activities
 from edge_agent.weather.places import Found
 from edge_agent.weather.query import SUN
-from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, Word, scan, tables
+from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, WeatherWord, scan, tables
 from edge_agent.weather.station import Station
 
 MAX_QUESTION_CHARS = 400
@@ -56,39 +56,39 @@ class Heard:
         return fold(self.text)
 
     @cached_property
-    def plain(self) -> list[Word]:
+    def plain(self) -> list[WeatherWord]:
         """Without the search for places and times, which most other requests can be spared."""
         words = scan(self.folded, self.jobs)
         return [word if self._counts(word) else word._replace(kind="unknown") for word in words]
 
     @cached_property
-    def jobs(self) -> list[Word]:
+    def jobs(self) -> list[WeatherWord]:
         """The activities that are found by words of their own, as an owner's are."""
         names = {key: one.words for key, one in activities(self.context.settings).items() if one.words}
         found = {(one.start, one.end): one.value for one in find_names(self.text, names, "job")}
-        return [Word("job", getattr(name, "value", ""), *span) for span, name in found.items()]
+        return [WeatherWord("job", getattr(name, "value", ""), *span) for span, name in found.items()]
 
     @cached_property
-    def words(self) -> list[Word]:
+    def words(self) -> list[WeatherWord]:
         fixed = [*self.jobs, *self._figures]
         fixed += [time for time in self.times if not any(time.overlaps(one.start, one.end) for one in fixed)]
         words = scan(self.folded, [*fixed, *self._places(fixed)])
         # "Three dry days" is a length and a subject at once.
-        words += [Word("sure", one.name, one.end, one.end) for one in self._figures if one.name]
+        words += [WeatherWord("sure", one.name, one.end, one.end) for one in self._figures if one.name]
         words.sort(key=lambda word: word.start)
         return [word if self._counts(word) else word._replace(kind="unknown") for word in words]
 
     @cached_property
-    def times(self) -> list[Word]:
+    def times(self) -> list[WeatherWord]:
         masked = self.text
         for word in self._figures:
             masked = masked[: word.start] + "#" * (word.end - word.start) + masked[word.end :]
         return [self._trimmed(*span) for span in find_times(masked) if self.is_time(*span)]
 
     @cached_property
-    def main(self) -> list[Word]:
+    def main(self) -> list[WeatherWord]:
         """The clause that asks and has a subject, by choice one with a question mark."""
-        clauses: list[list[Word]] = [self.words[:1]]
+        clauses: list[list[WeatherWord]] = [self.words[:1]]
         for before, word in pairwise(self.words):
             if (
                 self.folded[before.end : word.start].strip() in tuple(_BREAKS)
@@ -119,7 +119,7 @@ class Heard:
     def names(self, *kinds: str) -> set[str]:
         return {word.name for word in self.words if word.kind in kinds}
 
-    def said(self, word: Word) -> str:
+    def said(self, word: WeatherWord) -> str:
         return self.folded[word.start : word.end]
 
     def is_time(self, start: int, end: int) -> bool:
@@ -141,24 +141,24 @@ class Heard:
         others = [word for word in self.plain if word.kind in ("sure", "likely") and word not in inside]
         return bool(others) or not all(word.name in SUN for word in inside)
 
-    def _within(self, start: int, end: int) -> list[Word]:
+    def _within(self, start: int, end: int) -> list[WeatherWord]:
         return [word for word in self.plain if word.overlaps(start, end)]
 
-    def _counts(self, word: Word) -> bool:
+    def _counts(self, word: WeatherWord) -> bool:
         """ "Cover the" is about frost only if plants are named."""
         stems = [tables(one)["with"].get(word.name, "") for one in LANGUAGES] if word.kind == "job" else []
         return not any(stems) or any(stem in self.folded for stem in phrases(",".join(stems)))
 
-    def _trimmed(self, start: int, end: int) -> Word:
+    def _trimmed(self, start: int, end: int) -> WeatherWord:
         """Give the 多 of 八点多少度 back to the subject."""
         last = self._within(start, end)[-1]
         is_cut = last.name in ("temperature", "quantity") and start < last.start == end - 1 < last.end - 1
-        return Word("time", "", start, last.start if is_cut else end)
+        return WeatherWord("time", "", start, last.start if is_cut else end)
 
     @cached_property
-    def _figures(self) -> list[Word]:
+    def _figures(self) -> list[WeatherWord]:
         """At most one threshold and one length."""
-        found: dict[str, Word] = {}
+        found: dict[str, WeatherWord] = {}
         for one in mark(self.text, self.context.now):
             if isinstance(one.value, Quantity) and not one.value.is_ordinal:
                 word = self._length(one.start, one.end, one.value) or self._threshold(
@@ -171,7 +171,7 @@ class Heard:
                 found.setdefault("threshold", word._replace(kind="threshold", name=""))
         return list(found.values())
 
-    def _threshold(self, start: int, end: int, quantity: Quantity) -> Word | None:
+    def _threshold(self, start: int, end: int, quantity: Quantity) -> WeatherWord | None:
         if quantity.unit and dimension(quantity.unit) == "time":
             return None
         before = [word for word in self.plain if word.end <= start][-1:]
@@ -185,9 +185,9 @@ class Heard:
         is_a_time = not is_figure and any(
             a <= start and end <= b for a, b in find_times(self.text) if b > end or a == start
         )
-        return Word("threshold", "", start, end) if is_bounded and not is_a_time else None
+        return WeatherWord("threshold", "", start, end) if is_bounded and not is_a_time else None
 
-    def _length(self, start: int, end: int, quantity: Quantity) -> Word | None:
+    def _length(self, start: int, end: int, quantity: Quantity) -> WeatherWord | None:
         """ "Three days in a row", "four dry hours"."""
         near = self._within(start - 12, end + 24)
         if quantity.unit in ("day", "hour"):
@@ -195,24 +195,24 @@ class Heard:
                 word.name == "run" or (word.name == "dry" and word.end >= start - 1 and word.start <= end + 1)
                 for word in near
             )
-            return Word("length", "", start, end) if is_run else None
+            return WeatherWord("length", "", start, end) if is_run else None
         after = [word for word in near if word.start >= end][:2]
         unit = next(
             (word for word in after if word.name == "span" or self.said(word).endswith(("days", "hours"))),
             None,
         )
         is_run = not quantity.unit and bool(after) and after[0].kind in TOPIC_KINDS
-        return Word("length", after[0].name, start, unit.end) if unit and is_run else None
+        return WeatherWord("length", after[0].name, start, unit.end) if unit and is_run else None
 
-    def _places(self, fixed: Sequence[Word]) -> list[Word]:
+    def _places(self, fixed: Sequence[WeatherWord]) -> list[WeatherWord]:
         station, skip = Station.of(self.context.settings), [(word.start, word.end) for word in fixed]
         own = tuple(station.saved())
         if not (own or self._may_name_place(fixed)):
             return []
         spans = station.places.spot(self.text, skip=skip, own=own)
-        return [Word("place", "", *span) for span in spans if self._is_place(*span)]
+        return [WeatherWord("place", "", *span) for span in spans if self._is_place(*span)]
 
-    def _may_name_place(self, fixed: Sequence[Word]) -> bool:
+    def _may_name_place(self, fixed: Sequence[WeatherWord]) -> bool:
         """The search is the dearest step, and many questions hold nothing but the vocabulary's words."""
         free = (word for word in self.plain if not any(word.overlaps(one.start, one.end) for one in fixed))
         return not self.text.isascii() or any(

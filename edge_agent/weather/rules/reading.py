@@ -11,7 +11,7 @@ from edge_agent.weather.rules.binding import with_timing
 from edge_agent.weather.rules.filling import options_of, words_of
 from edge_agent.weather.rules.hearing import MAX_QUESTION_CHARS, Heard, hear
 from edge_agent.weather.rules.recognising import Cues, has_cue
-from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, Word
+from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, WeatherWord
 from edge_agent.weather.station import Station
 
 
@@ -68,7 +68,7 @@ def _with_its_frame(context: Context, stretch: Stretch) -> Heard:
     return whole if all(word.name in ("follow", "filler") for word in outside) else hear(context, stretch)
 
 
-def _may_lead_to_a_town(heard: Heard, word: Word) -> bool:
+def _may_lead_to_a_town(heard: Heard, word: WeatherWord) -> bool:
     is_a_name = word.kind == "unknown" and word.start > 0 and heard.text[word.start].isupper()
     return is_a_name or word.name in ("in", "at", "above") or word.kind in TOPIC_KINDS
 

@@ -19,7 +19,7 @@ _TOKEN = re.compile(rf"[a-z]+(?:'[a-z]+)?(?!{_LETTER})|\d+(?:\.\d+)?|{_LETTER}+|
 _A_NOT_A = re.compile(r"(..?)[不没](?=\1)")
 
 
-class Word(NamedTuple):
+class WeatherWord(NamedTuple):
     kind: str
     """A table of the vocabulary, or `number`, `unknown`, `place`, `time`, `threshold` or `length`."""
     name: str
@@ -36,10 +36,12 @@ def tables(language: Language) -> JsonObject:
     return read_toml(Path(__file__).with_name(f"words.{language}.toml"))
 
 
-def scan(folded: str, fixed: Sequence[Word] = (), kinds: tuple[str, ...] = MAIN_KINDS) -> list[Word]:
+def scan(
+    folded: str, fixed: Sequence[WeatherWord] = (), kinds: tuple[str, ...] = MAIN_KINDS
+) -> list[WeatherWord]:
     """The words in order. Each of `fixed` stands as it is."""
     folded = _A_NOT_A.sub(lambda match: "吗" * len(match[0]), folded)
-    words: list[Word] = []
+    words: list[WeatherWord] = []
     position = 0
     for word in sorted(fixed, key=lambda word: word.start):
         words += [*_match(folded, position, word.start, kinds), word]
@@ -47,7 +49,7 @@ def scan(folded: str, fixed: Sequence[Word] = (), kinds: tuple[str, ...] = MAIN_
     return [*words, *_match(folded, position, len(folded), kinds)]
 
 
-def _match(folded: str, start: int, end: int, kinds: tuple[str, ...]) -> Iterator[Word]:
+def _match(folded: str, start: int, end: int, kinds: tuple[str, ...]) -> Iterator[WeatherWord]:
     meanings, prefixes = _index(kinds)
     matches = list(_TOKEN.finditer(folded, start, end))
     tokens = [_plain(match[0]) for match in matches]
@@ -61,7 +63,7 @@ def _match(folded: str, start: int, end: int, kinds: tuple[str, ...]) -> Iterato
             if phrase in meanings:
                 meaning, last = meanings[phrase], reach
         kind, name = meaning or ("number" if tokens[first][0].isdecimal() else "unknown", tokens[first])
-        yield Word(kind, name, matches[first].start(), matches[last].end())
+        yield WeatherWord(kind, name, matches[first].start(), matches[last].end())
         first = last + 1
 
 
