@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
-from edge_agent.base.schema import InvalidValue
+from edge_agent.base.validation import InvalidValue
 
 ProviderName = Literal["open-meteo", "met-norway", "openweathermap", "qweather"]
 ACTIVITIES_FILE = "activities.toml"

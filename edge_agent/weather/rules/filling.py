@@ -7,7 +7,7 @@ from edge_agent.language.clause import Stretch
 from edge_agent.types import JsonObject
 from edge_agent.weather.query import SUN, ActivityName, Also, Subject
 from edge_agent.weather.rules.hearing import Heard
-from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, WeatherWord
+from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, WeatherWord, spellings
 
 _SUBJECTS = frozenset(get_args(Subject))
 _VAGUE = frozenset({"general", "nice", "bad", "high", "low", "temperature"})
@@ -84,7 +84,7 @@ def _corrected(heard: Heard, named: list[WeatherWord]) -> list[WeatherWord]:
     ]
     return (
         named[1:]
-        if before and before[-1].name == "not" and heard.said(before[-1]) in ("not", "不")
+        if before and before[-1].name == "not" and heard.said(before[-1]) in spellings("plain_not")
         else named
     )
 
@@ -193,10 +193,10 @@ def _bound(heard: Heard, subject: str | None) -> str | None:
     side = side or ("below" if subject in ("cold", "calm", "dry") else "above")
     is_reached = (
         side == "above"
-        and heard.said(heard.words[index]).startswith(("零下", "-", "minus"))
+        and heard.said(heard.words[index]).startswith(spellings("minus"))
         and not heard.has("stay")
     )
-    if is_reached and heard.said(heard.words[index - 1]) in ("到", "有", "hit", "reach", "get to"):
+    if is_reached and heard.said(heard.words[index - 1]) in spellings("reaching"):
         side = "below"
     return f"always_{side}" if heard.has("stay") else side
 
@@ -214,15 +214,19 @@ def _is_negated(heard: Heard) -> bool:
         elif word.name == "not" and not heard.text[word.end :].startswith(","):
             denied = not denied
         elif word.name == "contraction":
-            is_inverted = following.name in ("it", "the") or heard.said(following) in ("i", "we", "there")
+            is_inverted = following.name in ("it", "the") or heard.said(following) in spellings("subjects")
             denied ^= not (is_inverted or (word == words[0] and following.kind in ("time", "place")))
-    return denied != (bool(words) and heard.said(words[-1]) == "frost free")
+    return denied != (bool(words) and heard.said(words[-1]) in spellings("frost_free"))
 
 
 def _is_denied_after(heard: Heard, word: WeatherWord, following: WeatherWord) -> bool:
     """As in "snow-free" and 风不大."""
     is_denial = following.name == "not" and following != heard.main[-1] and following.start == word.end
-    return is_denial or heard.said(word).endswith("free") or heard.said(following) == "free"
+    return (
+        is_denial
+        or heard.said(word).endswith(spellings("free"))
+        or heard.said(following) in spellings("free")
+    )
 
 
 def _is_unclear(heard: Heard, negated: bool) -> bool:
@@ -234,7 +238,9 @@ def _is_unclear(heard: Heard, negated: bool) -> bool:
 def _is_two_edged(heard: Heard, subject: str | None) -> bool:
     """Yes is the activity's no in "Should I bring the washing in?" and "Is a jacket enough?"."""
     topics = [word.name for word in heard.main if word.kind in TOPIC_KINDS]
-    is_left_out = "washing" in topics and any(heard.said(word).startswith("out") for word in heard.main)
+    is_left_out = "washing" in topics and any(
+        heard.said(word).startswith(spellings("left_out")) for word in heard.main
+    )
     is_cold_in_it = topics[1:2] in (["hot"], ["cold"]) and topics[0] not in _SUBJECTS
     return (
         heard.has("undo")
@@ -249,7 +255,7 @@ def _is_two_edged(heard: Heard, subject: str | None) -> bool:
 
 def _has_unknown_verb(heard: Heard) -> bool:
     """ "Should we bin the ride?" and "Should we risk the ride?" differ only in their verb."""
-    rest = dropwhile(lambda word: not heard.said(word).startswith(("should", "shall")), heard.main)
+    rest = dropwhile(lambda word: not heard.said(word).startswith(spellings("should")), heard.main)
     verb = next((word for word in islice(rest, 1, None) if word.name != "filler"), None)
     return (
         verb is not None

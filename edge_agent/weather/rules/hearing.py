@@ -17,7 +17,7 @@ from edge_agent.tools.tool import Context
 from edge_agent.weather.answers.activities import activities
 from edge_agent.weather.places import Found
 from edge_agent.weather.query import SUN
-from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, WeatherWord, scan, tables
+from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, WeatherWord, scan, spellings, tables
 from edge_agent.weather.station import Station
 
 MAX_QUESTION_CHARS = 400
@@ -167,7 +167,7 @@ class Heard:
                 if word and not any(word.overlaps(other.start, other.end) for other in found.values()):
                     found.setdefault(word.kind, word)
         for before, word in pairwise(self.plain):
-            if before.name in _SIDES and self.said(word) in ("freezing", "零下", "零上", "冰点"):
+            if before.name in _SIDES and self.said(word) in spellings("freezing_point"):
                 found.setdefault("threshold", word._replace(kind="threshold", name=""))
         return list(found.values())
 
@@ -177,11 +177,11 @@ class Heard:
         before = [word for word in self.plain if word.end <= start][-1:]
         after = [word for word in self.plain if word.start >= end][:1]
         is_bounded = any(word.name in _SIDES for word in before) or any(
-            word.name in _SIDES and self.said(word) not in ("over", "under", "到") for word in after
+            word.name in _SIDES and self.said(word) not in spellings("no_bound_after") for word in after
         )
         has_unit = bool(quantity.unit) or any(word.name == "force" for word in self._within(start, end))
-        is_bounded |= has_unit and any(self.said(word).endswith("有") for word in before)
-        is_figure = has_unit or any(self.said(word).endswith(("above", "below")) for word in before)
+        is_bounded |= has_unit and any(self.said(word).endswith(spellings("as_much_as")) for word in before)
+        is_figure = has_unit or any(self.said(word).endswith(spellings("bound_of_figure")) for word in before)
         is_a_time = not is_figure and any(
             a <= start and end <= b for a, b in find_times(self.text) if b > end or a == start
         )
@@ -198,7 +198,7 @@ class Heard:
             return WeatherWord("length", "", start, end) if is_run else None
         after = [word for word in near if word.start >= end][:2]
         unit = next(
-            (word for word in after if word.name == "span" or self.said(word).endswith(("days", "hours"))),
+            (word for word in after if word.name == "span" or self.said(word).endswith(spellings("spans"))),
             None,
         )
         is_run = not quantity.unit and bool(after) and after[0].kind in TOPIC_KINDS

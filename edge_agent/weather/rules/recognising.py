@@ -7,7 +7,7 @@ needs a frame such as "is it", and "nice" needs a sentence that is about nothing
 from itertools import pairwise
 
 from edge_agent.weather.rules.hearing import ASKING, Heard
-from edge_agent.weather.rules.vocabulary import TOPIC_KINDS
+from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, spellings
 
 _CONNECTING = frozenset(
     {
@@ -119,7 +119,7 @@ class Cues:
             and not jobs.isdisjoint({*_FOR_OWNERS_TOOLS, "covering_plants", "pipes"})
         )
         is_request = not jobs.isdisjoint({"heating", "cooling", "venting"}) and any(
-            self.heard.said(word).startswith(("can", "could", "能", "可以")) for word in self.heard.words
+            self.heard.said(word).startswith(spellings("can")) for word in self.heard.words
         )
         is_chosen = self.has("when") and is_judged and jobs.isdisjoint(_FOR_OWNERS_TOOLS)
         is_open = self.is_open and not (self.has("when") or "most" in self.kinds or "time" in self.kinds)
@@ -173,13 +173,17 @@ class Cues:
             return False
         cue, before, after = words[cues[0]], words[: cues[0]][-1:], words[cues[0] + 1 :]
         if self.heard.implied:  # 周杰伦的晴天 is a song.
-            is_owned = not after and self.heard.folded[: cue.start].endswith("的") and cue.end - cue.start < 3
+            is_owned = (
+                not after
+                and self.heard.folded[: cue.start].endswith(spellings("possessive"))
+                and cue.end - cue.start < 3
+            )
             return (
                 is_owned
                 and cue.name in ("sunny", "cloudy", "rain", "snow")
                 and not (self.asks or "time" in self.kinds)
             )
-        if self.heard.said(cue) == "forecast":
+        if self.heard.said(cue) in spellings("forecast"):
             around = [*before, *[word for word in after if word.name != "the"][:1]]
             return self.strays >= 1 + ("place" in self.kinds) and any(
                 word.kind == "unknown" for word in around
@@ -196,7 +200,7 @@ class Cues:
             word.name == "tell"
             and (
                 following.kind in names
-                or (following.name == "the" and self.heard.said(following) in ("my", "her"))
+                or (following.name == "the" and self.heard.said(following) in spellings("owners"))
             )
             for word, following in pairwise(words)
         )

@@ -36,6 +36,12 @@ def tables(language: Language) -> JsonObject:
     return read_toml(Path(__file__).with_name(f"words.{language}.toml"))
 
 
+@cache
+def spellings(name: str) -> tuple[str, ...]:
+    """The very words that a rule looks for, where others of the same meaning would not do."""
+    return tuple(word for one in LANGUAGES for word in phrases(tables(one)["spellings"].get(name, "")))
+
+
 def scan(
     folded: str, fixed: Sequence[WeatherWord] = (), kinds: tuple[str, ...] = MAIN_KINDS
 ) -> list[WeatherWord]:
