@@ -43,7 +43,7 @@ def is_spelled_out(utterance: Utterance, binding: Binding) -> bool:
     is_option = any(
         a.is_subject and a.name in binding.args and a.options for a in arguments_of(tool).values()
     )
-    is_best = _best_change(utterance.toolbox, text, 0.0 if is_option else _NAMED) is tool
+    is_best = best_change(utterance.toolbox, text, 0.0 if is_option else _NAMED) is tool
     return is_best and is_explained and (is_option or bool(relevance(tool, nouns)))
 
 
@@ -55,12 +55,12 @@ def other_orders(utterance: Utterance, binding: Binding, used: Sequence[Stretch]
     for piece in pieces if pieces[1:] else ():
         first, last = body(text, (piece.start, piece.end))
         if mood(text[first:last]) == "order" and not touches((start + first, start + last), used):
-            tool = _best_change(utterance.toolbox, without(text[first:last], "changing_verbs"))
+            tool = best_change(utterance.toolbox, without(text[first:last], "changing_verbs"))
             found += [(start + first, start + last)] if tool not in (None, binding.tool) else []
     return found
 
 
-def _best_change(toolbox: Toolbox, text: str, enough: float = _NAMED) -> Tool | None:
+def best_change(toolbox: Toolbox, text: str, enough: float = _NAMED) -> Tool | None:
     scores = {
         t: relevance(t, text)
         for t in toolbox.tools.values()

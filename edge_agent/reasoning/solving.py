@@ -20,6 +20,7 @@ from edge_agent.reasoning.prompts import Task
 from edge_agent.reasoning.protocol import Turn
 from edge_agent.reasoning.react import Transcript, model_deadline, outcome_of, react, think
 from edge_agent.reasoning.reading import Intent, Reading
+from edge_agent.reasoning.rewording import spelled_out
 from edge_agent.reasoning.rule_clauses import rule_clauses
 from edge_agent.reasoning.run import Outcome, Run
 from edge_agent.reasoning.timing import NOW
@@ -39,7 +40,7 @@ class Rung:
 
     def __init__(self, run: Run, model: Model | None, *, lean: bool = False) -> None:
         self._run, self._model, self._lean = run, model, lean
-        self._utterance, self._toolbox = run.utterance, run.runner.toolbox
+        self._utterance, self._toolbox = spelled_out(run.utterance), run.runner.toolbox
         self._has_callers_tools = any(not tool.function for tool in self._toolbox.tools.values())
 
     def solve(self) -> Outcome:

@@ -95,6 +95,7 @@ def say(agent_with, studio):
 FAN, GLAZE = action("start_fan"), action("order_glaze")
 FRONT, BACK = (action("close_door", door=door) for door in ("front", "back"))
 EMPTY = {kiln: action("empty_kiln", kiln=kiln) for kiln in (1, 2, 3)}
+OLDEST, DELETE = action("oldest_booking"), action("delete_booking")
 READ = {kiln: action("kiln_temperature", kiln=kiln) for kiln in (1, 2)}
 
 
@@ -195,12 +196,23 @@ def test_the_words_outrank_the_models_arguments(say, log, text, call, changes):
     ("text", "calls", "changes"),
     [
         ("Empty kiln 1 after you start the fan", [EMPTY[1], FAN], ["fan 5", "empty 1"]),
-        ("Empty kiln 1 after starting the fan", [EMPTY[1]], []),
+        ("Empty kiln 1 after starting the fan", [EMPTY[1], FAN], ["fan 5", "empty 1"]),
+        ("Before emptying kiln 1, start the fan", [EMPTY[1], FAN], ["fan 5", "empty 1"]),
+        ("Start the fan after closing the back door", [FAN, BACK], ["close back", "fan 5"]),
+        ("Start the fan after feeding the cat", [FAN], []),
+        ("I was tired after emptying kiln 1", [EMPTY[1]], []),
+        ("Delete the oldest booking", [OLDEST, DELETE], ["delete 71"]),
+        ("Could you delete the oldest booking for me?", [OLDEST, DELETE], ["delete 71"]),
+        ("Start the fan and delete the oldest booking", [FAN, OLDEST, DELETE], ["fan 5", "delete 71"]),
+        ("Delete the oldest booking tomorrow", [OLDEST, DELETE], []),
+        ("Delete the newest booking", [DELETE], []),
+        ("Don't delete the oldest booking", [OLDEST, DELETE], []),
+        ("Should I delete the oldest booking?", [OLDEST, DELETE], []),
         ("Empty kilns 1 to 3", [EMPTY[1]], ["empty 1", "empty 2", "empty 3"]),
         ("Close both doors", [FRONT], ["close front", "close back"]),
         ("Close the front and back doors", [FRONT], ["close front", "close back"]),
         ("Close all the doors except the front one", [FRONT], ["close back"]),
-        ("Start the fan once you have emptied kiln 2", [FAN, EMPTY[2]], []),
+        ("Start the fan once you have emptied kiln 2", [FAN, EMPTY[2]], ["empty 2", "fan 5"]),
         ("把前门和后门都关上", [FRONT], ["close front", "close back"]),
         ("删除预订，71号", [action("delete_booking", booking_id=71)], ["delete 71"]),
         ("关窗之前先启动风扇", [action("close_window")], []),
@@ -209,6 +221,12 @@ def test_the_words_outrank_the_models_arguments(say, log, text, call, changes):
 def test_lists_and_order(say, log, text, calls, changes):
     say(text, *calls)
     assert log == changes
+
+
+def test_the_steps_in_a_message_are_not_spelled_out(say, log):
+    words = "she can delete the oldest booking after closing the window"
+    say(f"Send Jo a message saying {words}", action("send_message", to="Jo", text=words))
+    assert log == [words]
 
 
 @pytest.mark.parametrize(

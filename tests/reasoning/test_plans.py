@@ -20,6 +20,7 @@ def thoughts(answer):
         ("Water beds 1, 2 and 3 for 4 minutes", ["water 1 for 4", "water 2 for 4", "water 3 for 4"]),
         ("Turn off the fan and the lamp", ["fan off", "lamp off"]),
         ("Water bed 2 after you start the pump", ["pump", "water 2"]),
+        ("Water bed 2 after starting the pump", ["pump", "water 2"]),
         ("Before you water bed 2, start the pump", ["pump", "water 2"]),
         ("Check the moisture of bed 3 and if it's below 30, water it for 9 minutes", ["water 3 for 9"]),
         ("Check the moisture of bed 1, and if bed 2 has moisture below 30, start the pump", []),
