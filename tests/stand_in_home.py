@@ -52,7 +52,7 @@ def _without(entity, item):
     return {"items": [other for other in entity["items"] if other != item]}
 
 
-def function(name, description="", **properties):
+def function(name, description="", /, **properties):
     parameters = {"type": "object", "properties": properties}
     return {
         "type": "function",

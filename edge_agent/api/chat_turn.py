@@ -13,6 +13,7 @@ from edge_agent.core.request import Request
 from edge_agent.daemon.daemon import Daemon
 from edge_agent.home_assistant import turns
 from edge_agent.home_assistant.home import Home
+from edge_agent.home_assistant.unlisted import pack_without_list
 from edge_agent.language.text import MAX_QUESTION_CHARS, inert, language_of
 from edge_agent.tools.tool import Context
 from edge_agent.types import Answer
@@ -57,7 +58,7 @@ class ChatTurn:
     def _request_in(self, thread: Thread) -> Request:
         request, home = replace(self._request, history=thread.history), self._chat.home
         if not home:
-            return request
+            return replace(request, pack=pack_without_list(request.caller_tools))
         return replace(
             request, caller_tools=home.others, pack=turns.pack_of(home, self._question, thread.state)
         )
@@ -70,7 +71,7 @@ class ChatTurn:
             quoted = await asyncio.to_thread(quotation, chat.attachment, self._question, answer.language)
             answer = replace(answer, text=quoted, status="answered", by="rules") if quoted else answer
         after = thread.after(chat.question, calls_in(answer), answer.text, turns.without_results(state))
-        if request.pack and answer.tool_calls:
+        if chat.home and request.pack and answer.tool_calls:
             reads = [name for name, tool in self._daemon.core.toolbox.tools.items() if tool.read_only]
             after = replace(after, underway=turns.underway(answer, thread.state, request.pack, reads))
         return self._finish(answer, after)

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from edge_agent.home_assistant.devices import KINDS
+from edge_agent.home_assistant.devices import KINDS, ROBOTS
 from edge_agent.home_assistant.home import Home
 from edge_agent.home_assistant.phrase import ACTING, NOUNS, PADDING, SCOPES, Phrase, span, touches
-from edge_agent.home_assistant.vocabulary import AREA, DEVICE, Word
+from edge_agent.home_assistant.vocabulary import AREA, DEVICE, Word, meanings
 from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.language.marks import Duration, Mark, Moment, Name, Quantity, Recurrence
 from edge_agent.tools.tool import Context
@@ -33,10 +33,13 @@ _DOMAINS = {
     "home_media": {"media_player"},
     "home_play": {"media_player"},
     "home_colour": {"light"},
-    "home_vacuum": {"vacuum", "lawn_mower"},
+    "home_vacuum": set(ROBOTS),
     "home_list": {"todo"},
     "home_list_items": {"todo"},
 }
+_WATERING = ("kind.water", "kind.sprinkler")
+_SHOPPING = "shopping"
+"""Through its synonyms, this finds a shopping list in any language."""
 _INHERITED = ("what", "value", "colour", "asked", "item", "query", "when")
 
 Words = dict[str, tuple[Stretch, ...]]
@@ -44,7 +47,7 @@ Words = dict[str, tuple[Stretch, ...]]
 
 def mark_names(home: Home, context: Context) -> list[Mark]:
     """An order that leaves one of these unused is asked about, and a forecast hands down to the rules."""
-    phrase = Phrase(home.directory, context.question, (0, len(context.question)))
+    phrase = Phrase(home.directory, context.question)
     marks = []
     for word in phrase.having(DEVICE, AREA, "indoors"):
         said = home.directory.describe(context.question[word.start : word.end], floors=False)
@@ -79,18 +82,26 @@ def bind(home: Home, context: Context, clause: Clause, marks: Sequence[Mark]) ->
     clause = _with_target(clause, phrase, last)
     if clause.tool in ("home_set", *SWITCHES):
         clause = _with_timing(home, _with_value(clause, phrase, marks), marks, context.now)
-    # "…except the hall and the stairs" orders nothing for the stairs.
-    if not phrase.having(*ACTING) and phrase.over((0, clause.start)).having("except"):
+    if _is_cut_from_its_exception(phrase):
         clause = replace(clause, sure=False)
     return _following(clause, phrase, last) if clause.follows else clause
 
 
+def _is_cut_from_its_exception(phrase: Phrase) -> bool:
+    """As in "…except the hall | and the stairs", or "except for the hall, | lights off"."""
+    if not phrase.having(*ACTING):
+        return bool(phrase.over((0, phrase.stretch[1])).having("except"))
+    return any(part.first.has("except") for part in phrase.parts_beside(-1)[-1:])
+
+
 def _with_bare_item(clause: Clause, phrase: Phrase) -> Clause:
-    """Without the order's only verb, which a reader may take for the item's first word."""
+    """Without the order's only verb, which a reader may take for the item's first or last word."""
     item = [word for word in phrase.words if touches(word, clause.words["item"])]
     verbs = phrase.having("verb.add", "verb.complete", "verb.remove")
     if item[1:] and verbs == item[:1] and item[0] is phrase.first:
         return replace(clause, words={**clause.words, "item": phrase.runs(item[1:])})
+    if item[1:] and verbs == item[-1:] and not item[-1].pieces[0].is_word:
+        return replace(clause, words={**clause.words, "item": phrase.runs(item[:-1])})
     return clause
 
 
@@ -99,10 +110,19 @@ def _with_target(clause: Clause, phrase: Phrase, last: Call | None) -> Clause:
     for exception in phrase.having("except")[:1]:
         words["but"], words["used"] = (_excepted(phrase, exception),), (*words["used"], span([exception]))
         phrase = phrase.without([*words["but"], span([exception])])
-    target = _target(phrase, words.pop("target", ()), _DOMAINS.get(str(clause.tool)))
+    pointed, domains = words.pop("target", ()), _DOMAINS.get(str(clause.tool))
+    if clause.tool == "home_list_items":  # The bread of "Is bread on the list?" is no part of its name.
+        lists = phrase.having("kind.list", DEVICE)
+        pointed = tuple(at for at in pointed if any(touches(word, [at]) for word in lists)) or pointed
+    target = _target(phrase, pointed, domains)
     target = target or phrase.having("kind.mower", "kind.vacuum")
     words["used"] += phrase.runs(target)
     options: JsonObject = {"target": phrase.said(target), "near": _near(clause, phrase, target, last)}
+    if clause.tool == "home_list_items" and not target and phrase.having("to_buy"):
+        has_one = phrase.directory.describe(_SHOPPING, loosely=True).devices
+        options["target"] = _SHOPPING if has_one else ""
+    if clause.tool == "home_turn_off" and "but" not in words and (spared := _left_on(phrase, target)):
+        options["but"] = spared
     if clause.tool == "home_turn_on" and phrase.having("opening"):
         options["says_open"] = True
     if clause.tool == "home_state":
@@ -110,6 +130,19 @@ def _with_target(clause: Clause, phrase: Phrase, last: Call | None) -> Clause:
             [w for w in phrase.words if w not in target or _tells_state(phrase, w)]
         )
     return replace(clause, words=words, options=options | {k: v for k, v in clause.options.items() if v})
+
+
+def _left_on(phrase: Phrase, target: Sequence[Word]) -> str:
+    """Those of the target's devices that "…but leave the lamp on" spares from even a moment off."""
+    parts = (part for step in (-1, 1) for part in phrase.parts_beside(step)[:1])
+    for part in (part for part in parts if part.first.has("insisting") and part.having("verb.on")):
+        spared = phrase.directory.describe(part.said(part.nouns()))
+        if (
+            not spared.is_empty
+            and frozenset() < spared.devices < phrase.directory.describe(phrase.said(target)).devices
+        ):
+            return spared.text
+    return ""
 
 
 def _using(clause: Clause, stretches: Iterable[Stretch]) -> Clause:
@@ -160,7 +193,7 @@ def _target(phrase: Phrase, pointed: Sequence[Stretch], domains: set[str] | None
 
 def _unplaced(phrase: Phrase, found: Sequence[Word], nouns: Sequence[Word]) -> list[Word]:
     """So that "water the yard" does not mean its lights, nor "start the kiln" the last device."""
-    if kinds := [word for word in phrase.having("kind") if word in nouns or word.has("kind.water")]:
+    if kinds := [word for word in phrase.having("kind") if word in nouns or word.has(*_WATERING)]:
         return kinds
     unknown = [word for word in phrase.words if not word.tags and not word.pieces[0].text.startswith("<")]
     if any(word.has(AREA) for word in found):
@@ -201,7 +234,10 @@ def _near(clause: Clause, phrase: Phrase, target: Sequence[Word], last_turn: Cal
     if not any(not word.has(*SCOPES, "pronoun", "filler", "determiner") for word in target):
         other = before or (None if last and phrase.having("pronoun") else after)
         return other.said(other.nouns()) if other else last
-    if before and (phrase.having("there") or not phrase.having(*ACTING)):
+    kinds = set(meanings(target, "kind"))
+    # "Turn off the study lights and close the blinds" stays in the study.
+    is_same_room = before and kinds and kinds.isdisjoint(meanings(before.nouns(), "kind"))
+    if before and (is_same_room or phrase.having("there") or not phrase.having(*ACTING)):
         return before.said(before.nouns())
     if after and not (phrase.having(*ACTING) and after.having(*ACTING)):
         is_shared = after.having("within") and not any(word.has(AREA) for word in target)

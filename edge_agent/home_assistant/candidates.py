@@ -131,7 +131,8 @@ def _of_kind(hub: Hub, said: Description, name: str, pool: list[Device]) -> list
     akin = [d for d in pool if any(KINDS[other].family == kind.family for other in kinds[d])]
     if name == "water" or (name == "sprinkler" and said.areas):
         akin += (d for d in members if kinds[d] & {"water", "sprinkler"} and d not in akin)
-    plain = [device for device in members if not kinds[device] and kind.family in _LOOSE_FAMILIES]
+    is_loose = kind.family in _LOOSE_FAMILIES or (name == "sprinkler" and said.names_more)
+    plain = [device for device in members if not kinds[device] and is_loose]
     if name == "garage":  # Any other door would pass for it.
         return sure
     here = [device for device in sure or akin or plain if device.area == hub.home.room]

@@ -15,6 +15,7 @@ _MAX_DEPTH = 6
 
 RELAYS = frozenset({"switch", "input_boolean"})
 """Domains that stand in for any appliance, such as a lamp on a plug."""
+ROBOTS = ("vacuum", "lawn_mower")
 
 Facts = Mapping[str, str]
 """An entry of the live context, with its attributes beside its state."""

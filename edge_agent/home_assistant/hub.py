@@ -45,7 +45,7 @@ class Stopped(Exception):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class HubReply:
     data: JsonObject
     fault: str | None
     """A key of `_FAULTS`, or "other"."""
@@ -56,21 +56,21 @@ class Outcome:
         return [str(entry.get("name")) for entry in entries if entry.get("type", "entity") == "entity"]
 
 
-def outcome_of(content: str) -> Outcome:
+def outcome_of(content: str) -> HubReply:
     try:
         value = parse_json(content, "The result")
     except EdgeAgentError:
         value = None
     if not isinstance(value, dict):
-        return Outcome({}, "other")
+        return HubReply({}, "other")
     is_wrapped = isinstance(value.get("error"), bool) and isinstance(value.get("data"), dict)
     data = value["data"] if is_wrapped else value
     if value.get("error") or data.get("success") is False or data.get("response_type") == "error":
         told = f"{data.get('error')} {data.get('error_text')}"
-        return Outcome(
+        return HubReply(
             data, next((f for f, signs in _FAULTS.items() if any(s in told for s in signs)), "other")
         )
-    return Outcome(data, None)
+    return HubReply(data, None)
 
 
 def key_of(call: Call) -> str:
@@ -100,7 +100,7 @@ class Hub:
     def offers(self, tool: str) -> bool:
         return tool in self.home.offered
 
-    def run(self, calls: Sequence[Call]) -> list[Outcome]:
+    def run(self, calls: Sequence[Call]) -> list[HubReply]:
         if not all(self.offers(call.tool) for call in calls):
             raise self.refusal("not_offered")
         sent = [Call(self.home.offered[call.tool], call.args) for call in calls]

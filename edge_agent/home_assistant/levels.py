@@ -15,7 +15,7 @@ from edge_agent.language.names import find_levels
 from edge_agent.language.quantities import find_quantities
 from edge_agent.language.units import convert
 from edge_agent.language.wording import word_number
-from edge_agent.types import Result
+from edge_agent.types import JsonObject, Result
 
 
 @dataclass(frozen=True)
@@ -186,13 +186,15 @@ def _setting(what: str, number: float) -> Change:
 
 def tint(hub: Hub, aim: Aim, colour: str) -> Result:
     target = find(hub, aim, Reach(("light",), ("light",)))
-    found = words_of(colour)
+    found, amount = words_of(colour), quantity_in(colour)
     name = next(iter(meanings(found, "colour")), "")
-    if not name and (amount := quantity_in(colour)) and int(amount.number) in _KELVINS:
+    if not name and amount and int(amount.number) in _KELVINS:
         name = str(int(amount.number))
     if not name and (ways := meanings(found, "warmth")):
         name = ways[0]
     if not name:
         raise hub.question("what_colour", "colour")
-    args = {"temperature": int(name)} if name.isdigit() else {"color": name}
+    args: JsonObject = {"temperature": int(name)} if name.isdigit() else {"color": name}
+    if amount and amount.unit == "percent" and 0 < amount.number <= 100:
+        args["brightness"] = round(amount.number)
     return send(hub, target, lambda _: Change("HassLightSet", "set", args, colour))

@@ -1,6 +1,7 @@
 """The rules for orders to devices. Every word must have a part in the reading."""
 
 from edge_agent.home_assistant.binding import SWITCHES
+from edge_agent.home_assistant.devices import ROBOTS
 from edge_agent.home_assistant.phrase import ACTING, PADDING, SCOPES
 from edge_agent.home_assistant.sorting import Sorted
 from edge_agent.home_assistant.vocabulary import meanings
@@ -12,7 +13,6 @@ _CONTROLS = ("unmute", "mute", "next", "previous", "pause", "resume", "play")
 _AGREEING = ({"on", "open"}, {"off", "close", "stop"}, {"lock", "close"}, {"unlock", "open"})
 _AROUND_FIGURES = ("slightly", "greatly", "absolute", "step", "gear", "setting")
 _ALLOWED = (*PADDING, *SCOPES, *ACTING, *_AROUND_FIGURES, "polite", "colour", "except", "joint")
-_ROBOTS = frozenset({"vacuum", "lawn_mower"})
 
 
 def read_order(words: Sorted, *, has_last: bool) -> list[Clause]:
@@ -42,11 +42,11 @@ def _is_plain(words: Sorted) -> bool:
 
 
 def _robot(words: Sorted) -> Clause | None:
-    is_robot = words.has("kind.vacuum") or (bool(words.domains) and words.domains <= _ROBOTS)
+    is_robot = words.has("kind.vacuum") or (bool(words.domains) and words.domains <= set(ROBOTS))
     is_homeward = words.has("is.home") and words.verbs <= {"clean"}
     if is_robot and ("dock" in words.verbs or is_homeward):
         return words.clause("home_vacuum", job="dock")
-    is_place = not words.domains and not words.unknown and bool(words.phrase.directory.of_domains(_ROBOTS))
+    is_place = not words.domains and not words.unknown and bool(words.phrase.directory.of_domains(ROBOTS))
     if "clean" in words.verbs and (is_robot or is_place):
         return words.clause("home_vacuum", job="dock" if words.verbs & {"stop", "off", "pause"} else "clean")
     return None
@@ -90,6 +90,8 @@ def _media(words: Sorted) -> Clause | None:
 
 def _switch(words: Sorted) -> Clause | None:
     verbs = words.verbs - {"play"}
+    if words.said.kind == "awning" and words.has("outward"):
+        verbs = verbs - {"off"} | {"open"}
     if not verbs and words.domains and words.domains <= {"scene", "script"} and not words.unknown:
         verbs = {"on"}
     if not verbs or not any(verbs <= agreeing for agreeing in _AGREEING):

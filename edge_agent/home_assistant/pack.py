@@ -144,7 +144,9 @@ def _describe(call: Call, language: Language) -> str:
     named = (args.get(key) for key in ("control", "job", "edit", "way"))
     action = SWITCHES.get(call.tool) or _COMMANDS.get(call.tool) or next(filter(None, named), "to")
     value = next(filter(None, map(args.get, ("value", "colour", "item", "query", "message", "amount"))), "…")
-    thing = args.get("target") or args.get("near") or say("it", language)
+    action = "adjust" if action == "to" and value == "…" else action
+    unnamed = say("the_list" if call.tool == "home_list" else "it", language)
+    thing = args.get("target") or args.get("near") or unnamed
     return say(f"command.{action}", language, thing=thing, value=value)
 
 

@@ -21,16 +21,15 @@ _NOTHING = Word(0, 0, (), frozenset(), False)
 
 class Phrase:
     def __init__(
-        self, directory: Directory, text: str, stretch: Stretch, without: Iterable[Stretch] = ()
+        self, directory: Directory, text: str, stretch: Stretch | None = None, without: Iterable[Stretch] = ()
     ) -> None:
-        self.directory, self.text, self.stretch = directory, text, stretch
-        start, end = stretch
+        self.directory, self.text, self.stretch = directory, text, stretch or (0, len(text))
+        start, end = self.stretch
         self._gaps = list(without)
-        found = (
+        self._all = [
             replace(w, start=w.start + start, end=w.end + start)
             for w in words_of(text[start:end], directory.names)
-        )
-        self._all = list(found)
+        ]
         self.words = [word for word in self._all if not touches(word, self._gaps)]
         self._places = {word.start: index for index, word in enumerate(self.words)}
 

@@ -87,4 +87,5 @@ def _is_about_a_room(home: Home, words: Sorted, said: Description, what: list[st
 def _needs_no_name(words: Sorted, has_last: bool) -> bool:
     is_about_people = bool(words.phrase.having("ask.which", "kind.person")) and words.has("is.home")
     is_about_last = has_last and words.has("pronoun") and words.has("is") and not words.nouns
-    return words.has("is.playing") or is_about_people or is_about_last
+    is_about_locks = words.has("everywhere", "all") and words.has("is.locked", "is.unlocked")
+    return words.has("is.playing") or is_about_locks or is_about_people or is_about_last

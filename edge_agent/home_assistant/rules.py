@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from edge_agent.home_assistant.binding import SWITCHES, last_call
+from edge_agent.home_assistant.corrections import read_corrected
 from edge_agent.home_assistant.home import Home
 from edge_agent.home_assistant.order_rules import read_order
-from edge_agent.home_assistant.phrase import ACTING, PADDING, SCOPES, Phrase, between_joints
+from edge_agent.home_assistant.phrase import ACTING, NOUNS, PADDING, Phrase, between_joints, touches
 from edge_agent.home_assistant.question_rules import is_question, read_question
 from edge_agent.home_assistant.sorting import Sorted
 from edge_agent.home_assistant.text_rules import read_with_text
@@ -27,27 +28,34 @@ _EFFECTS = {
 def read(home: Home, context: Context, marks: Sequence[Mark], stretch: Stretch) -> list[Clause]:
     if len(context.question) > MAX_CHARS:
         return []
+    whole = Phrase(home.directory, context.question)
+    if corrected := read_corrected(whole, marks):  # Its parts alone would each pass for an order.
+        is_all = not any(word.has(*ACTING, *NOUNS) for word in whole.without([stretch]).words)
+        return [corrected] if is_all else []
     phrase = _with_opening(Phrase(home.directory, context.question, stretch))
     if (clauses := read_with_text(home, phrase, marks)) is not None:
         return clauses
     words, last = Sorted(phrase, marks), last_call(context)
     if not words.is_one_clause or (phrase.having("timer.timer", "timer.other") and not phrase.having(DEVICE)):
         return []
+    has_subject = bool(last) or any(part.nouns() for part in phrase.parts_beside(-1))
     if is_question(words, marks):
-        has_subject = bool(last) or any(
-            part.nouns() for step in (-1, 1) for part in phrase.parts_beside(step)
-        )
+        has_subject |= any(part.nouns() for part in phrase.parts_beside(1))
         return read_question(home, words, has_last=has_subject)
     if last and last.args.get("way", "to") != "to" and _is_only_more(words):
         return [replace(words.clause("home_set", last.args["way"]), follows=True)]
-    if clauses := read_order(words, has_last=bool(last)):
+    if clauses := read_order(words, has_last=has_subject):
         return clauses
-    return (_as_its_neighbour(words, marks) or _as_the_last(words, last)) if _is_only_target(words) else []
+    return (_as_its_neighbour(words, marks) or _as_the_last(words, last)) if words.is_only_target else []
 
 
 def disagrees(home: Home, context: Context, marks: Sequence[Mark], clause: Clause) -> bool:
     """Whether the words of a change plainly ask for another: "lock" for "turn on", "up" for "down"."""
-    if clause.tool not in _CONFUSABLE or clause.withdrawn or len(context.question) > MAX_CHARS:
+    if len(context.question) > MAX_CHARS:
+        return False
+    if _misreads_a_name(Phrase(home.directory, context.question), marks, clause):
+        return True
+    if clause.tool not in _CONFUSABLE or clause.withdrawn:
         return False
     words = Sorted(Phrase(home.directory, context.question, (clause.start, clause.end)), marks)
     if words.unknown or not words.is_one_clause or not (words.verbs or words.ways) or is_question(words, ()):
@@ -55,6 +63,20 @@ def disagrees(home: Home, context: Context, marks: Sequence[Mark], clause: Claus
     effects = {_effect(found) for found in read_order(words, has_last=True)}
     is_same_level = bool(words.value) and {_effect(clause), *effects} <= {"start", "end", "to"}
     return bool(effects) and _effect(clause) not in effects and not is_same_level
+
+
+def _misreads_a_name(whole: Phrase, marks: Sequence[Mark], clause: Clause) -> bool:
+    """It keeps one that was taken back or ruled out, or takes one such as "Hue Go" for a colour."""
+    corrected = read_corrected(whole, marks)
+    kept = whole.without(clause.withdrawn).having(DEVICE, AREA, "kind")
+    if corrected and any(touches(word, corrected.withdrawn) for word in kept):
+        return True
+    for word in whole.having("ruling_out"):
+        after = whole.beside(word, 2) if whole.beside(word, 1).has("determiner") else whole.beside(word, 1)
+        if whole.beside(word, -1).has("pause") and touches(after, clause.words.get("target", ())):
+            return True
+    names = (word for word in whole.having(DEVICE) if not word.has("colour"))
+    return any(touches(word, clause.words.get("colour", ())) for word in names)
 
 
 def _effect(clause: Clause) -> str:
@@ -78,11 +100,6 @@ def _is_only_more(words: Sorted) -> bool:
     return is_all and words.has("more") and not (words.target or words.value)
 
 
-def _is_only_target(words: Sorted) -> bool:
-    is_all = all(word.has(*PADDING, *SCOPES, "joint", "absolute", "verb.plain") for word in words.rest)
-    return is_all and bool(words.nouns) and not words.unknown
-
-
 def _as_its_neighbour(words: Sorted, marks: Sequence[Mark]) -> list[Clause]:
     """In "turn off the fan and the lamp", the lamp takes the verb beside it."""
     for step in (-1, 1):
@@ -101,7 +118,7 @@ def _as_its_neighbour(words: Sorted, marks: Sequence[Mark]) -> list[Clause]:
 
 def _as_the_last(words: Sorted, last: Call | None) -> list[Clause]:
     """A whole request such as "and the hall too" repeats the last turn's call."""
-    whole = words.phrase.over((0, len(words.phrase.text)))
+    whole = Phrase(words.phrase.directory, words.phrase.text)
     if not last or "target" not in last.args or not whole.having("also") or between_joints(whole.words)[1:]:
         return []
     options = {name: value for name, value in last.args.items() if name in ("control", "job", "edit")}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from edge_agent.home_assistant.candidates import Aim
 from edge_agent.home_assistant.devices import Device
-from edge_agent.home_assistant.hub import Hub, Outcome, Stopped
+from edge_agent.home_assistant.hub import Hub, HubReply, Stopped
 from edge_agent.home_assistant.targets import Target, label, things
 from edge_agent.home_assistant.vocabulary import floor_names
 from edge_agent.language.wording import join_sentences, word_list
@@ -111,7 +111,7 @@ def _addresses(
     return found
 
 
-def _run(hub: Hub, target: Target, calls: list[Call]) -> list[Outcome]:
+def _run(hub: Hub, target: Target, calls: list[Call]) -> list[HubReply]:
     if not target.said.floor:
         return hub.run(calls)
     known = floor_names(target.said.floor.meanings("floor")[0], hub.language)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from edge_agent.home_assistant.devices import KINDS
-from edge_agent.home_assistant.phrase import ACTING, Phrase, between_joints, span, touches
+from edge_agent.home_assistant.phrase import ACTING, PADDING, SCOPES, Phrase, between_joints, span, touches
 from edge_agent.home_assistant.vocabulary import AREA, DEVICE, Word, meanings
 from edge_agent.language.clause import TIMING, Clause, Stretch, Way
 from edge_agent.language.marks import Duration, Mark, Moment, Quantity, Recurrence
@@ -43,6 +43,11 @@ class Sorted:
         return (
             self.has("except") or sum(any(w in self.target or w.has(*ACTING) for w in p) for p in parts) < 2
         )
+
+    @property
+    def is_only_target(self) -> bool:
+        is_all = all(word.has(*PADDING, *SCOPES, "joint", "absolute", "verb.plain") for word in self.rest)
+        return is_all and bool(self.nouns) and not self.unknown
 
     @property
     def domains(self) -> set[str]:

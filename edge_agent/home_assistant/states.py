@@ -54,6 +54,9 @@ def answer(hub: Hub, aim: Aim, what: str | None = None, asked: str = "") -> Resu
     """`asked` is the question without its target, and tells which state it is about."""
     question, named = words_of(asked), hub.directory.describe(aim.target)
     said, is_setting = named.words, any(word.has("setting") for word in question)
+    wanted = meanings(question, "is")
+    if wanted and not is_setting and not any(word.has("ask.what") for word in question):
+        what = None  # "Which blinds are open?" asks for no position, whatever the reader guessed.
     what = next(iter(meanings([*question, *said], "what")), what)
     if is_setting and what not in LEVELS and not named.is_empty:
         what = min((LEVEL_OF[d.domain] for d in named.devices if d.domain in LEVEL_OF), default=None)
@@ -63,9 +66,11 @@ def answer(hub: Hub, aim: Aim, what: str | None = None, asked: str = "") -> Resu
             return _level(hub, aim, what, domains, is_setting=is_setting)
         if not named.names_more and not named.kind:
             raise hub.refusal("answer.no_sensor", "no_data")
-    wanted = meanings(question, "is")
-    usual = _DOMAINS_OF.get(wanted[0], ("light",)) if wanted else ("sensor",)
     is_broad = any(word.has("ask.which", "ask.count", "any") for word in (*question, *said))
+    if {"open", "closed"} & set(wanted) and named.has("way_in") and not (named.kind or named.names_more):
+        door = f"{aim.target} {hub.say('door')}"
+        aim = replace(aim, target=door) if hub.directory.describe(door).devices and not is_broad else aim
+    usual = _DOMAINS_OF.get(wanted[0], ("light",)) if wanted else ("sensor",)
     if is_broad and not any(word.has("here") for word in said):
         aim = replace(aim, near="", target=f"{aim.target} {hub.say('everywhere')}")
     reach = Reach(tuple(hub.directory.by_domain), usual, takes_all=True)
@@ -155,7 +160,7 @@ def _of_several(
         is_about_all
         and yes
         and no
-        and not any(word.has("all", "every") for word in (*question, *target.said.words))
+        and not any(word.has("all", "every", "everywhere") for word in (*question, *target.said.words))
     ):
         verdict = None  # "Are the lights on?" has no yes or no when some are.
     shown = no if verdict is False and is_about_all else yes

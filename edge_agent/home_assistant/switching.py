@@ -3,19 +3,18 @@
 from dataclasses import replace
 
 from edge_agent.home_assistant.candidates import Aim, Reach
-from edge_agent.home_assistant.devices import Device
+from edge_agent.home_assistant.devices import ROBOTS, Device
 from edge_agent.home_assistant.hub import Hub
 from edge_agent.home_assistant.sending import Change, send
 from edge_agent.home_assistant.targets import Target, find, label, which
 from edge_agent.types import Call, Result
 
-_POWERED = (
+POWERED = (
     *("light", "switch", "fan", "climate", "media_player", "humidifier", "input_boolean", "siren"),
     *("water_heater", "remote", "automation", "group"),
 )
 _STARTED = ("scene", "script", "button", "input_button")
 _OPENED = ("cover", "valve")
-_ROBOTS = ("vacuum", "lawn_mower")
 _ROBOT_TOOLS = {
     ("vacuum", True): Change("HassVacuumStart", "run"),
     ("vacuum", False): Change("HassVacuumReturnToBase", "dock"),
@@ -40,11 +39,11 @@ def _moving(hub: Hub, pool: list[Device]) -> list[Device]:
 
 
 REACHES = {
-    "on": Reach((*_POWERED, *_STARTED, *_OPENED, *_ROBOTS), ("light",), needs_words=True),
-    "off": Reach((*_POWERED, *_OPENED, *_ROBOTS), ("light",), needs_words=True),
-    "open": Reach((*_OPENED, *_POWERED, *_STARTED, *_ROBOTS), _OPENED, needs_words=True),
-    "close": Reach((*_OPENED, *_POWERED, *_ROBOTS), _OPENED, needs_words=True),
-    "stop": Reach((*_OPENED, *_POWERED, *_ROBOTS), ("cover", "media_player", *_ROBOTS), _moving, roams=True),
+    "on": Reach((*POWERED, *_STARTED, *_OPENED, *ROBOTS), ("light",), needs_words=True),
+    "off": Reach((*POWERED, *_OPENED, *ROBOTS), ("light",), needs_words=True),
+    "open": Reach((*_OPENED, *POWERED, *_STARTED, *ROBOTS), _OPENED, needs_words=True),
+    "close": Reach((*_OPENED, *POWERED, *ROBOTS), _OPENED, needs_words=True),
+    "stop": Reach((*_OPENED, *POWERED, *ROBOTS), ("cover", "media_player", *ROBOTS), _moving, roams=True),
     "lock": Reach(("lock",), ("lock",)),
     "unlock": Reach(("lock",), ("lock",)),
 }
@@ -63,6 +62,9 @@ def aimed(hub: Hub, aim: Aim, verb: str) -> tuple[str, Target]:
     if said.kind == "lock" and verb in _ON_A_LOCK and all(d.domain != "switch" for d in said.devices):
         verb = _ON_A_LOCK["open" if aim.says_open else verb]
         reach = REACHES[verb]
+    elif said.kind == "everything" and verb == "lock":
+        place = (said.text[word.start : word.end] for word in said.words if not word.has("kind.everything"))
+        aim = replace(aim, target=" ".join((hub.say("every_lock"), *place)))
     elif said.kind in ("music", "sound") and verb != "on":
         reach = replace(reach, narrow=playing, roams=True)
     elif said.has("what.temperature") and not said.kind:
@@ -106,7 +108,7 @@ def _change(device: Device, verb: str, target: Target) -> Change:
     is_on = verb in ("on", "open", "lock")
     if device.domain == "script":
         return Change(f"script {device.names[0]}", "run")
-    if device.domain in _ROBOTS:
+    if device.domain in ROBOTS:
         return _ROBOT_TOOLS[device.domain, is_on]
     if device.domain == "media_player" and any(word.has("kind.sound") for word in target.said.words[-1:]):
         return Change("HassMediaPlayerUnmute", "unmute") if is_on else Change("HassMediaPlayerMute", "mute")
@@ -116,25 +118,19 @@ def _change(device: Device, verb: str, target: Target) -> Change:
         return Change("HassStopMoving", "stop")
     if device.domain in _OPENED:
         done = "open" if is_on else "close"
+    elif device.domain in _STARTED:
+        done = "run"
     else:
-        done = (
-            verb
-            if device.domain == "lock"
-            else "run"
-            if device.domain in _STARTED
-            else "on"
-            if is_on
-            else "off"
-        )
+        done = verb if device.domain == "lock" else "on" if is_on else "off"
     return Change("HassTurnOn" if is_on else "HassTurnOff", done)
 
 
 def drive(hub: Hub, aim: Aim, job: str) -> Result:
     """Start a vacuum or a mower, or send it home. A room is where to clean, not where it stands."""
     said = hub.directory.describe(f"{aim.target} {aim.choice}", floors=False)
-    reach = Reach(_ROBOTS, ("vacuum",) if hub.directory.of_domains(["vacuum"]) else _ROBOTS)
+    reach = Reach(ROBOTS, ("vacuum",) if hub.directory.of_domains(["vacuum"]) else ROBOTS)
     is_robots_own = said.own_keys and any(
-        d.domain in _ROBOTS and any(said.own_keys <= k for k in d.name_keys) for d in said.devices
+        d.domain in ROBOTS and any(said.own_keys <= k for k in d.name_keys) for d in said.devices
     )
     if job == "dock" or is_robots_own or not (said.areas or said.has("here")):
         target = find(hub, aim, reach)

@@ -155,7 +155,8 @@ def _suggested(hub: Hub, said: Description, reach: Reach) -> list[Device]:
     if not said.kind or unfit(said, reach):
         return []
     pool = hub.directory.of_domains(KINDS[said.kind].domains.intersection(reach.domains))
-    pool = {device for device in pool if device.area in said.areas} or pool
+    pool = {device for device in pool if device.area in (said.areas or {hub.home.room} - {""})} or pool
+    pool = {device for device in pool if said.kind in device.named_kinds} or pool
     return sorted(pool, key=hub.directory.order.__getitem__) if len(pool) <= MAX_OPTIONS else []
 
 
@@ -163,6 +164,10 @@ def _nothing_found(hub: Hub, said: Description, reach: Reach) -> Stopped:
     if device := unfit(said, reach):
         key = "no_lock" if reach.domains == ("lock",) else "is_lock" if device.domain == "lock" else "unfit"
         return hub.refusal(key, thing=label(hub, device, said))
+    if said.kind == "door" and "lock" not in reach.domains:
+        locks = [device for device in said.devices if device.domain == "lock"]
+        if len(locks) == 1:
+            return hub.refusal("is_lock", thing=label(hub, locks[0], said))
     if said.is_empty and not hub.directory.of_domains(reach.domains):
         return hub.refusal("no_device")
     if said.is_empty:

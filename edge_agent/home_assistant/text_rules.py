@@ -30,6 +30,8 @@ def read_with_text(home: Home, phrase: Phrase, marks: Sequence[Mark]) -> list[Cl
     if names := _naming(home, phrase, "todo", "kind.list"):
         is_qualified = any(found.value in ("correction", "negation") for found in marks)
         return [] if is_qualified else _list(phrase, names)
+    if home.directory.of_domains(["todo"]) and (clauses := _unnamed_list(phrase)):
+        return clauses
     if names := _naming(home, phrase, "calendar", "kind.calendar"):
         when = tuple((m.start, m.end) for m in marks if isinstance(m.value, Moment))[:1]
         words = {"target": (span(names),)} | ({"when": when} if when else {})
@@ -89,6 +91,23 @@ def _list(phrase: Phrase, names: list[Word]) -> list[Clause]:
         Clause("call", cuts[n], cuts[n + 1], "home_list", options, {"item": (span(item),), "used": target})
         for n, item in enumerate(each)
     ]
+
+
+def _unnamed_list(phrase: Phrase) -> list[Clause]:
+    """Such as "What do we need to buy?", and "tick it off", whose item tells the list."""
+    if phrase.having("to_buy") and phrase.having("ask.what") and not phrase.nouns():
+        return [Clause("call", *phrase.stretch, "home_list_items")]
+    verbs = (w for w in phrase.having("verb.complete") if w is phrase.first or not w.pieces[0].is_word)
+    if not (verb := next(verbs, None)) or not phrase.having("item.done", "item.off") or phrase.having(DEVICE):
+        return []
+    parts = _parts(phrase, [], verb)
+    if parts and all(word.has("pronoun") for word in parts[0]):
+        told = ((part, word) for part in phrase.parts_beside(-1)[:1] for word in part.having("item.got"))
+        parts = next((_parts(part.over((word.end, part.stretch[1])), [], None) for part, word in told), [])
+    if len(parts) != 1 or between_joints(parts[0])[1:]:
+        return []
+    options = {"edit": "complete", "item": phrase.text[slice(*span(parts[0]))]}
+    return [Clause("call", *phrase.stretch, "home_list", options, {"used": (span(parts[0]),)})]
 
 
 def _parts(phrase: Phrase, names: list[Word], verb: Word | None) -> list[list[Word]]:

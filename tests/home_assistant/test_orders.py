@@ -78,6 +78,17 @@ def lit(percent):
         ),
         ("Take milk off the grocery list", None, "todo.shopping", {"items": ["Eggs"]}),
         ("Film night", None, "scene.film", ON),
+        ("Coffee maker on, no sorry, the floor lamp", None, "light.floor", ON),
+        ("Open the garage door, no wait, close the shades", None, "cover.master", CLOSED),
+        ("Set the floor lamp to 80%, I mean 30%", None, "light.floor", lit(30)),
+        ("Turn on the floor lamp, no music", None, "light.floor", ON),
+        ("Lock everything", None, "lock.front lock.back", {"state": "locked"}),
+        ("Open the shades by another 10%", None, "cover.master", {"current_position": 50}),
+        ("The ceiling fan is too noisy, turn it down", None, "fan.ceiling", {"percentage": 25}),
+        ("We got the eggs, cross them off", None, "todo.shopping", {"items": ["Oat milk"]}),
+        ("Mark clean the gutters as done", None, "todo.chores", {"items": []}),
+        ("打开吊扇，不对，落地灯", None, "light.floor", ON),
+        ("给花浇水", None, "valve.irrigation", OPEN),
         ("把后门锁上", None, "lock.back", {"state": "locked"}),
         ("把灯都关了", "Kitchen", KITCHEN, OFF),
         ("把楼上的灯打开", None, UPSTAIRS, ON),
@@ -156,6 +167,7 @@ def test_the_only_lock_is_not_clearly_named_by_being_the_only_one(farmhouse, com
         ("Is the back door locked?", "Unlock it", {"lock.back": {"state": "unlocked"}}),
         ("Pause the kitchen speaker", "Turn it off", {"media_player.kitchen": OFF}),
         ("Set the floor lamp to 30%", "And the kitchen light too", {"light.kitchen": lit(30)}),
+        ("暂停", "继续", {"media_player.kitchen": {"state": "playing"}}),
         ("Turn the TV up", "A bit more", {"media_player.tv": {"volume_level": 0.4}}),
         ("Turn off the fan in bedroom 2", "And the kitchen", {"fan.hood": OFF}),
         ("Lock the back door", "Turn it off", {}),
@@ -180,6 +192,34 @@ def test_a_follow_up_leans_on_the_turn_before(house, before, text, changes):
 def test_a_condition_is_settled_from_the_live_context(house, text, changes):
     house.say(text)
     assert house.changes == changes
+
+
+def test_a_room_carries_over_to_the_next_order(house):
+    house.say("Turn off the living room lights and turn off the heating")
+    assert house.changes == each("light.living light.floor climate.main", OFF)
+    house.say("Turn off the kitchen lights and turn on the fan", "Bedroom 2")
+    assert house.changes == each(KITCHEN, OFF) | {"fan.hood": ON}
+
+
+def test_what_is_to_be_left_on_is_never_switched_off(house):
+    house.say("Turn off the kitchen lights but leave the island pendants on")
+    assert [args["name"] for name, args in house.calls if name == "HassTurnOff"] == ["Kitchen Light"]
+
+
+@pytest.mark.parametrize(
+    ("entity", "name", "text", "change"),
+    [
+        ("cover.a", "Awning", "Wind the awning out", OPEN),
+        ("valve.a", "Rose Bed", "Start the rose bed sprinklers", OPEN),
+        ("light.a", "Guest Room", "Spare bedroom light on", ON),
+    ],
+)
+def test_everyday_words_find_a_device_that_is_named_otherwise(
+    farmhouse, complete, entity, name, text, change
+):
+    farmhouse["entities"][entity] = {"name": name}
+    house = StandIn(farmhouse, complete)
+    assert house.say(text) and house.changes == {entity: change}
 
 
 def test_a_group_names_what_failed(house):

@@ -26,6 +26,7 @@ def test_an_older_release_has_bare_names_and_bare_results(farmhouse, complete):
 
 
 def test_the_devices_are_indexed_once_for_all_rooms(house):
+    house.entities["light.floor"]["name"] = "A name that no other test has had indexed"
     kitchen, entry = (
         home_in(house, house.prompt(room)) for room in ("Kitchen (floor Ground Floor)", "Entry")
     )

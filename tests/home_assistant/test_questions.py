@@ -22,6 +22,9 @@ import pytest
         ("What's the water tank at?", None, "Water Tank is unavailable."),
         ("Is Ada home?", None, "No, Ada is away."),
         ("What's on my shopping list?", None, "Shopping List has Oat milk and Eggs."),
+        ("What do I need to buy?", None, "Shopping List has Oat milk and Eggs."),
+        ("Is the house locked?", None, "No, Smart Lock is unlocked."),
+        ("Is the garage open?", None, "No, Garage Door is closed."),
         ("后门锁了吗", None, "是的，后门锁着。"),
     ],
 )

@@ -30,6 +30,13 @@ ON, OFF = {"state": "on"}, {"state": "off"}
             "[home_list edit=remove] <item:scratch eggs> off the <target:shopping list>",
             {"todo.shopping": {"items": ["Oat milk"]}},
         ),
+        ("[home_turn_on] <target:coffee maker> on, no wait, the <target:floor lamp>", {"light.floor": ON}),
+        ("[home_turn_on] turn on the <target:floor lamp>, not the <target:TV>", {"light.floor": ON}),
+        ("[home_colour] switch on the <colour:island> pendants", {"light.island": ON}),
+        (
+            "[home_colour] make the <target:floor lamp> <colour:red at 40%>",
+            {"light.floor": ON | {"color": "red", "brightness_pct": 40}},
+        ),
         ("[home_open] roll the <target:shades> halfway", {"cover.master": {"current_position": 50}}),
         ("[home_turn_on] lock the <target:back door>", {"lock.back": {"state": "locked"}}),
         ("[home_turn_on] turn off the <target:floor lamp>", {"light.floor": OFF}),
@@ -67,6 +74,12 @@ def test_a_slip_that_cannot_be_made_good_changes_nothing(house, reader, lesson):
     assert house.changes == {}, reply
 
 
+def test_an_exception_that_was_read_as_an_order_of_its_own_is_still_spared(house, reader):
+    lesson = "[home_turn_off] 除了<target:落地灯>，[home_turn_off]<target:其他灯>都关掉"
+    house.say(reader.hears(lesson), "Living Room")
+    assert house.changes == {"light.living": OFF}
+
+
 def test_a_missed_name_is_not_taken_for_the_last_device(house, reader):
     house.say(reader.hears("[home_turn_off] turn off the <target:floor lamp>"))
     assert house.say(reader.hears("[home_turn_on] spark up the kiln")).endswith("?")
@@ -81,6 +94,20 @@ def test_a_doubt_is_asked_about_in_plain_words(house, reader):
 def test_an_indoor_temperature_is_not_the_forecast(house, reader):
     reply = house.say(reader.hears("[weather subject=temperature ask=amount] how warm is it in the workshop"))
     assert reply == "Aqara 7 reads 11.5 °C."
+
+
+@pytest.mark.parametrize(
+    ("lesson", "reply"),
+    [
+        (
+            "[home_list_items] is <target:rice> on the <target:shopping list>",
+            "Shopping List has Oat milk and Eggs.",
+        ),
+        ("[home_state what=position] which <target:curtains> are open", "Somfy 1 is open."),
+    ],
+)
+def test_a_slip_still_ends_in_the_right_answer(house, reader, lesson, reply):
+    assert house.say(reader.hears(lesson)) == reply
 
 
 def test_a_thing_that_is_no_device_is_looked_up_in_memory(house, reader):
