@@ -6,7 +6,16 @@ from datetime import datetime
 
 from edge_agent.home_assistant.devices import KINDS, ROBOTS
 from edge_agent.home_assistant.home import Home
-from edge_agent.home_assistant.phrase import ACTING, NOUNS, PADDING, SCOPES, Phrase, span, touches
+from edge_agent.home_assistant.phrase import (
+    ACTING,
+    NOUNS,
+    PADDING,
+    SCOPES,
+    Phrase,
+    between_joints,
+    span,
+    touches,
+)
 from edge_agent.home_assistant.vocabulary import AREA, DEVICE, Word, meanings
 from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.language.marks import Duration, Mark, Moment, Name, Quantity, Recurrence
@@ -71,6 +80,9 @@ def bind(home: Home, context: Context, clause: Clause, marks: Sequence[Mark]) ->
     options = {name: value for name, value in clause.options.items() if name not in _OUR_OWN}
     clause, last = replace(clause, words=words, options=options), last_call(context)
     phrase = Phrase(home.directory, context.question, (clause.start, clause.end), clause.withdrawn)
+    if clause.tool in SWITCHES and _opens_with_exception(whole := Phrase(home.directory, context.question)):
+        # A reader may cut it in two. Either half then stands for the whole, and spares the same devices.
+        phrase, clause = whole, replace(clause, words={k: at for k, at in words.items() if k != "target"})
     verbs = [f"verb.{option}" for option in options.values()] + ["verb.send"] * (clause.tool == "home_vacuum")
     clause = _using(clause, phrase.runs(phrase.having(*verbs)))
     if clause.tool in TIMERS:
@@ -85,6 +97,11 @@ def bind(home: Home, context: Context, clause: Clause, marks: Sequence[Mark]) ->
     if _is_cut_from_its_exception(phrase):
         clause = replace(clause, sure=False)
     return _following(clause, phrase, last) if clause.follows else clause
+
+
+def _opens_with_exception(whole: Phrase) -> bool:
+    parts = between_joints(whole.words)
+    return whole.first.has("except") and len(parts) == 2 and not any(word.has(*ACTING) for word in parts[0])
 
 
 def _is_cut_from_its_exception(phrase: Phrase) -> bool:
