@@ -19,7 +19,7 @@ from edge_agent.types import JsonObject
 MAX_TEXT_BYTES = 1 << 20
 MAX_NESTING = 32
 
-_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
 def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
@@ -42,8 +42,8 @@ def decode(raw: bytes, source: str) -> str:
     from charset_normalizer import from_bytes
 
     # A guess among older code pages would misread short files, and nearly any of them passes for UTF-16.
-    is_wide = b"\0" in raw or raw.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
-    if (text := from_bytes(raw, cp_isolation=_WIDE_ENCODINGS if is_wide else ["utf_8"]).best()) is None:
+    may_be_wide = b"\0" in raw or raw.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+    if (text := from_bytes(raw, cp_isolation=_ENCODINGS if may_be_wide else ["utf_8"]).best()) is None:
         raise EdgeAgentError(f"{source} is not UTF-8 or UTF-16 text. Save it as UTF-8.")
     return str(text).replace("\r\n", "\n").replace("\r", "\n")
 

@@ -20,6 +20,11 @@ def test_utf_16_needs_no_mark(encoding):
     )
 
 
+def test_a_stray_nul_does_not_make_utf_16():
+    text = "The pump 水泵 is in the\0 shed.\nCafé at 5°.\n"
+    assert decode(text.encode(), "the note") == text
+
+
 @pytest.mark.parametrize(("text", "encoding"), list(zip(TEXTS, ["gbk"] * 3 + ["cp1252"] * 2, strict=True)))
 def test_an_older_code_page_is_refused_and_not_guessed(text, encoding):
     with pytest.raises(EdgeAgentError, match="Save it as UTF-8"):
