@@ -183,17 +183,29 @@ class _Binder:
             self._choose(argument, stretches[0])
         elif codes := self._codes(argument, stretches):
             self._binding.give(argument, [self._utterance.said(code) for code in codes], codes)
-        elif argument.kind != "object" and (whole := _whole(self._utterance, stretches)):
+        elif whole := [at for at in _whole(self._utterance, stretches) if self._is_value(argument, at)]:
             said = [self._utterance.said(stretch) for stretch in whole]
             self._binding.give(argument, said if argument.is_list else [" ".join(said)], whole)
             self._unusable += whole
 
+    def _is_value(self, argument: Argument, stretch: Stretch) -> bool:
+        """The word "part" names no part, and another argument's option is no code."""
+        is_noun = is_only(without_nouns(self._utterance.said(stretch), argument), "determiners")
+        is_taken = argument.kind == "code" and touches(stretch, self._binding.used)
+        is_message = is_named(argument.name, "message_names")
+        return argument.kind != "object" and not is_taken and (is_message or not is_noun)
+
     def _codes(self, argument: Argument, stretches: Sequence[Stretch]) -> list[Stretch]:
-        """Also for a text that is nothing but a list of them."""
+        """Also for a text that is nothing else, as "part MT-42" is."""
         codes = [code for stretch in stretches for code in codes_in(self._text, stretch)]
         rest = blanked(self._text, codes)[stretches[0][0] : stretches[-1][1]]
-        is_list = codes[1:] and is_only(rest, "list_joiners") and not self._utterance.said(codes[0]).isdigit()
-        return codes if argument.kind == "code" or (argument.kind == "text" and is_list) else []
+        is_list = is_only(without_nouns(rest, argument), "list_joiners", "determiners")
+        if argument.kind == "code":  # In "D-200 shows error E42" only the first is a device.
+            gaps = (without_nouns(self._text[a[1] : b[0]], argument) for a, b in pairwise(codes))
+            is_listed = all(is_only(gap, "list_joiners", "alternatives", "determiners") for gap in gaps)
+            return codes if is_listed or not self._tool.read_only else codes[:1]
+        is_code = codes and not self._utterance.said(codes[0]).isdigit()
+        return codes if argument.kind == "text" and is_list and is_code else []
 
     def _loosely(self, argument: Argument, stretch: Stretch) -> None:
         """Words that are a value only where a reader says so: "a bag", "max", "off"."""

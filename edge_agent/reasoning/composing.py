@@ -17,7 +17,7 @@ from edge_agent.reasoning.sharing import is_elliptical, open_subjects, share
 from edge_agent.reasoning.timing import NOW, is_appointment, timing_of
 from edge_agent.reasoning.utterance import Utterance, span, touches
 from edge_agent.tools.arguments import arguments_of
-from edge_agent.tools.vocabulary import find, is_named, is_only, opening, skip
+from edge_agent.tools.vocabulary import find, is_named, is_only, listed, opening, skip
 
 _ACTS: dict[str, Act] = {"dont": "prohibition", "remark": "remark", "foreign": "remark", "none": "question"}
 _STOPS = tuple(".!?;。")
@@ -171,7 +171,10 @@ def _attach_conditions(utterance: Utterance, parts: list[_Part]) -> None:
             active, waits = (), False
         if part.is_condition:
             guarded = _guarded_by_trailing(told, index)
-            others = [(p.binding, p.test) for p in (*told[:index][::-1], *told[index + 1 :][:1]) if p.binding]
+            # In "try A, and do B if that fails", it is A that may fail.
+            last_told = index - len(guarded) * bool(find(part.words, "failure", "success"))
+            around = (*told[:last_told][::-1], *told[index + 1 :][:1])
+            others = [(other.binding, other.test) for other in around if other.binding]
             found = conditions_of(
                 utterance,
                 part.clause,
@@ -216,6 +219,8 @@ def _guarded_by_trailing(told: list[_Part], index: int) -> list[_Part]:
         last += 1
     following = told[last + 1] if told[last + 1 :] else None
     leads = following and following.clause.role != "else" and not following.opens_sentence
+    # In "A if B, then C" nothing parts the condition from A.
+    leads = leads and not (first and told[first - 1].is_change and _runs_on(told[first].lead))
     if following and leads and (find(told[first].lead, "joints") or not find(following.lead, "joints")):
         return []
     if not first or (told[first].opens_sentence and following and following.clause.role != "else"):
@@ -226,6 +231,10 @@ def _guarded_by_trailing(told: list[_Part], index: int) -> list[_Part]:
             break
         guarded.append(part)
     return guarded
+
+
+def _runs_on(lead: str) -> bool:
+    return lead.startswith(" ") and lead.strip().lower() in listed(*CONDITIONS)
 
 
 def _intents(utterance: Utterance, part: _Part, check: Check, index: int) -> list[Intent]:

@@ -14,7 +14,7 @@ from edge_agent.reasoning.values import codes_in
 from edge_agent.tools.glossary import with_english
 from edge_agent.tools.ledger import Done
 from edge_agent.tools.tool import Tool
-from edge_agent.tools.vocabulary import any_of, find, is_named, without
+from edge_agent.tools.vocabulary import any_of, blanked, find, is_named, opening, without
 from edge_agent.types import JsonObject
 
 _MAX_STATUS_BYTES = 32
@@ -106,7 +106,8 @@ def _fit(key: str, said: set[str]) -> int:
 
 def names_nothing(words: str) -> bool:
     """Whether a condition is all test, as "it is still dry" is."""
-    return not terms(subject_of(words))
+    codes = codes_in(words, (0, len(words))) if opening(words, "pronouns") else ()  # As in "it's E42".
+    return not terms(subject_of(blanked(words, codes)))
 
 
 def names_only_figure(words: str) -> bool:

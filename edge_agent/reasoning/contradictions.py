@@ -6,7 +6,7 @@ from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.language.marks import Moment, Quantity
 from edge_agent.language.text import as_words, terms
 from edge_agent.reasoning.binding import Binding
-from edge_agent.reasoning.cutting import CONDITIONS, is_retraction
+from edge_agent.reasoning.cutting import CONDITIONS, is_retraction, opens_consequence
 from edge_agent.reasoning.relative import takes_steps
 from edge_agent.reasoning.timing import is_present
 from edge_agent.reasoning.utterance import USED, Utterance, is_time, span, touches
@@ -61,6 +61,7 @@ def from_neighbours(
     """What the reader set aside as another clause, though it bears on this one."""
     order = utterance.said(span(clauses[index]))
     is_guarded = any(clause.role in CONDITIONS.values() for clause in clauses)
+    has_own_condition = any(clause.role in CONDITIONS.values() for clause in clauses[index + 1 : index + 2])
     for place, other in enumerate(clauses):
         said, marks = utterance.said(span(other)), utterance.marks_in(span(other), used)
         if place > index and other.role == "dont" and _takes_back(said, order):
@@ -74,7 +75,9 @@ def from_neighbours(
             yield from _from_aside(utterance, other, is_before=place < index)
         elif abs(place - index) == 1 and other.role == "call":
             is_branch = opening(said, "ifs", "unlesses", "elses", at=lead) and not is_guarded
-            if is_branch or (place < index and _is_silent_condition(said, order)):
+            is_held = not is_guarded and _holds_condition(utterance, other, order)
+            is_silent = not has_own_condition and _is_silent_condition(said, order)
+            if is_branch or (place < index and (is_held or is_silent)):
                 yield span(other)
 
 
@@ -98,6 +101,13 @@ def _from_aside(utterance: Utterance, aside: Clause, *, is_before: bool) -> Iter
     edge = aside.start + len(said.rstrip(" ,:.。"))
     if is_before or len(terms(said)) <= 2:
         yield from (span(found) for found in marks if found.value == "reported" and found.end >= edge)
+
+
+def _holds_condition(utterance: Utterance, call: Clause, order: str) -> bool:
+    """A read that runs on into the order, and is what the order depends on."""
+    tool, said = utterance.toolbox.tools.get(call.tool or ""), utterance.said(span(call))
+    runs_on = tool and tool.read_only and not said.rstrip().endswith((".", "!", "?", "。"))
+    return bool(runs_on and (find(said, "ifs", "unlesses", "condition_ends") or opens_consequence(order)))
 
 
 def _is_silent_condition(question: str, order: str) -> bool:

@@ -89,7 +89,9 @@ def _sentence(text: str, sentence: Stretch) -> list[Piece]:
     for start, end in _segments(text, sentence):
         said, before = text[start:end], pieces[-1] if pieces else None
         role = _role(said, text[: start + 1][sentence[0] :])
-        if before and role == "call" and (grown := _grown(text, before, start, end)):
+        if before and _is_bare_condition(text, before):
+            pieces[-1:] = replace(before, role="if", is_joined=False), Piece(role, start, end)
+        elif before and role == "call" and (grown := _grown(text, before, start, end)):
             pieces[-1:] = grown
         else:
             is_joined = bool(before) and role == "call" and not opens_request(said[skip(said, *_LEADS) :])
@@ -104,6 +106,21 @@ def _sentence(text: str, sentence: Stretch) -> list[Piece]:
             for part in _cut_at_verb(text, piece, bool(lacks_order) and piece is pieces[-1])
         ],
     )
+
+
+def _is_bare_condition(text: str, piece: Piece) -> bool:
+    """Chinese needs no "if": 超过40度就关掉."""
+    said = text[piece.start : piece.end]
+    is_test = find(
+        said, "above", "below", "at_least", "at_least_after", "at_most_after", "denials", "failure"
+    )
+    is_open = piece.role in ("call", "dont") and not said.rstrip().endswith(",")
+    return is_open and bool(is_test) and opens_consequence(text[piece.end :])
+
+
+def opens_consequence(said: str) -> bool:
+    """Unlike "then", which may just be the next step."""
+    return bool(opening(said, "consequences")) and not opening(said, "sequences")
 
 
 def _watch(text: str, sentence: Stretch) -> list[Piece]:

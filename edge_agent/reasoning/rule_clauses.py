@@ -156,11 +156,13 @@ def _as_one(utterance: Utterance, clauses: list[Clause]) -> list[Clause]:
         utterance.said(body(text, span(c))) for c in clauses if not c.tool and c.role in ("none", "else")
     )
     has_order = any(mood(said) == "order" and opening(said, "changing_verbs") for said in unread)
-    if len(packs) > 1 or (has_order and packs and any(pack.tools for pack in toolbox.owned)):
+    has_order = has_order and any(pack.tools for pack in toolbox.owned)
+    if len(packs) > 1 or (has_order and packs):
         return []
     for pack in toolbox.standing[::-1]:
         if (pack.name in packs or not packs) and (found := _by_pack(utterance, pack, (0, len(text)))):
-            return list(found)
+            only_reads = all(toolbox.tools[c.tool].read_only for c in found if c.tool)
+            return [] if has_order and only_reads else list(found)
     return []
 
 

@@ -6,14 +6,11 @@ from functools import cached_property
 
 from edge_agent.language.clause import Clause
 from edge_agent.language.messages import message
-from edge_agent.llm.model import UNSURE, Model, Triple
+from edge_agent.llm.model import UNSURE, Model, ModelUnavailable, Triple
 from edge_agent.reasoning import prompts
 from edge_agent.reasoning.acting import Execution
-from edge_agent.reasoning.comparisons import criterion_in
 from edge_agent.reasoning.composing import compose
-from edge_agent.reasoning.conditions import names_nothing
-from edge_agent.reasoning.cutting import CONDITIONS, body
-from edge_agent.reasoning.decoder_clauses import clause_of, placed
+from edge_agent.reasoning.decoder_clauses import placed
 from edge_agent.reasoning.model_clauses import model_clauses
 from edge_agent.reasoning.overruling import calls_in, check_decoder, check_reader
 from edge_agent.reasoning.prompts import Task
@@ -22,7 +19,8 @@ from edge_agent.reasoning.react import Transcript, model_deadline, outcome_of, r
 from edge_agent.reasoning.reading import Intent, Reading
 from edge_agent.reasoning.rewording import spelled_out
 from edge_agent.reasoning.rule_clauses import rule_clauses
-from edge_agent.reasoning.run import Outcome, Run
+from edge_agent.reasoning.run import HandDown, Outcome, Run
+from edge_agent.reasoning.stepwise import Stepwise, is_complete, is_misread_plan
 from edge_agent.reasoning.timing import NOW
 from edge_agent.reasoning.utterance import span
 from edge_agent.tools.arguments import arguments_of
@@ -30,9 +28,11 @@ from edge_agent.tools.ledger import Done
 from edge_agent.tools.relevance import relevance
 from edge_agent.tools.runner import Origin
 from edge_agent.tools.skills.skill import Skill
-from edge_agent.tools.vocabulary import is_only, opening
+from edge_agent.tools.vocabulary import opening
 from edge_agent.tools.wording import plain
 from edge_agent.types import Call, JsonObject, Result, Step
+
+_REREAD = "The model stumbled over the whole request, so the rules cut it and the model read each step."
 
 
 class Rung:
@@ -59,7 +59,7 @@ class Rung:
         elif is_loop or (self._is_simple and run.mode != "plan"):
             return self._loop(model, Task(self._utterance.text, self._toolbox, calls_in(self._ruled)))
         else:
-            reading = self._by_clause(model)
+            reading = Stepwise(run, self._utterance, model, self._lean).read(self._rule_clauses)
         return self.carry_out(reading)
 
     def carry_out(self, reading: Reading) -> Outcome:
@@ -98,9 +98,23 @@ class Rung:
                 model, self._toolbox, utterance.text, utterance.last.call, model_deadline(self._run)
             )
             reading = compose(utterance, clauses)
+        if is_misread_plan(utterance, clauses, reading) and (again := self._reread(model, clauses)):
+            clauses, reading = [], again
+        with self._run.phase("PLANNING"):
             check_reader(utterance, clauses, reading, lambda: self._ruled)
         is_sure = all(clause.sure for clause in clauses)
         return tuple(self._filled(model, intent, is_sure) for intent in reading)
+
+    def _reread(self, model: Model, whole: Sequence[Clause]) -> Reading:
+        """Nothing unless it leaves no doubt. The first reading then stands, with its questions back."""
+        try:
+            reading = Stepwise(self._run, self._utterance, model, self._lean).read(self._rule_clauses, whole)
+        except (ModelUnavailable, HandDown):
+            return ()
+        if not is_complete(reading):
+            return ()
+        self._run.runner.steps.append(Step("reread", None, {}, _REREAD))
+        return reading
 
     def _filled(self, model: Model, intent: Intent, is_sure: bool) -> Intent:
         """The decoder writes what is no stretch of the request: an object, or a value from memory."""
@@ -127,41 +141,6 @@ class Rung:
             if not isinstance(v, str) or (v in memories and v not in intent.words)
         }
         return replace(intent, call=Call(tool.name, intent.call.args | args))
-
-    def _by_clause(self, model: Model) -> Reading:
-        """The rules cut the request, and the model fills in each clause's calls."""
-        utterance, clauses = self._utterance, list[Clause]()
-        for frame in {span(clause): clause for clause in self._rule_clauses}.values():
-            said = utterance.said(body(utterance.text, span(frame)))
-            is_condition = frame.role in CONDITIONS.values()
-            test = criterion_in(utterance, body(utterance.text, span(frame)))
-            is_settled = (
-                is_condition
-                and not frame.tool
-                and (names_nothing(test.words) or is_only(said, "so", "not_so"))
-            )
-            if frame.role in ("remark", "dont") or is_settled:
-                clauses.append(frame)
-                continue
-            tools = [name for name, tool in self._toolbox.tools.items() if tool.read_only or not is_condition]
-            draft = calls_in(compose(utterance, [replace(frame, role="call")]))
-            prompt = prompts.build(
-                self._run, Task(said, self._toolbox.only(tools), draft), think=not self._lean
-            )
-            turn = think(self._run, model, Transcript(prompt))
-            filled = [
-                clause_of(utterance, frame, call, " ".join(prompt.known))
-                for call in turn.calls
-                if call.tool in tools
-            ]
-            check_decoder(
-                utterance,
-                calls_in(compose(utterance, [replace(one, role="call") for one in filled]), doubted=True),
-                draft,
-                is_unsure=turn.thought == UNSURE,
-            )
-            clauses += filled or [frame]
-        return compose(utterance, clauses)
 
     def _loop(self, model: Model, task: Task, skill: Origin | None = None) -> Outcome:
         """Inside a skill, the order for the skill covers its tools."""

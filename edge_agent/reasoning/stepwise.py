@@ -1,0 +1,184 @@
+"""A plan read one step at a time: the rules cut the request, and the model fills in each clause."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from edge_agent.language.clause import Clause, Stretch
+from edge_agent.llm.model import UNSURE, Model
+from edge_agent.reasoning import prompts
+from edge_agent.reasoning.binding import bind
+from edge_agent.reasoning.comparisons import criterion_in
+from edge_agent.reasoning.composing import compose
+from edge_agent.reasoning.conditions import names_nothing
+from edge_agent.reasoning.cutting import CONDITIONS, body, cut
+from edge_agent.reasoning.decoder_clauses import clause_of
+from edge_agent.reasoning.model_clauses import model_clauses
+from edge_agent.reasoning.moods import mood
+from edge_agent.reasoning.overruling import calls_in, check_decoder
+from edge_agent.reasoning.prompts import Task
+from edge_agent.reasoning.react import Transcript, model_deadline, think
+from edge_agent.reasoning.reading import Reading
+from edge_agent.reasoning.run import Run
+from edge_agent.reasoning.utterance import USED, Utterance, span
+from edge_agent.tools.toolbox import Toolbox
+from edge_agent.tools.vocabulary import is_only, opening
+from edge_agent.types import Call
+
+_BRANCHES = (*CONDITIONS.values(), "else")
+
+
+@dataclass(frozen=True)
+class Stepwise:
+    run: Run
+    utterance: Utterance
+    model: Model
+    lean: bool
+
+    def read(self, ruled: Sequence[Clause], whole: Sequence[Clause] = ()) -> Reading:
+        """`whole` is what a reader made of the request in one pass."""
+        clauses: list[Clause] = []
+        for frame in {span(clause): clause for clause in ruled}.values():
+            if self._needs_no_tool(frame):
+                clauses.append(frame)
+            elif any(self._is_aside(frame, clause) for clause in whole):
+                clauses.append(Clause("remark", *span(frame)))
+            else:
+                found = self._by_reader(frame, clauses) if whole else []
+                drafted = [clause for clause in ruled if span(clause) == span(frame) and clause.tool]
+                clauses += self._settled(frame, found, drafted)
+        return compose(self.utterance, clauses)
+
+    def _needs_no_tool(self, frame: Clause) -> bool:
+        """As a condition that is about the step beside it."""
+        stretch = body(self.utterance.text, span(frame))
+        if frame.role not in CONDITIONS.values() or frame.tool:
+            return frame.role in ("remark", "dont")
+        is_answer = is_only(self.utterance.said(stretch), "so", "not_so")
+        return is_answer or names_nothing(criterion_in(self.utterance, stretch).words)
+
+    def _is_aside(self, frame: Clause, read: Clause) -> bool:
+        start, end = body(self.utterance.text, span(frame))
+        is_sure = read.sure or not (frame.tool or _is_step(self.utterance.text, frame))
+        return read.role == "remark" and is_sure and read.start <= start and end <= read.end
+
+    def _settled(self, frame: Clause, found: list[Clause], drafted: list[Clause]) -> list[Clause]:
+        """The reader's clauses stand if it is sure or has the rules' tool. A rule has the better values."""
+        toolbox = self.utterance.toolbox
+        agrees = bool(found) and {c.tool for c in found} == {c.tool for c in drafted}
+        if agrees and (USED in frame.words or toolbox.is_built_in(toolbox.tools[frame.tool or ""])):
+            return drafted
+        stands = agrees or (not drafted and all(clause.sure for clause in found))
+        found = [replace(clause, sure=frame.sure) for clause in found] if stands else []
+        if found and not any(map(self._lacks_words, found)):
+            return found
+        return self._by_decoder(frame) or found or [frame]
+
+    def _lacks_words(self, clause: Clause) -> bool:
+        """A read needs a text, and no "it" says that another step has it."""
+        binding = bind(self.utterance, clause)
+        is_lacking = any(argument.is_required and argument.kind == "text" for argument in binding.missing)
+        return is_lacking and binding.tool.read_only and not self.utterance.find(span(clause), "pronouns")
+
+    def _tools_for(self, frame: Clause) -> Toolbox:
+        toolbox, is_condition = self.utterance.toolbox, frame.role in CONDITIONS.values()
+        return toolbox.only(
+            [name for name, tool in toolbox.tools.items() if tool.read_only or not is_condition]
+        )
+
+    def _calls(self, clauses: Sequence[Clause], *, doubted: bool = False) -> tuple[Call, ...]:
+        reading = compose(self.utterance, [replace(clause, role="call") for clause in clauses])
+        return calls_in(reading, doubted=doubted)
+
+    def _by_reader(self, frame: Clause, before: Sequence[Clause]) -> list[Clause]:
+        """It is shown the step alone, with the one before it as the last turn."""
+        start, end = body(self.utterance.text, span(frame))
+        last = next((Call(c.tool) for c in reversed(before) if c.tool), self.utterance.last.call)
+        said, deadline = self.utterance.said((start, end)), model_deadline(self.run)
+        with self.run.phase("PLANNING"):
+            found = model_clauses(self.model, self._tools_for(frame), said, last, deadline)
+        if not all(clause.tool and clause.role != "dont" for clause in found):
+            return []
+        role = "call" if frame.role == "none" else frame.role
+        return [
+            replace(
+                _words_moved(clause, start),
+                role=clause.role if found[1:] and clause.role != "call" else role,
+                start=frame.start if clause is found[0] else start + clause.start,
+                end=frame.end if clause is found[-1] else start + clause.end,
+                follows=clause.follows and not before,
+            )
+            for clause in found
+        ]
+
+    def _by_decoder(self, frame: Clause) -> list[Clause]:
+        utterance, toolbox, draft = self.utterance, self._tools_for(frame), self._calls([frame])
+        task = Task(utterance.said(body(utterance.text, span(frame))), toolbox, draft)
+        prompt = prompts.build(self.run, task, think=not self.lean)
+        turn = think(self.run, self.model, Transcript(prompt))
+        known = " ".join(prompt.known)
+        filled = [
+            clause_of(utterance, frame, call, known) for call in turn.calls if call.tool in toolbox.tools
+        ]
+        check_decoder(utterance, self._calls(filled, doubted=True), draft, is_unsure=turn.thought == UNSURE)
+        return filled
+
+
+def is_misread_plan(utterance: Utterance, clauses: Sequence[Clause], reading: Reading) -> bool:
+    """Whether a request has several steps, with the owner's tools, and the reader stumbled over them."""
+    text, toolbox = utterance.text, utterance.toolbox
+    pieces = (Clause(piece.role, piece.start, piece.end) for piece in cut(text) if not piece.is_joined)
+    steps = [piece for piece in pieces if _is_step(text, piece)] if toolbox.owned else []
+    if not steps[1:] or not _may_cut(utterance, clauses, steps):
+        return False
+    readers = [_reader_of(text, step, clauses) for step in steps]
+    is_merged = any(one is other for one, other in pairwise(readers))
+    is_miscast = [step.role in _BRANCHES for step in steps] != [one.role in _BRANCHES for one in readers]
+    reads = (condition.read for intent in reading for condition in intent.conditions)
+    is_lacking = any(intent.borrows and not intent.leans for intent in reading) or not all(
+        read.tool and read.args.keys() >= set(toolbox.tools[read.tool].parameters.get("required", ()))
+        for read in reads
+    )
+    is_sure = all(clause.sure for clause in clauses)
+    return is_merged or is_miscast or is_lacking or not is_sure or not is_complete(reading)
+
+
+def is_complete(reading: Reading) -> bool:
+    """Every order has its call, and nothing is doubted or left out."""
+    return any(intent.call for intent in reading) and not any(
+        intent.doubt or intent.left_out or (intent.act == "order" and not intent.call) for intent in reading
+    )
+
+
+def _is_step(text: str, piece: Clause) -> bool:
+    said = text[slice(*body(text, span(piece)))]
+    return piece.role in _BRANCHES or mood(said) in ("order", "lookup", "question")
+
+
+def _may_cut(utterance: Utterance, clauses: Sequence[Clause], steps: Sequence[Clause]) -> bool:
+    """Not a correction, a prohibition or a message, nor questions that only our own tools answer."""
+    if any(clause.withdrawn or (clause.sure and clause.role in ("dont", "foreign")) for clause in clauses):
+        return False
+    if any(found.value == "correction" for found in utterance.marks):
+        return False
+    bindings = [bind(utterance, clause) for clause in clauses if clause.tool]
+    is_ours = all(utterance.toolbox.is_built_in(binding.tool) for binding in bindings)
+    has_order = any(
+        opening(utterance.text, "changing_verbs", at=body(utterance.text, span(s))[0]) for s in steps
+    )
+    if is_ours and not has_order and all(step.role == "call" for step in steps):
+        return False
+    return not any(start < step.start < end for one in bindings for start, end in one.texts for step in steps)
+
+
+def _reader_of(text: str, step: Clause, clauses: Sequence[Clause]) -> Clause:
+    start, end = body(text, span(step))
+    return max(clauses, key=lambda clause: min(end, clause.end) - max(start, clause.start))
+
+
+def _words_moved(clause: Clause, by: int) -> Clause:
+    def moved(stretches: Sequence[Stretch]) -> tuple[Stretch, ...]:
+        return tuple((start + by, end + by) for start, end in stretches)
+
+    words = {name: moved(found) for name, found in clause.words.items()}
+    return replace(clause, words=words, withdrawn=moved(clause.withdrawn))
