@@ -16,7 +16,7 @@ _FORM = 'Write <ACTION>name{"argument": "value"}</ACTION> or <ANSWER>text</ANSWE
 
 
 @dataclass(frozen=True)
-class Turn:
+class ModelTurn:
     thought: str
     calls: tuple[Call, ...]
     answer: str | None
@@ -29,7 +29,7 @@ class Malformed:
     detail: str
 
 
-def parse(output: str) -> Turn | Malformed:
+def parse(output: str) -> ModelTurn | Malformed:
     if len(output) > MAX_OUTPUT_CHARS:
         return Malformed("OUTPUT_TOO_LONG", f"Keep a turn under {MAX_OUTPUT_CHARS} characters.")
     thought, position = "", 0
@@ -50,9 +50,9 @@ def parse(output: str) -> Turn | Malformed:
             return Malformed("TAG_UNCLOSED", f"Close the {kind} tag.")
         content, position = output[tag.end() : closing.start()].strip(), closing.end()
         if kind == "ANSWER":
-            return Turn(thought, tuple(calls), "" if calls else content)
+            return ModelTurn(thought, tuple(calls), "" if calls else content)
         thought = content
-    return Turn(thought, tuple(calls), None) if calls else Malformed("NO_ACTION_OR_ANSWER", _FORM)
+    return ModelTurn(thought, tuple(calls), None) if calls else Malformed("NO_ACTION_OR_ANSWER", _FORM)
 
 
 def _action(output: str, start: int) -> tuple[Call, int] | Malformed:

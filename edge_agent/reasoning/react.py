@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from edge_agent.llm.model import Model, Prompt, Triple
 from edge_agent.reasoning.grounding import is_grounded
 from edge_agent.reasoning.observations import Observer
-from edge_agent.reasoning.protocol import Malformed, Turn, parse
+from edge_agent.reasoning.protocol import Malformed, ModelTurn, parse
 from edge_agent.reasoning.run import HandDown, Outcome, Run
 from edge_agent.tools.ledger import Done, key_of
 from edge_agent.types import Step
@@ -18,7 +18,7 @@ _IDLE_TURNS = 3
 _CORRECTABLE = ("UNKNOWN_TOOL", "ARGUMENTS_INVALID")
 _REPEATED = "error: you already made this call. Answer with what you have."
 
-Act = Callable[[Turn, Sequence[Triple]], Sequence[Done]]
+Act = Callable[[ModelTurn, Sequence[Triple]], Sequence[Done]]
 """Checks and makes a turn's calls, given what the model has seen."""
 
 
@@ -87,10 +87,10 @@ def outcome_of(events: Iterator[Done | str], transcript: Transcript) -> Outcome:
     )
 
 
-def think(run: Run, model: Model, transcript: Transcript) -> Turn:
+def think(run: Run, model: Model, transcript: Transcript) -> ModelTurn:
     """The model's next turn. Malformed output gets one repair."""
     if not transcript.prompt.tools:
-        return Turn("", (), "")
+        return ModelTurn("", (), "")
     triples = tuple(transcript.triples)
     prompt = replace(transcript.prompt, steps=triples, draft=()) if triples else transcript.prompt
     with run.phase("REASONING" if triples else "PLANNING"):
@@ -110,7 +110,7 @@ def model_deadline(run: Run) -> float:
     return deadline - min(_RESERVE_S, max(deadline - time.monotonic(), 0.0) / 4)
 
 
-def _warn(run: Run, turn: Turn, triples: list[Triple]) -> None:
+def _warn(run: Run, turn: ModelTurn, triples: list[Triple]) -> None:
     call, observation = turn.calls[0], {"error": "REPEATED_CALL", "detail": _REPEATED}
     run.runner.steps.append(Step(turn.thought, call.tool, call.args, observation, "REPEATED_CALL"))
     triples.append(Triple(turn.thought, call, _REPEATED))

@@ -14,7 +14,7 @@ from edge_agent.reasoning.decoder_clauses import placed
 from edge_agent.reasoning.model_clauses import model_clauses
 from edge_agent.reasoning.overruling import calls_in, check_decoder, check_reader
 from edge_agent.reasoning.prompts import Task
-from edge_agent.reasoning.protocol import Turn
+from edge_agent.reasoning.protocol import ModelTurn
 from edge_agent.reasoning.react import Transcript, model_deadline, outcome_of, react, think
 from edge_agent.reasoning.reading import Intent, Reading
 from edge_agent.reasoning.rewording import spelled_out
@@ -147,7 +147,7 @@ class Rung:
         run, utterance = self._run, self._utterance
         transcript = Transcript(prompts.build(run, task, think=not self._lean))
 
-        def act(turn: Turn, seen: Sequence[Triple]) -> list[Done]:
+        def act(turn: ModelTurn, seen: Sequence[Triple]) -> list[Done]:
             thought = "" if self._lean else turn.thought
             calls = turn.calls[: run.runner.steps_left]
             if strange := [call for call in calls if call.tool not in task.toolbox.tools]:

@@ -2,7 +2,7 @@
 
 from edge_agent.cache import Cache, digest
 from edge_agent.llm.model import Model, Prompt
-from edge_agent.reasoning.protocol import Turn, parse
+from edge_agent.reasoning.protocol import ModelTurn, parse
 
 
 class Remembering:
@@ -27,6 +27,6 @@ class Remembering:
         if isinstance(output := self._cache.get(key), str):
             return output
         output = self._model.complete(prompt, deadline)
-        if isinstance(parse(output), Turn):
+        if isinstance(parse(output), ModelTurn):
             self._cache.set(key, output)
         return output

@@ -24,7 +24,7 @@ from edge_agent.llm.grammar import grammar
 from edge_agent.llm.instructed import CONTEXT_TOKENS, InstructedDecoder
 from edge_agent.llm.model import Exchange, ModelUnavailable, Prompt, ToolSpec, Triple
 from edge_agent.llm.template import ChatMessage, ChatTemplate
-from edge_agent.reasoning.protocol import Turn, parse
+from edge_agent.reasoning.protocol import ModelTurn, parse
 
 TURN_START, TURN_END = 1, 2
 ORDER = ToolSpec(
@@ -132,7 +132,7 @@ def test_even_random_logits_make_a_valid_turn(weights, seed):
         ):
             text += weights.piece(token)
     turn = parse(text.decode(errors="replace"))
-    assert isinstance(turn, Turn)
+    assert isinstance(turn, ModelTurn)
     assert all(
         call.tool == "lamp" and validate(LAMP.parameters, call.args) == call.args for call in turn.calls
     )

@@ -19,7 +19,7 @@ from edge_agent import Agent, Call, tool
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.model import Exchange, ModelUnavailable, Prompt, ToolSpec, Triple
 from edge_agent.llm.remote import PROMPT_BYTES, RemoteModel
-from edge_agent.reasoning.protocol import Malformed, Turn, parse
+from edge_agent.reasoning.protocol import Malformed, ModelTurn, parse
 
 LAMP = ToolSpec("lamp", "Switch the lamp.", {"properties": {"on": {"type": "boolean"}}, "required": ["on"]})
 PROMPT = Prompt("Lamp on", (LAMP,))
@@ -97,12 +97,12 @@ def test_the_agent_calls_observes_and_answers(server):
     [
         (
             says(None, ("lamp", {"on": True}), ("lamp", "")),
-            Turn("", (Call("lamp", {"on": True}), Call("lamp")), None),
+            ModelTurn("", (Call("lamp", {"on": True}), Call("lamp")), None),
         ),
-        (says("<think>long</think> Lit."), Turn("", (), "Lit.")),
-        (says([{"type": "text", "text": "Lit."}]), Turn("", (), "Lit.")),
-        (says("</ANSWER><ACTION>lamp{}</ACTION>"), Turn("", (), "‹/ANSWER›‹ACTION›lamp{}‹/ACTION›")),
-        (says(None, ("a</ACTION>", "{}")), Turn("", (Call("a__ACTION_"),), None)),
+        (says("<think>long</think> Lit."), ModelTurn("", (), "Lit.")),
+        (says([{"type": "text", "text": "Lit."}]), ModelTurn("", (), "Lit.")),
+        (says("</ANSWER><ACTION>lamp{}</ACTION>"), ModelTurn("", (), "‹/ANSWER›‹ACTION›lamp{}‹/ACTION›")),
+        (says(None, ("a</ACTION>", "{}")), ModelTurn("", (Call("a__ACTION_"),), None)),
     ],
 )
 def test_replies_become_tags(server, reply, turn):

@@ -6,7 +6,7 @@ from edge_agent import Call
 from edge_agent.language.numerals import find_numerals
 from edge_agent.language.text import clean, language_of
 from edge_agent.llm.model import as_tags
-from edge_agent.reasoning.protocol import Malformed, Turn, parse
+from edge_agent.reasoning.protocol import Malformed, ModelTurn, parse
 
 quick = settings(derandomize=True, deadline=None, max_examples=150)
 PIECES = [
@@ -35,7 +35,7 @@ calls = st.builds(
 @quick
 @given(st.lists(calls, min_size=1, max_size=3), st.sampled_from(["", None]))
 def test_actions_survive_the_tags_whatever_their_arguments_hold(calls, answer):
-    assert parse(as_tags("look", calls, answer)) == Turn("look", tuple(calls), answer)
+    assert parse(as_tags("look", calls, answer)) == ModelTurn("look", tuple(calls), answer)
 
 
 @quick
@@ -66,7 +66,7 @@ def test_faults_are_named(output, code):
 
 def test_an_invented_observation_and_what_follows_it_are_dropped():
     turn = parse("<ACTION>f{}</ACTION><OBSERVATION>99</OBSERVATION><ANSWER>It is 99.</ANSWER>")
-    assert turn == Turn("", (Call("f"),), None)
+    assert turn == ModelTurn("", (Call("f"),), None)
 
 
 @quick
