@@ -9,12 +9,14 @@ from edge_agent.language.foreign import is_foreign
 from edge_agent.language.marks import Mark, Moment, Name, Quantity
 from edge_agent.language.messages import message
 from edge_agent.reasoning.binding import Binding
+from edge_agent.reasoning.comparisons import criterion_in
 from edge_agent.reasoning.contradictions import against_call, from_neighbours, is_ceasing
 from edge_agent.reasoning.corroboration import is_spelled_out, other_orders
 from edge_agent.reasoning.moods import mood
 from edge_agent.reasoning.relative import takes_steps
 from edge_agent.reasoning.timing import is_present
 from edge_agent.reasoning.utterance import Utterance, is_time, span, touches
+from edge_agent.reasoning.values import measures
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.vocabulary import blanked, find, is_named, is_only, listed
 
@@ -46,8 +48,16 @@ class Check:
         )
 
     def left_out(self, binding: Binding) -> str:
-        """A time or a name that a read does not cover, or another order that the clause has swallowed."""
-        found = [span(m) for m in self._unused(binding) if is_time(m) or isinstance(m.value, Name)]
+        """A time, name or measure that a read does not cover, or an order that the clause has swallowed."""
+        is_owned = not self._utterance.toolbox.is_built_in(binding.tool)
+        compared = {start for start, _ in criterion_in(self._utterance, span(binding.clause)).used}
+        found = [
+            span(m)
+            for m in self._unused(binding)
+            if is_time(m)
+            or isinstance(m.value, Name)
+            or (is_owned and measures(m) not in (None, "share") and m.start not in compared)
+        ]
         found = (found if binding.tool.read_only else []) or other_orders(
             self._utterance, binding, self._used
         )

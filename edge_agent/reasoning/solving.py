@@ -20,7 +20,7 @@ from edge_agent.reasoning.reading import Intent, Reading
 from edge_agent.reasoning.rewording import spelled_out
 from edge_agent.reasoning.rule_clauses import rule_clauses
 from edge_agent.reasoning.run import HandDown, Outcome, Run
-from edge_agent.reasoning.stepwise import Stepwise, is_complete, is_misread_plan
+from edge_agent.reasoning.stepwise import Stepwise, is_better, is_misread_plan
 from edge_agent.reasoning.timing import NOW
 from edge_agent.reasoning.utterance import span
 from edge_agent.tools.arguments import arguments_of
@@ -98,20 +98,20 @@ class Rung:
                 model, self._toolbox, utterance.text, utterance.last.call, model_deadline(self._run)
             )
             reading = compose(utterance, clauses)
-        if is_misread_plan(utterance, clauses, reading) and (again := self._reread(model, clauses)):
+        if is_misread_plan(utterance, clauses, reading) and (again := self._reread(model, clauses, reading)):
             clauses, reading = [], again
         with self._run.phase("PLANNING"):
             check_reader(utterance, clauses, reading, lambda: self._ruled)
         is_sure = all(clause.sure for clause in clauses)
         return tuple(self._filled(model, intent, is_sure) for intent in reading)
 
-    def _reread(self, model: Model, whole: Sequence[Clause]) -> Reading:
-        """Nothing unless it leaves no doubt. The first reading then stands, with its questions back."""
+    def _reread(self, model: Model, whole: Sequence[Clause], first: Reading) -> Reading:
+        """Nothing unless it is better. The first reading then stands, with its questions back."""
         try:
             reading = Stepwise(self._run, self._utterance, model, self._lean).read(self._rule_clauses, whole)
         except (ModelUnavailable, HandDown):
             return ()
-        if not is_complete(reading):
+        if not is_better(reading, first):
             return ()
         self._run.runner.steps.append(Step("reread", None, {}, _REREAD))
         return reading

@@ -18,7 +18,7 @@ from edge_agent.reasoning.moods import mood
 from edge_agent.reasoning.overruling import calls_in, check_decoder
 from edge_agent.reasoning.prompts import Task
 from edge_agent.reasoning.react import Transcript, model_deadline, think
-from edge_agent.reasoning.reading import Reading
+from edge_agent.reasoning.reading import Intent, Reading
 from edge_agent.reasoning.run import Run
 from edge_agent.reasoning.utterance import USED, Utterance, span
 from edge_agent.tools.toolbox import Toolbox
@@ -140,10 +140,21 @@ def is_misread_plan(utterance: Utterance, clauses: Sequence[Clause], reading: Re
         for read in reads
     )
     is_sure = all(clause.sure for clause in clauses)
-    return is_merged or is_miscast or is_lacking or not is_sure or not is_complete(reading)
+    return is_merged or is_miscast or is_lacking or not is_sure or not _is_complete(reading)
 
 
-def is_complete(reading: Reading) -> bool:
+def is_better(again: Reading, first: Reading) -> bool:
+    """It leaves no doubt, or it keeps a condition that the first has lost."""
+    orders = [intent for intent in again if intent.act == "order"]
+    keeps_condition = any(map(_is_guarded, orders)) and not any(map(_is_guarded, first))
+    return _is_complete(again) or (keeps_condition and all(intent.call for intent in orders))
+
+
+def _is_guarded(intent: Intent) -> bool:
+    return bool(intent.conditions or intent.timing.whenever)
+
+
+def _is_complete(reading: Reading) -> bool:
     """Every order has its call, and nothing is doubted or left out."""
     return any(intent.call for intent in reading) and not any(
         intent.doubt or intent.left_out or (intent.act == "order" and not intent.call) for intent in reading

@@ -169,3 +169,8 @@ def test_not_even_allow_skips_the_question(agent_with, farm):
 def test_harmless_words_raise_no_question(tell, farm, line):
     tell(line)
     assert len(farm.made) == 1
+
+
+def test_a_read_that_ignores_a_measure_gives_way_to_the_rules(tell):
+    answer = tell("[tank_level] how many litres is 3 gallons")
+    assert (answer.by, answer.steps[0].tool) == ("rules", "calculate")

@@ -41,3 +41,8 @@ def test_a_step_that_is_unsure_alone_too_is_asked_about(ask, farm):
 def test_a_condition_that_was_read_as_a_question_lets_no_change_through(ask, farm):
     answer = ask(f"[tank_level] It is dry, so if the tank is over 50%, {PUMP}")
     assert (farm.made, answer.status) == ([], "needs_input")
+
+
+def test_a_change_is_not_offered_without_its_condition(ask, farm):
+    answer = ask("?[set_pump on=false] start the pump if the tank is over 50%", TANK, PUMP)
+    assert (farm.made, answer.awaits_confirmation) == ([], False)
