@@ -16,8 +16,9 @@ from edge_agent.reasoning.utterance import USED, Utterance, is_time, span, touch
 from edge_agent.reasoning.values import codes_in, measures, options_in, truths_in, value_of
 from edge_agent.tools.arguments import Argument, arguments_of
 from edge_agent.tools.pack import BuiltInPack
+from edge_agent.tools.relevance import relevance
 from edge_agent.tools.tool import Tool
-from edge_agent.tools.vocabulary import blanked, find, is_named, is_only
+from edge_agent.tools.vocabulary import blanked, find, is_named, is_only, without
 from edge_agent.types import Call, JsonObject
 
 MAX_CALLS = 32
@@ -128,6 +129,7 @@ class _Binder:
         self._clause, self._text = binding.clause, utterance.text
         self._arguments = list(arguments_of(binding.tool).values())
         self._unusable = list(binding.used)
+        self._points_back = not self._tool.read_only and bool(utterance.find(span(self._clause), "pronouns"))
 
     def bind(self) -> None:
         for argument in self._arguments:
@@ -190,7 +192,13 @@ class _Binder:
 
     def _is_value(self, argument: Argument, stretch: Stretch) -> bool:
         """The word "part" names no part, and another argument's option is no code."""
-        is_noun = is_only(without_nouns(self._utterance.said(stretch), argument), "determiners")
+        said = self._utterance.said(stretch)
+        is_noun = is_only(without_nouns(said, argument), "determiners")
+        if (
+            argument.kind == "code" or self._points_back
+        ):  # Nor is the target of "aim the lamp at it" the lamp.
+            words = without(said, "determiners").split()
+            is_noun = is_noun or all(relevance(self._tool, word) for word in words)
         is_taken = argument.kind == "code" and touches(stretch, self._binding.used)
         is_message = is_named(argument.name, "message_names")
         return argument.kind != "object" and not is_taken and (is_message or not is_noun)
@@ -198,6 +206,7 @@ class _Binder:
     def _codes(self, argument: Argument, stretches: Sequence[Stretch]) -> list[Stretch]:
         """Also for a text that is nothing else, as "part MT-42" is."""
         codes = [code for stretch in stretches for code in codes_in(self._text, stretch)]
+        codes = [code for code in codes if not touches(code, self._unusable)]
         rest = blanked(self._text, codes)[stretches[0][0] : stretches[-1][1]]
         is_list = is_only(without_nouns(rest, argument), "list_joiners", "determiners")
         if argument.kind == "code":  # In "D-200 shows error E42" only the first is a device.

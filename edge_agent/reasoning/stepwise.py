@@ -21,6 +21,8 @@ from edge_agent.reasoning.react import Transcript, model_deadline, think
 from edge_agent.reasoning.reading import Intent, Reading
 from edge_agent.reasoning.run import Run
 from edge_agent.reasoning.utterance import USED, Utterance, span
+from edge_agent.reasoning.values import options_in
+from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.tools.vocabulary import is_only, opening
 from edge_agent.types import Call
@@ -41,10 +43,13 @@ class Stepwise:
         for frame in {span(clause): clause for clause in ruled}.values():
             if self._needs_no_tool(frame):
                 clauses.append(frame)
+            elif self._is_about_last_read(frame, clauses):
+                clauses.append(Clause(frame.role, *span(frame)))
             elif any(self._is_aside(frame, clause) for clause in whole):
                 clauses.append(Clause("remark", *span(frame)))
             else:
                 found = self._by_reader(frame, clauses) if whole else []
+                found = [self._in_context(clause, whole) for clause in found]
                 drafted = [clause for clause in ruled if span(clause) == span(frame) and clause.tool]
                 clauses += self._settled(frame, found, drafted)
         return compose(self.utterance, clauses)
@@ -56,6 +61,15 @@ class Stepwise:
             return frame.role in ("remark", "dont")
         is_answer = is_only(self.utterance.said(stretch), "so", "not_so")
         return is_answer or names_nothing(criterion_in(self.utterance, stretch).words)
+
+    def _is_about_last_read(self, frame: Clause, before: Sequence[Clause]) -> bool:
+        """After one of the owner's reads, "if it is above 30 degrees" is not about the weather."""
+        toolbox, stretch = self.utterance.toolbox, body(self.utterance.text, span(frame))
+        tools = (toolbox.tools[clause.tool] for clause in before if clause.tool)
+        follows_read = any(tool.read_only and not toolbox.is_built_in(tool) for tool in tools)
+        test = criterion_in(self.utterance, stretch)
+        is_bare = test.is_numeric and names_nothing(test.words)
+        return frame.role in CONDITIONS.values() and follows_read and is_bare
 
     def _is_aside(self, frame: Clause, read: Clause) -> bool:
         start, end = body(self.utterance.text, span(frame))
@@ -110,6 +124,21 @@ class Stepwise:
             )
             for clause in found
         ]
+
+    def _in_context(self, clause: Clause, whole: Sequence[Clause]) -> Clause:
+        """A thing that a step does not name, as in "find a free one", is better known from the whole."""
+        text = self.utterance.text
+        first = _reader_of(text, clause, whole)
+        if first.tool != clause.tool or not self.utterance.find(span(clause), "pronouns", "stand_ins"):
+            return clause
+        unnamed = [
+            argument.name
+            for argument in arguments_of(self.utterance.toolbox.tools[clause.tool or ""]).values()
+            if argument.is_subject and not options_in(text, span(clause), argument)
+        ]
+        return replace(
+            clause, options=clause.options | {k: v for k, v in first.options.items() if k in unnamed}
+        )
 
     def _by_decoder(self, frame: Clause) -> list[Clause]:
         utterance, toolbox, draft = self.utterance, self._tools_for(frame), self._calls([frame])

@@ -1,6 +1,7 @@
 """Words that a reader overlooks never leave the change as it was."""
 
 import random
+from functools import cache
 
 import pytest
 from labelled import Labelled, unlabelled
@@ -109,8 +110,9 @@ def test_an_addition_never_yields_the_same_change(agent_with, farm, reader, kind
         agent.run(unlabelled(line), now=NOW, level=2 if extras else 0, confirmed=True, use_cache=False)
         return list(farm.made)
 
-    for label, order, wording, call in variants(kind):
-        original = changes(label + order, call)
+    plain = cache(changes)  # The same few orders come up again and again.
+    for label, order, wording, call in dict.fromkeys(variants(kind)):
+        original = plain(label + order, call)
         assert original, order
         assert changes(label + wording, call) != original, wording
 

@@ -3,6 +3,8 @@
 import pytest
 from labelled import Labelled, unlabelled
 
+from edge_agent import tool
+
 TANK, PUMP = "[tank_level] the tank is over 50%", "[set_pump on=true] start the pump"
 LAMP = "[set_lamp] set the lamp to <percent:5>"
 
@@ -46,3 +48,21 @@ def test_a_condition_that_was_read_as_a_question_lets_no_change_through(ask, far
 def test_a_change_is_not_offered_without_its_condition(ask, farm):
     answer = ask("?[set_pump on=false] start the pump if the tank is over 50%", TANK, PUMP)
     assert (farm.made, answer.awaits_confirmation) == ([], False)
+
+
+def test_a_tools_own_word_is_not_taken_for_what_it_stands_for(agent_with):
+    aimed = []
+
+    @tool(read_only=True)
+    def star_altitude(star: str) -> int:
+        """Tell how high a star is, in degrees."""
+        return 47
+
+    @tool
+    def aim_telescope(star: str) -> None:
+        """Aim the telescope at a star."""
+        aimed.append(star)
+
+    line = "[star_altitude] How high is <star:Vega>? [aim_telescope] Aim the <star:telescope> at it"
+    agent_with(star_altitude, aim_telescope, model=Labelled(line)).run(unlabelled(line), confirmed=True)
+    assert aimed == ["Vega"]
