@@ -70,6 +70,10 @@ def from_neighbours(
             start = other.start + skip(said, "fillers")
             reach = other.end if other.role in _ASIDES else start + 1
             yield from (span(m) for m in marks if m.value == "correction" and m.start <= reach)
+        if place < index and _names_another(utterance, other, clauses[index]):
+            yield from (
+                at for at in utterance.find(span(clauses[index]), "pronouns") if not touches(at, used)
+            )
         lead = skip(said, "fillers")
         if abs(place - index) == 1 and other.role in _ASIDES:
             yield from _from_aside(utterance, other, is_before=place < index)
@@ -101,6 +105,17 @@ def _from_aside(utterance: Utterance, aside: Clause, *, is_before: bool) -> Iter
     edge = aside.start + len(said.rstrip(" ,:.。"))
     if is_before or len(terms(said)) <= 2:
         yield from (span(found) for found in marks if found.value == "reported" and found.end >= edge)
+
+
+def _names_another(utterance: Utterance, read: Clause, order: Clause) -> bool:
+    """Whether an order took a name from its own words, though its "it" may be what was just read."""
+    tools = utterance.toolbox.tools
+    if not (read.tool and order.tool and tools[read.tool].read_only):
+        return False
+    names = (a.name for a in arguments_of(tools[order.tool]).values() if a.kind == "text")
+    pairs = ((read.words.get(name), order.words.get(name)) for name in names)
+    named = ((utterance.said(a[0]), utterance.said(b[0])) for a, b in pairs if a and b)
+    return any(one != other and not relevance(tools[order.tool], other) for one, other in named)
 
 
 def _holds_condition(utterance: Utterance, call: Clause, order: str) -> bool:

@@ -50,7 +50,8 @@ def test_a_change_is_not_offered_without_its_condition(ask, farm):
     assert (farm.made, answer.awaits_confirmation) == ([], False)
 
 
-def test_a_tools_own_word_is_not_taken_for_what_it_stands_for(agent_with):
+@pytest.mark.parametrize(("word", "stars"), [("telescope", ["Vega"]), ("tube", [])])
+def test_it_is_what_was_just_read_or_is_asked_about(agent_with, word, stars):
     aimed = []
 
     @tool(read_only=True)
@@ -63,6 +64,6 @@ def test_a_tools_own_word_is_not_taken_for_what_it_stands_for(agent_with):
         """Aim the telescope at a star."""
         aimed.append(star)
 
-    line = "[star_altitude] How high is <star:Vega>? [aim_telescope] Aim the <star:telescope> at it"
+    line = f"[star_altitude] How high is <star:Vega>? [aim_telescope] Aim the <star:{word}> at it"
     agent_with(star_altitude, aim_telescope, model=Labelled(line)).run(unlabelled(line), confirmed=True)
-    assert aimed == ["Vega"]
+    assert aimed == stars
