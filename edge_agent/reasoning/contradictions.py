@@ -7,6 +7,7 @@ from edge_agent.language.marks import Moment, Quantity
 from edge_agent.language.text import as_words, terms
 from edge_agent.reasoning.binding import Binding
 from edge_agent.reasoning.cutting import CONDITIONS, is_retraction, opens_consequence
+from edge_agent.reasoning.moods import is_question
 from edge_agent.reasoning.relative import takes_steps
 from edge_agent.reasoning.timing import is_present
 from edge_agent.reasoning.utterance import USED, Utterance, is_time, span, touches
@@ -81,7 +82,7 @@ def from_neighbours(
             is_branch = opening(said, "ifs", "unlesses", "elses", at=lead) and not is_guarded
             is_held = not is_guarded and _holds_condition(utterance, other, order)
             is_silent = not has_own_condition and _is_silent_condition(said, order)
-            if is_branch or (place < index and (is_held or is_silent)):
+            if is_branch or (place < index and (is_held or is_silent or _is_one_question(said, order))):
                 yield span(other)
 
 
@@ -123,6 +124,14 @@ def _holds_condition(utterance: Utterance, call: Clause, order: str) -> bool:
     tool, said = utterance.toolbox.tools.get(call.tool or ""), utterance.said(span(call))
     runs_on = tool and tool.read_only and not said.rstrip().endswith((".", "!", "?", "。"))
     return bool(runs_on and (find(said, "ifs", "unlesses", "condition_ends") or opens_consequence(order)))
+
+
+def _is_one_question(first: str, order: str) -> bool:
+    """As "Why did you start the pump and water bed 2?" is, whose second half orders nothing."""
+    runs_on = not first.rstrip().endswith((",", ".", "!", "?", ";", "。")) and opening(
+        order.lstrip(), "joints"
+    )
+    return bool(runs_on) and is_question(first) and order.rstrip().endswith("?") and not find(order, "wishes")
 
 
 def _is_silent_condition(question: str, order: str) -> bool:

@@ -163,13 +163,15 @@ def is_misread_plan(utterance: Utterance, clauses: Sequence[Clause], reading: Re
     readers = [_reader_of(text, step, clauses) for step in steps]
     is_merged = any(one is other for one, other in pairwise(readers))
     is_miscast = [step.role in _BRANCHES for step in steps] != [one.role in _BRANCHES for one in readers]
+    afters = utterance.find((0, len(text)), "afters")
+    is_shifted = any(start < one.end <= end + 1 for start, end in afters for one in clauses)
     reads = (condition.read for intent in reading for condition in intent.conditions)
     is_lacking = any(intent.borrows and not intent.leans for intent in reading) or not all(
         read.tool and read.args.keys() >= set(toolbox.tools[read.tool].parameters.get("required", ()))
         for read in reads
     )
     is_sure = all(clause.sure for clause in clauses)
-    return is_merged or is_miscast or is_lacking or not is_sure or not _is_complete(reading)
+    return is_merged or is_shifted or is_miscast or is_lacking or not is_sure or not _is_complete(reading)
 
 
 def is_better(again: Reading, first: Reading) -> bool:

@@ -133,6 +133,7 @@ def test_an_addition_never_yields_the_same_change(agent_with, farm, reader, kind
         ("[set_pump on=true] pump on, [remark] at six tonight", "at six tonight"),
         ("[set_pump on=true] pump on, [lock_gate gate=lane] sorry, I mean the lane gate", "sorry"),
         ("[set_pump on=true] pump on. [dont] Actually, don't.", "don't"),
+        ("[tank_level] Why did you fill the tank [water_bed] and water bed <bed:2>?", "Why did you"),
         ("[set_pump on=true] Starte die Pumpe nicht", "only understand"),
         ("[book_vet] cancel the vet <day:tomorrow> at <hour:9>", "cancel"),
     ],

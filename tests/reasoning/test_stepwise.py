@@ -25,6 +25,7 @@ def ask(agent_with, farm):
             ["set_pump on=True", "set_lamp percent=5"],
         ),
         (f"?{PUMP} [set_lamp] and set the lamp to <percent:5>", ["set_pump on=True", "set_lamp percent=5"]),
+        (f"{LAMP} after you {PUMP}", ["set_pump on=True", "set_lamp percent=5"]),
         (f"[tank_level] if the tank is over 50%, {PUMP}", []),
         (f"[tank_level] unless the tank is over 50%, {PUMP}", ["set_pump on=True"]),
     ],
