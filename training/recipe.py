@@ -16,7 +16,8 @@ from edge_agent.tuning.network import ReaderNetwork
 from edge_agent.tuning.trainer import start_keys, train
 from training import borrowed, public
 
-STEPS, RATE = 3000, 1e-3
+ROUNDS = ((1700, 1e-3), (1800, 8e-4))
+"""Each one's steps and learning rate."""
 UNSEEN_LOGITS = 1.5
 """What did best on the held-out packs."""
 LESSONS = (Path(__file__).with_name("lessons"), REPLAY)
@@ -26,7 +27,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Train the reader's adapter. Run it again to resume.")
     parser.add_argument("adapter", type=Path, help="the file to write")
     parser.add_argument("--public", type=Path, help="a folder with questions/train")
-    parser.add_argument("--steps", type=int, default=STEPS)
     options = parser.parse_args()
     files = sorted((path for folder in LESSONS for path in folder.glob("*.txt")), key=lambda path: path.name)
     kits = [kit for path in files for kit in read_kits(path)]
@@ -38,8 +38,14 @@ def main() -> None:
         print(f"step {step}/{steps}  loss {loss:.3f}  {time.monotonic() - began:.0f} s", flush=True)
 
     start_keys(network)
-    course = batches(taught, public.pools(options.public) if options.public else [], random.Random(0))
-    train(network, course, options.steps, RATE, options.adapter.with_suffix(".checkpoint"), report)
+    pools = public.pools(options.public) if options.public else []
+    for number, (steps, rate) in enumerate(ROUNDS, 1):
+        if (finished := options.adapter.with_suffix(f".round-{number}")).exists():
+            network.load_adapter(finished)
+            continue
+        course = batches(taught, pools, random.Random(number))
+        train(network, course, steps, rate, options.adapter.with_suffix(".checkpoint"), report)
+        network.save_adapter(finished, sure=1.0)
     network.favour_unseen_tools(UNSEEN_LOGITS)
     trials = list(validation.trials(network.reader(), list(filter(validation.held_out, kits))))
     network.save_adapter(options.adapter, sure := validation.sure_from(trials))

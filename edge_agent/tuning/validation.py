@@ -9,8 +9,8 @@ from edge_agent.llm.reader.reader import Guess, Reader
 from edge_agent.tuning.markup import Kit, Line
 
 _HELD_OUT = 14
-_WRONG_CHANGES = 0.015
-"""Of requests, before the check, which catches some of them."""
+_WRONG_CHANGES = 0.03
+"""Of lessons, which are harder than real requests, and before the check, which catches many."""
 
 
 @dataclass(frozen=True)

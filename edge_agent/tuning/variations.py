@@ -143,7 +143,7 @@ class Variations:
         return _join(taken_back, breath, line)
 
     def _joint(self, line: Line, kind: str) -> str:
-        return self._rng.choice(words(language_of(line.text), "joints")[kind])
+        return str(self._rng.choice(words(language_of(line.text), "joints")[kind]))
 
 
 def _amended(line: Line, name: str, stretch: Stretch, other: str, correction: str) -> Line:

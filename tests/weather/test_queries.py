@@ -195,6 +195,12 @@ def test_a_reading_that_the_words_contradict_gets_the_facts_and_no_verdict(ask):
         result = ask.read("Will it rain tomorrow?", ask="whether", **options)
         assert result.verdict is None and "94%" in result.text and not result.text.startswith(("Yes", "No"))
     assert ask.read("Will it rain tomorrow?", ask="whether", subject="rain").verdict is True
+    over = {"ask": "whether", "subject": "temperature"}
+    verdicts = [
+        ask.read("Will it get above 10 degrees tomorrow?", bound=side, **over).verdict
+        for side in ("above", "below")
+    ]
+    assert verdicts == [True, None]
 
 
 @pytest.mark.parametrize(

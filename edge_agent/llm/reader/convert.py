@@ -91,7 +91,7 @@ def _update(tuned: Safetensors, name: str) -> Floats | float:
     up = np.split(tuned.read(f"layers.{layer}.{group}.up"), len(members))[members.index(projection)]
     # Summed in double precision, so that every processor rounds to the same file.
     update = up.astype(np.float64) @ tuned.read(f"layers.{layer}.{group}.down").astype(np.float64)
-    return (update * json.loads(tuned.metadata["reader"])["scale"]).astype(np.float32)
+    return (update * float(json.loads(tuned.metadata["reader"])["scale"])).astype(np.float32)
 
 
 def _packed_heads(tuned: Safetensors) -> str:

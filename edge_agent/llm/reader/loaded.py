@@ -23,7 +23,7 @@ from edge_agent.types import Call
 
 MAX_CLAUSES = 8
 _SURE_OF_A_READ = 0.5
-"""A wrong read costs a wrong answer at worst, so more likely than not will do."""
+"""A wrong read costs a wrong answer at worst, so it needs less than a change does."""
 _ACTS = {"dont": "prohibition", "none": "no tool", "foreign": "unknown language"}
 
 

@@ -171,12 +171,16 @@ def _is_contradicted(heard: Heard, clause: Clause) -> bool:
     """Whether the question's plain words name another subject than the reader's, or the other side of it."""
     read = clause.options
     ruled = options_of(heard, follows=clause.follows) if heard.main else {}
-    if "activity" in read or "activity" in ruled or "threshold" in clause.words:
+    if "activity" in read or "activity" in ruled:
         return False
+    if "threshold" in clause.words:
+        sides = {str(one["bound"]).removeprefix("always_") for one in (read, ruled) if "bound" in one}
+        return len(sides) > 1 and bool(read.get("negated")) == bool(ruled.get("negated"))
     subject, other = read.get("subject", ""), ruled.get("subject", "")
     is_denied = any(word.name in ("not", "contraction", "undo", "leave") for word in heard.main)
     if subject == other:
-        return bool(read.get("negated")) and not (ruled.get("negated") or is_denied)
+        is_negated = bool(ruled.get("negated"))
+        return not (is_negated or is_denied) if read.get("negated") else is_negated
     if OPPOSITES.get(subject) == other or OPPOSITES.get(other) == subject:
         return bool(read.get("negated")) == bool(ruled.get("negated"))
     named = {word.name for word in heard.main if word.kind in TOPIC_KINDS}
