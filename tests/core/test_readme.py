@@ -144,6 +144,10 @@ def test_settings_and_faq_examples_load_without_complaint(page, home):
         if content.startswith("[[faq]]"):
             (home / "faq.toml").write_text(content)
             Agent().close()
+        elif "[activity." in content:
+            (home / "activities.toml").write_text(content)
+            with Agent() as agent:
+                assert agent.run("Can I open the hives tomorrow?", level=2).notes == ()
         elif not content.startswith("[["):
             (home / "settings.toml").write_text(content)
             settings = Settings.load()

@@ -145,9 +145,9 @@ def test_a_failure_is_explained_and_never_kept_as_the_file(hub, fault, said):
 def test_weights_that_fail_their_checksum_are_dropped_for_the_next_try(hub):
     pytest.importorskip("gguf")
     script = f"""
-from edge_agent.llm.catalogue import Entry
+from edge_agent.llm.catalogue import CatalogueEntry
 from edge_agent.llm.pull import base_folder
-base_folder(Entry("model", "", "owner/model", "{REVISION}", sha256="0" * 64))
+base_folder(CatalogueEntry("model", "", "owner/model", "{REVISION}", sha256="0" * 64))
 """
     assert "is damaged" in hub.run(script).stderr
     assert list(hub.cache.rglob("config.json")) and not list(hub.cache.rglob("model.safetensors"))
