@@ -27,7 +27,7 @@ def check_reader(
         owners = compose(utterance, [clause])
         if _is_clean(owners) and not (_is_clean(reading) and _agree(owners, reading)):
             raise Unsure(_BY_OWNER)
-    is_sure = all(clause.sure for clause in clauses if clause.role != "remark")
+    is_sure = all(clause.sure for clause in clauses if clause.role not in ("remark", "call"))
     is_sure = is_sure and all(intent.is_sure for intent in reading)
     if any(intent.act == "prohibition" for intent in reading) or (is_sure and _is_clean(reading)):
         return

@@ -1,7 +1,7 @@
 """A request as readers and binding see it: its text, its marks and the turn before it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
@@ -46,7 +46,7 @@ class Utterance:
         ours = mark(self.text, self.context.now)
         if any(map(is_time, ours)) and self.home_now.tzinfo is not self.context.now.tzinfo:
             ours = mark(self.text, self.home_now)
-        return tuple(sorted((*ours, *theirs), key=lambda m: (m.start, -m.end)))
+        return tuple(sorted((*_with_days_meant(self.text, ours), *theirs), key=lambda m: (m.start, -m.end)))
 
     @cached_property
     def home_now(self) -> datetime:
@@ -64,6 +64,20 @@ class Utterance:
 
     def find(self, stretch: Stretch, *kinds: str) -> list[Stretch]:
         return find(self.text, *kinds, within=stretch)
+
+
+def _with_days_meant(text: str, marks: Sequence[Mark]) -> Iterator[Mark]:
+    """ "That day" is the day named before it, and only failing that today."""
+    pointers, meant = find(text, "that_day"), None
+    for found in marks:
+        moment = found.value
+        if isinstance(moment, Moment) and moment.day and meant and touches(found, pointers):
+            ahead = meant - moment.day
+            end = moment.end and moment.end + ahead
+            found = replace(found, value=replace(moment, day=meant, at=moment.at + ahead, end=end))
+        elif isinstance(moment, Moment) and moment.day:
+            meant = moment.day
+        yield found
 
 
 def span(found: Mark | Clause) -> Stretch:

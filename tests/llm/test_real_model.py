@@ -48,7 +48,7 @@ def soon():
     ("text", "place", "when", "says"),
     [
         (UMBRELLA, None, "tomorrow", "88%"),
-        ("whats the high in aarhus on tuesday", "aarhus", "tuesday", "23"),
+        ("how warm does it get in aarhus on tuesday", "aarhus", "tuesday", "23"),
         ("后天最高多少度", None, "后天", "23"),
         ("周五成都下不下雨", "成都", "周五", "成都"),
     ],

@@ -59,6 +59,7 @@ ANSWERS = [
     ("What is the wettest day this week?", None, "wettest tomorrow"),
     ("Is Bergen warmer than Oslo?", False, "^No, Oslo will be warmer .*21°C.*18°C"),
     ("Is Oslo warmer than here?", True, "^Yes, Oslo"),
+    ("Is Oslo warmer than here today?", True, "^Yes, Oslo"),
     ("Which is warmer tomorrow, Bergen or Oslo?", None, "^Oslo will be warmer"),
     ("Will it be colder tomorrow?", True, "14°C, against .*18°C"),
     ("Will it rain on Wednesday or Thursday?", True, "^Yes, [^.]* Bergen .*45%.* dry on Wed"),

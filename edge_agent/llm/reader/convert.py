@@ -1,7 +1,6 @@
 """From the hub's encoder and our adapter to the reader's GGUF file."""
 
 import base64
-import io
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -13,6 +12,7 @@ import numpy as np
 
 from edge_agent.base.settings import check_version
 from edge_agent.llm.convert import Floats, Safetensors, write_tensors
+from edge_agent.llm.reader import heads
 from edge_agent.llm.reader.format import HEADS_KEY, PIECES_KEY, READER_KEY, READER_VERSION
 from edge_agent.llm.reader.pieces import SPACE, UNKNOWN
 from edge_agent.types import JsonObject
@@ -96,11 +96,9 @@ def _update(tuned: Safetensors, name: str) -> Floats | float:
 
 def _packed_heads(tuned: Safetensors) -> str:
     """As metadata, because llama.cpp refuses a file with tensors that it does not know."""
-    names = (name for name in tuned.tensors if name.startswith("heads."))
-    heads = {name.removeprefix("heads.").replace("/", "."): tuned.read(name).astype("<f2") for name in names}
-    packed = io.BytesIO()
-    np.savez(packed, allow_pickle=False, **heads)
-    return base64.b64encode(packed.getvalue()).decode()
+    names = heads.shapes(len(json.loads(tuned.metadata["reader"])["keys"]))
+    packed = (tuned.read(f"heads.{name.replace('.', '/')}").astype("<f2").tobytes() for name in names)
+    return base64.b64encode(b"".join(packed)).decode()
 
 
 def _describe(writer: gguf.GGUFWriter, config: JsonObject, pieces: int) -> None:

@@ -7,6 +7,7 @@ READER_KEY = "edge_agent.reader"
 """JSON: its `version`, the adapter's `scale`, the built-in `keys`, and the confidence that is `sure`."""
 PIECES_KEY = "edge_agent.pieces"
 HEADS_KEY = "edge_agent.heads"
+"""Base64 of float16 numbers, in the order of `heads.shapes`."""
 
 
 def is_reader(path: Path) -> bool:

@@ -1,8 +1,8 @@
 """A reader's GGUF file, answering prompts in the tag protocol."""
 
 import base64
-import io
 import json
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
@@ -16,7 +16,7 @@ from edge_agent.llm.engine import OutOfTime, Weights
 from edge_agent.llm.model import ModelUnavailable, Prompt, as_tags
 from edge_agent.llm.reader.encoder import MAX_TOKENS, Encoder
 from edge_agent.llm.reader.format import HEADS_KEY, PIECES_KEY, READER_KEY, READER_VERSION
-from edge_agent.llm.reader.heads import Array, Heads
+from edge_agent.llm.reader.heads import Array, Heads, shapes
 from edge_agent.llm.reader.pieces import Vocabulary
 from edge_agent.llm.reader.reader import Reader
 from edge_agent.types import Call
@@ -32,8 +32,7 @@ class LoadedReader:
         weights = Weights(path)
         about = json.loads(weights.metadata(READER_KEY) or "{}")
         check_version(about.get("version"), READER_VERSION, path)
-        packed = np.load(io.BytesIO(base64.b64decode(weights.metadata(HEADS_KEY) or "")))
-        heads = Heads(np, {name: packed[name].astype(np.float32) for name in packed.files})
+        heads = _heads(base64.b64decode(weights.metadata(HEADS_KEY) or ""), len(about["keys"]))
         self._encoder, self._sure, self._deadline = Encoder(weights, threads), about["sure"], np.inf
         self.reader = Reader(_vocabulary(weights), self._encode, heads, about["keys"])
 
@@ -71,6 +70,13 @@ def embedding(weights: Weights, threads: int) -> Callable[[Prompt, float], str]:
     return lambda prompt, _: json.dumps(
         encoder(vocabulary.tokens(prompt.question)[:MAX_TOKENS]).mean(0).tolist()
     )
+
+
+def _heads(packed: bytes, keys: int) -> Heads:
+    layout = shapes(keys)
+    ends = np.cumsum([math.prod(shape) for shape in layout.values()])
+    parts = np.split(np.frombuffer(packed, "<f2").astype(np.float32), ends[:-1])
+    return Heads(np, {name: part.reshape(layout[name]) for name, part in zip(layout, parts, strict=True)})
 
 
 def _vocabulary(weights: Weights) -> Vocabulary:

@@ -9,6 +9,7 @@ from edge_agent.language.marking import mark_value
 from edge_agent.language.marks import Duration, Mark, Moment, Recurrence
 from edge_agent.language.times import resolve
 from edge_agent.tools.tool import Context
+from edge_agent.tools.vocabulary import find
 from edge_agent.weather.places import Found
 from edge_agent.weather.rules.filling import OPPOSITES, options_of
 from edge_agent.weather.rules.hearing import MAX_QUESTION_CHARS, Heard, hear
@@ -30,11 +31,12 @@ _PART_OF_TIMES = ("now", "ahead", "day", "either")
 def bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
     heard = hear(context, (clause.start, min(clause.end, clause.start + MAX_QUESTION_CHARS)))
     clause = _with_threshold(heard, replace(clause, words=with_timing(heard, clause.words, marks)))
-    is_sure = clause.sure and not _is_contradicted(heard, clause)
+    is_sure = (clause.sure or _is_confirmed(heard, clause)) and not _is_contradicted(heard, clause)
     places, times = (
         sorted({found for span in _spans(heard, clause, name) for found in snap(heard, span)})
         for name, snap in (("place", _place), ("when", _time))
     )
+    times = _from_background(context, clause, times)
     named = [WeatherWord("place", "", *span) for span in places] + [
         WeatherWord("time", "", *span) for span in times
     ]
@@ -47,6 +49,7 @@ def bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
     timely = ((one.start, one.end) for one in marks if isinstance(one.value, Moment | Duration))
     used = (*clause.words.get("used", ()), *(span for span in timely if not heard.is_time(*span)))
     used += tuple(span for span in clause.words.get("place", ()) if span not in places)
+    used += tuple(find(context.question, "that_day", within=heard.stretch))
     words = {**clause.words, "place": tuple(places), "when": tuple(times), "used": used}
     for name in ("threshold", "length"):
         words[name] = tuple(span for span in words.get(name, ()) if _may_be_a_figure(heard, span))
@@ -97,6 +100,26 @@ def _spans(heard: Heard, clause: Clause, name: str) -> list[Stretch]:
     return pointed + [
         (a, b) for a, b in spans if name == "when" or isinstance(station.locate(text[a:b]), Found)
     ]
+
+
+def _from_background(context: Context, clause: Clause, times: list[Stretch]) -> list[Stretch]:
+    """ "We move on Tuesday. Will it be dry?" asks about Tuesday, and so does "… dry that day?"."""
+    text, pointers = context.question, find(context.question, "that_day", within=(clause.start, clause.end))
+    if clause.role != "call" or not clause.options or not set(times) <= set(pointers):
+        return times
+    before = min(pointers)[0] if pointers else clause.start
+    earlier = (
+        [(word.start, word.end) for word in hear(context, (0, min(before, MAX_QUESTION_CHARS))).times]
+        if before
+        else []
+    )
+    periods = [period for start, end in earlier[-1:] for _, period in resolve([text[start:end]], context.now)]
+    is_ahead = bool(periods) and all(period and period.start > context.now for period in periods)
+    return (
+        earlier[-1:]
+        if is_ahead and (pointers or not find(text, "now", within=(before, clause.end)))
+        else times
+    )
 
 
 def _place(heard: Heard, span: Stretch) -> Iterator[Stretch]:
@@ -152,7 +175,7 @@ def _hints(heard: Heard, named: Sequence[WeatherWord]) -> list[str]:
         if word.kind == "hint"
         and (word.overlaps(*asking) or word.name in _ALSO_FROM_BACKGROUND)
         and not (word.name in _PART_OF_TIMES and any(word.overlaps(time.start, time.end) for time in times))
-        and (word.name != "than" or _names_only_the_other(word, named))
+        and (word.name != "than" or _names_only_the_other(heard, word, named))
     ]
     hints = dict.fromkeys(word.name for word in found)
     untrue = {"none", "future", *(("past", "present") if "future" in hints or "now" in hints else ())}
@@ -161,10 +184,22 @@ def _hints(heard: Heard, named: Sequence[WeatherWord]) -> list[str]:
     return [hint for hint in hints if hint not in untrue] + ["paired"] * is_paired
 
 
-def _names_only_the_other(than: WeatherWord, named: Sequence[WeatherWord]) -> bool:
+def _names_only_the_other(heard: Heard, than: WeatherWord, named: Sequence[WeatherWord]) -> bool:
     """As in "Is it colder than yesterday?", where what is compared goes without saying."""
+    if any(word.name == "here" and word.start >= than.end for word in heard.words):
+        return False
     after = next((word for word in named if word.start >= than.end), None)
     return after is not None and not any(word.kind == after.kind and word.end <= than.start for word in named)
+
+
+def _is_confirmed(heard: Heard, clause: Clause) -> bool:
+    """Doubt between "warm" and "the high" is harmless where plain words ask for the same kind of figure."""
+    read, ruled = clause.options, options_of(heard, follows=clause.follows) if heard.main else {}
+    subjects = {read.get("subject"), ruled.get("subject")}
+    is_a_figure = read.get("ask") == ruled.get("ask") == "amount" and "activity" not in read
+    return is_a_figure and (
+        subjects <= {"temperature", "hot", "high"} or subjects <= {"temperature", "cold", "low"}
+    )
 
 
 def _is_contradicted(heard: Heard, clause: Clause) -> bool:
