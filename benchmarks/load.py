@@ -154,7 +154,14 @@ def fault_in(answer: Json, question: Question) -> str | None:
             "mm": [*known["mm"], sum(rains)],
             "%": [*known["%"], max(chances)],
         }
-    for number, unit in re.findall(r"(\d+(?:\.\d+)?) ?(°C|mm|%)", answer["text"]):
+    text = answer["text"]
+    if earlier := re.search(r"after ([\d.]+) mm in the 12 hours before", text):
+        place, hours = understood[0]
+        fallen = sum(weather_at(place, hour)[1] for hour in range(hours.start - 12, hours.start))
+        if abs(float(earlier[1]) - fallen) > 0.51:
+            return "wrong figure"
+        text = text.replace(earlier[0], "")
+    for number, unit in re.findall(r"(\d+(?:\.\d+)?) ?(°C|mm|%)", text):
         if not any(abs(float(number) - value) <= 0.51 for value in known[unit]):
             return "wrong figure"
     return None if understood == [(question.place, question.hours)] else "misunderstood"

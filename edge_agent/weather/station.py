@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
@@ -59,7 +60,12 @@ class Station:
         return station
 
     def saved(self) -> Mapping[str, Place]:
-        return self.store.saved()
+        """Every request is marked with these, so a store that cannot be read must not stop it."""
+        try:
+            return self.store.saved()
+        except EdgeAgentError as error:
+            notices.report(str(error))
+            return {}
 
     def locate(self, text: str) -> Found | Unknown:
         return self.places.resolve(text, near=self.home(), saved=self.saved())
@@ -137,7 +143,10 @@ class Station:
     def followed(self) -> list[Place]:
         """Home, the saved places, and those asked about lately."""
         asked = sorted(self._ledger.under(_ASKED).values(), key=lambda noted: -noted[0])[:RECENT_PLACES]
-        recent = [Place.from_json(place) for at, place in asked if self._clock() - at < RECENT_DAYS * DAY]
+        recent = []
+        for at, stored in asked:
+            with suppress(TypeError):  # The ledger has no checksums; a damaged entry costs only a refresh.
+                recent += [Place.from_json(stored)] if self._clock() - at < RECENT_DAYS * DAY else []
         places = filter(None, (self.home(), *self.saved().values(), *recent))
         return list({place.key: place for place in places}.values())
 

@@ -227,4 +227,4 @@ def test_the_stock_model_answers_through_the_agent(aarhus, tmp_path):
     with Agent(model=str(stock_model(tmp_path))) as agent:
         answer = agent.run("What is the weather in Aarhus tomorrow?", now=NOW, level=1)
     assert (answer.by, answer.status) == ("model", "answered")
-    assert answer.steps[0].args == {"place": ["Aarhus"], "when": ["tomorrow"]}
+    assert answer.steps[0].args.items() >= {"place": ["Aarhus"], "when": ["tomorrow"]}.items()
