@@ -28,6 +28,8 @@ class Weights:
         llama.llama_backend_init()
         options = llama.llama_model_default_params()
         options.vocab_only, options.n_gpu_layers = vocabulary_only, 0
+        # Four-bit weights are repacked into a copy, and a mapped file would stay in memory beside it.
+        options.load_mode = llama.LLAMA_LOAD_MODE_NONE
         handle = llama.llama_model_load_from_file(bytes(path), options)
         if not handle:
             raise EdgeAgentError(f"{path} is damaged or not a GGUF model.")
