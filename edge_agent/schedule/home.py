@@ -2,14 +2,12 @@
 
 from edge_agent.schedule.job import ZoneName
 from edge_agent.tools.tool import Context
-from edge_agent.weather.places import Found, Place
+from edge_agent.weather.places import Place
 from edge_agent.weather.station import Station
 
 
 def home_of(context: Context) -> Place | None:
-    station = Station.of(context.settings)
-    found = station.locate(said) if (said := context.profile.get("home")) else None
-    return found.place if isinstance(found, Found) else station.home()
+    return Station.of(context.settings).home_for(context.profile)
 
 
 def zone_of(context: Context) -> ZoneName:

@@ -8,6 +8,7 @@ from itertools import chain, groupby, product
 from edge_agent.language import all_words, phrases
 from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.language.marks import Duration, Mark, Moment, Recurrence
+from edge_agent.reasoning.utterance import USED
 from edge_agent.schedule.rivals import for_the_owners_timer, is_owned, rivals_of
 from edge_agent.schedule.vocabulary import KINDS, any_word
 from edge_agent.tools.automaton import captures, program_of
@@ -16,7 +17,6 @@ from edge_agent.tools.toolbox import Toolbox
 
 _MAX_CHARS = 400
 _MANAGING = ("unschedule", "scheduled")
-_USED = "used"
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def read(
     clause = _managing(question, stretch, names_a_job) or _setting(question, stretch, _times(inside))
     if not clause or not clause.tool or is_owned(clause.tool, toolbox):
         return ()
-    is_bare = clause.words.keys() == {_USED}
+    is_bare = clause.words.keys() == {USED}
     if not rivals_of(clause.tool, toolbox, question) or (clause.tool == "remind" and is_bare):
         return (clause,)
     if clause.tool in _MANAGING:
@@ -85,7 +85,7 @@ def _with_all_that_picks(question: str, clause: Clause, marks: Sequence[Mark]) -
     for kind in ("all", "left", "timer", "reminder", "watch", "briefing"):
         picking += [found.span() for found in any_word(kind).finditer(question, clause.start, clause.end)]
     more = [one for one in picking if not any(start < one[1] and one[0] < end for start, end in named)]
-    words = {"what": tuple(sorted({*named, *more})), _USED: clause.words.get(_USED, ())}
+    words = {"what": tuple(sorted({*named, *more})), USED: clause.words.get(USED, ())}
     return replace(clause, words={name: found for name, found in words.items() if found})
 
 
@@ -124,7 +124,7 @@ def _clause(tool: str, stretch: Stretch, **words: tuple[Stretch, ...]) -> Clause
     said = {name: found for name, found in words.items() if found}
     edges = [stretch[0], *chain(*said.get(TIMING, ())), stretch[1]]
     rest = tuple((start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end)
-    return Clause("call", *stretch, tool, words=said | {_USED: rest})
+    return Clause("call", *stretch, tool, words=said | {USED: rest})
 
 
 def _spans(marks: Sequence[Mark]) -> tuple[Stretch, ...]:

@@ -77,6 +77,12 @@ class Station:
         found = self.locate(text) if self.saved() else None
         return not (isinstance(found, Found) and found.via == "own")
 
+    def home_for(self, profile: Mapping[str, str]) -> Place | None:
+        """A user's own home comes before the one in the settings."""
+        if (own := profile.get("home")) and isinstance(found := self.locate(own), Found):
+            return found.place
+        return self.home()
+
     def home(self) -> Place | None:
         """None if no home is set, or the one that is set is not known."""
         if not (text := self.settings.general.home):

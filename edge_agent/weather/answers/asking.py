@@ -51,11 +51,7 @@ class Time(NamedTuple):
 
 
 def home_of(settings: Settings, profile: Mapping[str, str]) -> Place | None:
-    """A user's own home comes before the one in the settings."""
-    station = Station.of(settings)
-    if (own := profile.get("home")) and isinstance(found := station.locate(own), Found):
-        return found.place
-    return station.home()
+    return Station.of(settings).home_for(profile)
 
 
 def places_of(context: Context, query: Query, earlier: Earlier, home: Place | None) -> list[Where]:
