@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from edge_agent.base import notices
-from edge_agent.base.files import holding, private_folder, set_aside, write_atomically
+from edge_agent.base.files import private_folder, set_aside, write_atomically
+from edge_agent.base.locks import locked_folder
 from edge_agent.errors import EdgeAgentError
 
 T = TypeVar("T")
@@ -74,7 +75,7 @@ class Database:
         if not self._inode or (name and not name.startswith(("SQLITE_ERROR", "SQLITE_CONSTRAINT"))):
             return False
         try:
-            with holding(self.path.parent):
+            with locked_folder(self.path.parent):
                 if self._look()[0] != self._inode:
                     return True  # Another process has come to that verdict already.
                 found = _open(self.path)
@@ -88,7 +89,7 @@ class Database:
 
     def _set_aside(self, error: Exception) -> None:
         self.close()
-        with holding(self.path.parent):
+        with locked_folder(self.path.parent):
             # Another process may have met the same damage first, and have written to a new file since.
             if self._look()[0] == self._inode:
                 cause = "garbled text" if isinstance(error, UnicodeDecodeError) else error
@@ -121,7 +122,7 @@ class Database:
 
     def _open_file(self, create: bool) -> sqlite3.Connection | None:
         private_folder(self.path.parent)
-        with holding(self.path.parent):
+        with locked_folder(self.path.parent):
             if create and not self.path.exists():
                 # The file appears with its tables in it, so an empty one is always damage.
                 with closing(self._blank(len(self._migrations))) as blank:

@@ -144,8 +144,12 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> Non
     except OSError as error:
         with suppress(OSError):
             partial.unlink()
-        remedy = "Free some space or make the folder writable; the old content is intact."
-        raise EdgeAgentError(f"Cannot write {path}: {error.strerror}. {remedy}") from error
+        raise unwritable(path, error) from error
+
+
+def unwritable(path: Path, error: OSError) -> EdgeAgentError:
+    remedy = "Free some space or make the folder writable; the old content is intact."
+    return EdgeAgentError(f"Cannot write {path}: {error.strerror}. {remedy}")
 
 
 def _sweep_partials(path: Path) -> None:

@@ -9,7 +9,8 @@ from typing import Any
 import tomlkit
 
 from edge_agent.base import notices
-from edge_agent.base.files import holding, parse_json, private_folder, read_text, read_toml, write_atomically
+from edge_agent.base.files import parse_json, private_folder, read_text, read_toml, write_atomically
+from edge_agent.base.locks import locked_folder
 from edge_agent.base.paths import Paths, expanded, is_model_file
 from edge_agent.base.schema import json_schema, validate
 from edge_agent.base.settings import (
@@ -74,7 +75,7 @@ def put(options: argparse.Namespace) -> None:
     paths, key = Paths.from_environment(), options.key
     file = paths.config / FILE_NAME
     table, _, name = key.rpartition(".")
-    with holding(_folder(paths)):
+    with locked_folder(_folder(paths)):
         written = {normal_key(k): v for k, v in read_toml(file).items()} if file.exists() else {}
         kept = ("version", "packs") if table else ("version",)
         defaults = Settings(paths, {k: written[k] for k in kept if k in written}, file)

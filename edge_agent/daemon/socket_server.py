@@ -4,16 +4,15 @@ Confirming in advance and choosing a model are offered only here, out of reach o
 """
 
 import asyncio
-import fcntl
 import json
-import os
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from edge_agent import __version__
 from edge_agent.base import notices
-from edge_agent.base.files import encoded, private_folder
+from edge_agent.base.files import encoded
+from edge_agent.base.locks import locked
 from edge_agent.base.paths import Paths, offline
 from edge_agent.core.request import Request, parse_time
 from edge_agent.daemon.client import REQUEST_FIELDS, SOCKET_NAME, socket_address
@@ -35,9 +34,7 @@ def claim_home(paths: Paths) -> Iterator[socket.socket | None]:
     with ExitStack() as stack:
         listener = None
         try:
-            lock = os.open(private_folder(paths.data) / "daemon.lock", os.O_CREAT | os.O_RDONLY, 0o600)
-            stack.callback(os.close, lock)
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            stack.enter_context(locked(paths.data / "daemon.lock", wait_s=0))
             listener = stack.enter_context(_listening(paths))
         except BlockingIOError:
             raise EdgeAgentError(

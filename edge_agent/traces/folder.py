@@ -1,17 +1,17 @@
 """The trace files: appended to by any process, rotated by renaming, and read newest first."""
 
-import fcntl
 import json
 import os
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 from edge_agent.base import notices
 from edge_agent.base.files import private_folder, write_atomically
+from edge_agent.base.locks import locked_folder
 from edge_agent.errors import EdgeAgentError
 from edge_agent.traces.record import FORMAT_VERSION, is_sound
 from edge_agent.types import JsonObject
@@ -32,8 +32,6 @@ class TraceFolder:
 
     def append(self, lines: Sequence[TraceLine], cap_bytes: int) -> None:
         """Nothing is synced: a power cut may cost the last traces, and the card is spared."""
-        private_folder(self.path.parent)
-        private_folder(self.path)
         with self._locked():
             forgot_at = {user: self._forgot_at(user) for user in {line.user for line in lines}}
             kept = [line.content for line in lines if line.at > forgot_at[line.user]]
@@ -58,8 +56,6 @@ class TraceFolder:
     def forget(self, user: str) -> int:
         """Remove a user's traces, also those that a daemon has yet to write. Returns how many were stored."""
         try:
-            private_folder(self.path.parent)
-            private_folder(self.path)
             with self._locked():
                 self._marker(user).touch(0o600)
                 os.utime(self._marker(user), (time.time(),) * 2)  # The kernel's own stamp lags by a tick.
@@ -84,22 +80,9 @@ class TraceFolder:
             with suppress(FileNotFoundError):
                 (self.path / newer).replace(self.path / older)
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def _locked(self) -> AbstractContextManager[object]:
         """The wait is bounded, because the holder may be a process that someone has suspended."""
-        folder, give_up_at = os.open(self.path, os.O_RDONLY), time.monotonic() + _LOCK_WAIT_S
-        try:
-            while True:
-                try:
-                    fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
-                except BlockingIOError:
-                    if time.monotonic() > give_up_at:
-                        raise
-                    time.sleep(0.005)
-            yield
-        finally:
-            os.close(folder)
+        return locked_folder(private_folder(self.path), wait_s=_LOCK_WAIT_S)
 
     def _marker(self, user: str) -> Path:
         return self.path / f".forgot-{sha256(user.encode(errors='replace')).hexdigest()[:16]}"

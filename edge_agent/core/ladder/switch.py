@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from edge_agent.base import notices
-from edge_agent.base.files import set_aside, stamp_of, write_atomically
-from edge_agent.base.fleet import locked
+from edge_agent.base.files import set_aside, stamp_of, unwritable, write_atomically
+from edge_agent.base.locks import locked
 from edge_agent.base.settings import Settings
 from edge_agent.base.stored import read_stored
 from edge_agent.base.validation import InvalidValue
@@ -96,8 +96,11 @@ class LevelSwitch:
     @contextmanager
     def _changing(self) -> Iterator[_Choice]:
         """Hold off other threads and processes between reading the choice and replacing it."""
-        with locked(self._file.with_suffix(".lock")):
-            yield self._load()
+        try:
+            with locked(self._file.with_suffix(".lock")):
+                yield self._load()
+        except OSError as error:
+            raise unwritable(self._file, error) from error
 
     def _save(self, choice: _Choice) -> None:
         write_atomically(self._file, json.dumps({"version": FORMAT_VERSION} | asdict(choice)))
