@@ -26,6 +26,15 @@ def doc(name):
     return (ROOT / "docs" / name).read_text()
 
 
+def section(name, heading):
+    return re.search(rf"(?ms)^## {heading}\n(.*?)(?=^## |\Z)", doc(name))[1]
+
+
+def first_cells(text):
+    """The code in the first column of the tables in `text`."""
+    return re.findall("`(.+?)`", " ".join(re.findall(r"(?m)^\| (`(?!edge-agent).*?) \|", text)))
+
+
 def blocks(page, *languages):
     return re.findall(rf"(?ms)^```(?:{'|'.join(languages)})\n(.*?)^```", page.read_text())
 
@@ -100,9 +109,16 @@ def test_commands_that_messages_name_exist(commands):
         assert_exists(line, commands)
 
 
+def test_pages_that_the_code_names_exist():
+    files = [file for folder in ("edge_agent", "scripts") for file in (ROOT / folder).rglob("*")]
+    source = "".join(file.read_text() for file in files if file.suffix in (".py", ".toml"))
+    named = re.findall(r"\bdocs/[\w-]+\.md", source)
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []
+
+
 def test_the_command_reference_is_complete(commands):
-    cells = re.findall(r"(?m)^\| (`(?!edge-agent).*?) \|", doc("commands.md"))
-    listed = dict(map(command_and_flags, re.findall("`(.+?)`", " ".join(cells))))
+    listed = dict(map(command_and_flags, first_cells(section("interface.md", "Commands"))))
     groups = {command.split()[0] for command in commands if " " in command}
     assert listed == {command: flags for command, flags in commands.items() if command not in groups}
 
@@ -115,13 +131,12 @@ def test_the_settings_reference_is_complete(settings):
     assert listed == {
         key: None if value in ("", [], {}) else value for key, value in defaults(settings).items()
     }
-    assert all(f"| `{key}` |" in doc("mcp.md") for key in hints_of(McpServer))
+    assert set(first_cells(section("tools.md", "MCP servers"))) == set(hints_of(McpServer))
 
 
 def test_the_public_names_routes_and_variables_are_documented():
-    cells = re.findall(r"(?m)^\| (`.*?) \|", doc("interface.md").partition("| In `edge_agent`")[2])
-    assert sorted(re.findall(r"`(\w+)`", " ".join(cells))) == sorted(edge_agent.__all__)
-    routes = re.findall(r"`(?:GET|PUT|POST|DELETE) (/\S*)`", doc("server.md"))
+    assert sorted(first_cells(section("interface.md", "Python"))) == sorted(edge_agent.__all__)
+    routes = re.findall(r"`(?:GET|PUT|POST|DELETE) (/\S*)`", section("interface.md", "Routes"))
     assert set(routes) == {route.path for route in ROUTES} - {"/page/{name}"}
     source = "".join(file.read_text() for file in (ROOT / "edge_agent").rglob("*.py"))
     assert set(re.findall(r"EDGE_AGENT_\w+", source)) == set(

@@ -146,7 +146,7 @@ def test_the_manuals_first_tool_answers_through_the_real_model(model_path, tmp_p
 
 def test_the_manuals_rules_faq_and_check(home, tmp_path):
     (tmp_path / "barrels.py").write_text("\n".join(blocks("tools.md", "python")))
-    for name, text in zip(("rules.toml", "faq.toml"), blocks("tools.md", "toml"), strict=True):
+    for name, text in zip(("rules.toml", "faq.toml"), blocks("tools.md", "toml")[:2], strict=True):
         (home / name).write_text(text)
     with Agent(
         tools=[tmp_path / "barrels.py"], model=Scripted(action("run_sprinkler", minutes=30) + DONE)
@@ -160,7 +160,7 @@ def test_the_manuals_rules_faq_and_check(home, tmp_path):
 
 
 def test_the_manuals_skill_and_research(tmp_path):
-    (tmp_path / "small.md").write_text(blocks("skills.md", "markdown")[0])
+    (tmp_path / "small.md").write_text(blocks("planning.md", "markdown")[0])
     command, *report = blocks("planning.md", "console")[0].splitlines()
     with Agent(tools=[example("shop"), tmp_path / "small.md"]) as agent:
         assert agent.run("Settle the complaint about A-1001", level=2, confirmed=True).handoff

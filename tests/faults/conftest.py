@@ -77,7 +77,7 @@ def base_model(model_path, tmp_path_factory):
 
 
 def pytest_terminal_summary(terminalreporter):
-    """Print the figures that docs/faults.md quotes."""
+    """Print how many kills each test made, and how many met a write."""
     for report in terminalreporter.getreports("passed"):
         for name, figures in report.user_properties:
             terminalreporter.write_line(f"{name}: {figures}")
