@@ -6,8 +6,9 @@ from pathlib import Path
 from edge_agent.base.files import read_toml
 from edge_agent.base.settings import Settings
 from edge_agent.builtin.abilities import Abilities, read_abilities
-from edge_agent.builtin.calculator import calculate, read_sum
+from edge_agent.builtin.calculator import bind_sum, calculate, read_sum
 from edge_agent.builtin.clock import Clock, bind_clock
+from edge_agent.builtin.memory_rules import MemoryRules, bind_recall
 from edge_agent.builtin.notes import Notes, read_notes
 from edge_agent.builtin.remembering import MemoryTools, describe_change
 from edge_agent.builtin.towns import Locate
@@ -37,7 +38,7 @@ def builtin_pack(
         return next(filter(None, (rule(context, marks, stretch) for rule in rules)), ())
 
     faq = [Faq(**entry) for entry in read_toml(Path(__file__).with_name("faq.toml"))["faq"]]
-    return BuiltInPack("builtin", tools, faq=faq, read=read, bind=bind_clock)
+    return BuiltInPack("builtin", tools, faq=faq, read=read, bind=_bind)
 
 
 def memory_pack(memory: Memory) -> BuiltInPack:
@@ -48,6 +49,12 @@ def memory_pack(memory: Memory) -> BuiltInPack:
         tools,
         settings=MemorySettings,
         refresh=lambda _: memory.sync(),
-        read=own.read,
+        read=MemoryRules(own).read,
+        bind=bind_recall,
         describe=describe_change,
     )
+
+
+def _bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
+    bind = {"clock": bind_clock, "calculate": bind_sum}.get(clause.tool or "")
+    return bind(context, clause, marks) if bind else clause

@@ -40,7 +40,9 @@ def read_abilities(context: Context, marks: Sequence[Mark], stretch: Stretch) ->
 
 
 def _label(tool: Tool, language: Language) -> str:
-    """The name, with the description if only that is in the asker's language."""
-    name, gloss = as_words(tool.name), tool.description.rstrip(".。")
-    is_needed = language_of(name) != language == language_of(gloss)
-    return reply("glossed", language, name=name, gloss=gloss) if is_needed else name
+    """The name, after whatever else the owner has called the tool in the asker's language."""
+    name = as_words(tool.name)
+    glosses = (one for one in (tool.description, *tool.keywords) if language_of(one) == language)
+    if language_of(name) == language or not (gloss := next(glosses, "")):
+        return name
+    return reply("glossed", language, name=name, gloss=gloss.rstrip(".。"))

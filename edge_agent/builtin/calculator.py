@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 
@@ -54,6 +55,12 @@ def read_sum(context: Context, marks: Sequence[Mark], stretch: Stretch) -> list[
     else:
         is_ours = _is_sum(text, context, is_later_clause=stretch[0] > 0)
     return call_of("calculate", stretch, expression=inside) if is_ours else []
+
+
+def bind_sum(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
+    """A reader may point at only a part of a sum, whose result would be wrong. Take all of it."""
+    whole = [] if clause.withdrawn else read_sum(context, marks, (clause.start, clause.end))
+    return replace(clause, words=whole[0].words) if whole else clause
 
 
 def _is_sum(text: str, context: Context, *, is_later_clause: bool) -> bool:

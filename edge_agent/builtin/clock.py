@@ -11,13 +11,21 @@ from edge_agent.builtin.forms import call_of, forms_of, is_listed, reply
 from edge_agent.builtin.towns import Locate, Town
 from edge_agent.language import words
 from edge_agent.language.clause import Clause, Stretch
-from edge_agent.language.marking import mark
 from edge_agent.language.marks import Mark, Moment, Name
 from edge_agent.language.wording import join_sentences
 from edge_agent.tools.tool import Context
-from edge_agent.types import Language, Result
+from edge_agent.types import JsonObject, Language, Result
 
 Wanted = Literal["time", "date"]
+_FIELDS = {"time": "%H:%M", "date": "%Y-%m-%d", "weekday": "%A", "utc_offset": "%z"}
+_OPTIONS: dict[str, JsonObject] = {
+    "time": {"wanted": "time"},
+    "date": {"wanted": "date"},
+    "both": {},
+    "count": {"wanted": "date", "counts": True},
+    "since": {"wanted": "date", "counts": True, "past": True},
+}
+"""What each kind of sentence form asks for."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,7 @@ class Clock:
         when: str | None = None,
         wanted: Wanted | None = None,
         past: bool = False,
+        counts: bool = False,
         follows: bool = False,
     ) -> Result:
         """Tell the current time or date."""
@@ -45,36 +54,29 @@ class Clock:
         at = now if not when or is_listed("now", when) else _resolve(when, context.now, now, past)
         if at is None:
             return Result(None, reply("which_day", language, when=when), "needs_input", asks="when")
-        text = _worded(at, now, town, wanted, language)
+        text = _worded(at, now, town, _tense(at, now, wanted, counts), language)
         if looks_wrong(context.now):
             text = join_sentences([text, reply("wrong_clock", language)], language)
-        data = {
-            "time": f"{at:%H:%M}",
-            "date": f"{at:%Y-%m-%d}",
-            "weekday": f"{at:%A}",
-            "utc_offset": f"{at:%z}",
-        }
-        return Result(
-            data, text, state={"clock": {"place": place, "wanted": wanted}}, valid_until=context.now
-        )
+        data = {name: format(at, form) for name, form in _FIELDS.items()}
+        state = {"clock": {"place": place, "wanted": wanted}}
+        return Result(data, text, state=state, valid_until=context.now)
 
     def read(self, context: Context, marks: Sequence[Mark], stretch: Stretch) -> list[Clause]:
         for name, parts in forms_of("clock", context.question, stretch):
-            if "when" in parts and not any(_fits(found, parts["when"], name) for found in marks):
+            options = _OPTIONS[name]
+            if "when" in parts and not any(_fits(one, parts["when"], options.get("wanted")) for one in marks):
                 continue
             # With no word to say that a town follows, only the look-up can tell.
             if town := parts.pop("town", None):
                 if not self.locate(context.question[slice(*town)]):
                     continue
                 parts["place"] = town
-            return call_of("clock", stretch, {} if name == "both" else {"wanted": name}, **parts)
+            return call_of("clock", stretch, dict(options), **parts)
         return []
 
 
 def bind_clock(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
     """Take the town and the day from the marks where the reader pointed at none."""
-    if clause.tool != "clock":
-        return clause
     found: dict[str, tuple[Stretch, ...]] = {}
     for one in marks:
         where = (one.start, one.end)
@@ -86,16 +88,16 @@ def bind_clock(context: Context, clause: Clause, marks: Sequence[Mark]) -> Claus
             found["used"] = (where,)
         elif _fits(one, where, clause.options.get("wanted", "date")):
             found.setdefault("when", (where,))
-    return _looking_back(replace(clause, words=found | dict(clause.words)), marks)
+    found |= clause.words
+    # The reader has no option for counting days, nor for the last 3rd in "What day was the 3rd?".
+    forms = forms_of("clock", context.question, (clause.start, clause.end))
+    implied = next((_OPTIONS[form.name] for form in forms if "counts" in _OPTIONS[form.name]), {})
+    if "when" in found and any(one.value == "past" for one in marks):
+        implied = implied | {"past": True}
+    return replace(clause, words=found, options=clause.options | implied)
 
 
-def _looking_back(clause: Clause, marks: Sequence[Mark]) -> Clause:
-    """ "What day was the 3rd?" is about the last one."""
-    is_past = "when" in clause.words and any(one.value == "past" for one in marks)
-    return replace(clause, options={**clause.options, "past": True}) if is_past else clause
-
-
-def _fits(found: Mark, when: Stretch, wanted: str) -> bool:
+def _fits(found: Mark, when: Stretch, wanted: str | None) -> bool:
     """ "What time is tomorrow?" asks when something happens, and "in an hour" what the clock will say."""
     if not isinstance(moment := found.value, Moment) or not found.start <= when[0] <= when[1] <= found.end:
         return False
@@ -114,24 +116,25 @@ def _resolve(when: str, here: datetime, there: datetime, past: bool) -> datetime
 
 
 def _moment(when: str, now: datetime, past: bool) -> Moment | None:
+    from edge_agent.language.marking import mark
+
     values = (found.value for found in mark(when, now, past=past))
     return next((value for value in values if isinstance(value, Moment) and not value.sun), None)
 
 
-def _worded(at: datetime, now: datetime, town: Town | None, wanted: Wanted | None, language: Language) -> str:
-    calendar = words(language, "builtin")["calendar"]
-    date = calendar["date"].format(
-        weekday=calendar["weekdays"][at.weekday()],
-        day=at.day,
-        month=calendar["months"][at.month - 1],
-        year=at.year,
-    )
-    if at.timetz() != now.timetz() and wanted != "date":
-        name = "time_ahead" if at > now else "time_ago"
-    elif at.date() == now.date():
-        name = "today" if wanted == "date" else "time"
-    else:
-        days = (at.date() - now.date()).days
-        name = {1: "tomorrow", -1: "yesterday"}.get(days, "day_ahead" if days > 0 else "day_ago")
+def _tense(at: datetime, now: datetime, wanted: Wanted | None, counts: bool) -> str:
+    """The name of the reply."""
+    side, days = "ahead" if at > now else "ago", (at.date() - now.date()).days
+    if at != now and (wanted == "time" or (wanted is None and at.timetz() != now.timetz())):
+        return f"time_{side}"
+    near = {0: "today" if wanted == "date" else "time", 1: "tomorrow", -1: "yesterday"}
+    return near.get(days, f"count_{side}" if counts else f"day_{side}")
+
+
+def _worded(at: datetime, now: datetime, town: Town | None, tense: str, language: Language) -> str:
+    weekday = words(language, "builtin")["weekdays"][at.weekday()]
+    month = words(language, "calendar")["months"][at.month - 1]
+    date = reply("date", language, weekday=weekday, day=at.day, month=month, year=at.year)
     where = reply("in_town", language, town=town.label(language)) if town else ""
-    return reply(name, language, time=f"{at:%H:%M}", date=date, where=where)
+    days = abs(at.date() - now.date()).days
+    return reply(tense, language, time=f"{at:%H:%M}", date=date, where=where, days=days)

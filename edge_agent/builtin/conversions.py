@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from edge_agent.language.atoms import Atom, atoms_of, word_class, word_table
 from edge_agent.language.marks import Quantity
-from edge_agent.language.quantities import find_quantities
 from edge_agent.language.units import convert
 
 _OTHER_SCALE = {"celsius": "fahrenheit", "fahrenheit": "celsius"}
@@ -19,6 +18,8 @@ class Conversion(NamedTuple):
 
 def conversion_in(text: str) -> Conversion | None:
     """If the text is one quantity, the name of a unit, and nothing else but the words that link them."""
+    from edge_agent.language.quantities import find_quantities
+
     atoms, readings = [atom for atom in atoms_of(text) if atom.text != ","], []
     for found in find_quantities(text, loose=True):
         if not isinstance(given := found.value, Quantity) or not given.unit:

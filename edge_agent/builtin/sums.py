@@ -6,10 +6,10 @@ from fractions import Fraction
 
 from edge_agent.builtin.arithmetic import NoAnswer
 from edge_agent.builtin.forms import forms_of
+from edge_agent.language import all_words
 from edge_agent.language.atoms import atom_at, atoms_of, is_glued, word_table
 from edge_agent.language.marks import Quantity
 from edge_agent.language.numerals import find_numerals
-from edge_agent.language.quantities import find_quantities
 
 MAX_CHARS = 200
 PREVIOUS = "that"
@@ -22,6 +22,7 @@ _SPELT_OUT = {
     "multiply": "{a} × {b}",
     "divide": "{a} ÷ {b}",
     "share": "{a} ÷ {b} × 100",
+    "part": "{a} of {b}",
 }
 
 
@@ -30,7 +31,7 @@ def tokens(expression: str) -> list[str]:
         raise NoAnswer("range")
     if form := next(forms_of("sum", expression, (0, len(expression))), None):
         parts = {name: expression[start:end] for name, (start, end) in form.parts.items()}
-        expression = _SPELT_OUT[form.name].format(**parts)
+        expression = _mean_of(parts["a"]) if form.name == "mean" else _SPELT_OUT[form.name].format(**parts)
     found: list[str] = []
     units = set()
     for operand, operator in _pieces(expression):
@@ -47,6 +48,14 @@ def tokens(expression: str) -> list[str]:
     return _with_implied(found)
 
 
+def _mean_of(listed: str) -> str:
+    joints = "|".join(tables["list_joint"] for tables in all_words("sums"))
+    terms = re.split(joints, listed)
+    if len(terms) < 2:  # "1,200" is one number, and the mean of one is not what anybody asks.
+        raise NoAnswer("unreadable")
+    return f"({' + '.join(terms)}) ÷ {len(terms)}"
+
+
 def _pieces(text: str) -> Iterator[tuple[str, str]]:
     """Each operator, with the words before it."""
     atoms, done = atoms_of(text), 0
@@ -61,6 +70,8 @@ def _pieces(text: str) -> Iterator[tuple[str, str]]:
 
 def _quantity(words: str) -> Quantity:
     """Of "half" as 50% and as 0.5, the plain number comes last."""
+    from edge_agent.language.quantities import find_quantities
+
     for found in reversed(find_quantities(words, loose=True)):
         if isinstance(found.value, Quantity) and (found.start, found.end) == (0, len(words)):
             return found.value

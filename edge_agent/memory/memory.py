@@ -1,16 +1,16 @@
 """One box's memory of its users."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 from edge_agent.base import board, notices
-from edge_agent.base.schema import InvalidValue
+from edge_agent.base.locks import locked
 from edge_agent.base.settings import Settings
+from edge_agent.base.validation import InvalidValue
 from edge_agent.cache import digest
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import MAX_QUESTION_CHARS, clean, shorten
@@ -20,7 +20,6 @@ from edge_agent.memory.entries import Entry, Kind, Shelf
 from edge_agent.memory.search import Hit
 from edge_agent.memory.sessions import Session, Strategy, Turn
 from edge_agent.memory.store import Connection, FileStore, ProcessStore, Store
-from edge_agent.memory.turn_lock import alone
 from edge_agent.types import JsonObject
 
 if TYPE_CHECKING:
@@ -89,9 +88,15 @@ class Memory:
             user, lambda db, user: sessions.swap(db, user, _name(id), expected, state), self._sessions
         )
 
-    def turn_in(self, user: str, id: str) -> AbstractContextManager[None]:
+    @contextmanager
+    def turn_in(self, user: str, id: str) -> Iterator[None]:
         """Held for a whole turn, so that a session has one at a time, whichever process answers."""
-        return alone(self._turns / digest(user, id))
+        with ExitStack() as held:
+            with suppress(
+                OSError
+            ):  # A disk that takes no file still answers, and `claim` guards each change.
+                held.enter_context(locked(self._turns / digest(user, id), temporary=True))
+            yield
 
     def profile(self, user: str) -> dict[str, str]:
         self.sync(user)
@@ -119,12 +124,12 @@ class Memory:
 
     def search(self, user: str, question: str, limit: int = 3) -> list[Hit]:
         """Facts, notes and statements from any of the user's sessions, best first."""
-        if not (revision := self.revision(user)) and "ask" not in question and "问" not in question:
+        question, revision = clean(question[:MAX_QUESTION_CHARS]), self.revision(user)
+        is_about_questions = sentences.is_about_questions(question)
+        if not revision and not is_about_questions:  # Questions leave the revision as it is.
             return []
-        wanted = sentences.words(question := clean(question[:MAX_QUESTION_CHARS]))
-        shelves: list[Shelf] = ["kept", "said"]
-        if re.search(r"(?i)\bi (?:\w+ )?ask|我.{0,3}问[过了]", question):
-            shelves = ["asked"]
+        shelves: list[Shelf] = ["asked"] if is_about_questions else ["kept", "said"]
+        wanted = sentences.words(question)
         hits: list[Hit] = []
         for where in self._stores:
             hits += self._read(user, partial(search.by_words, shelves=shelves, wanted=wanted), [], where)
@@ -134,11 +139,10 @@ class Memory:
 
     def recollect(self, user: str, question: str) -> list[Hit]:
         """The fact or note that is nearest in meaning, for a question that words found nothing for."""
-        revision = self.revision(user)
-        meaning = revision and not self._meaning and self._own_meaning
-        return (
-            meaning.search(_name(user), revision, clean(question[:MAX_QUESTION_CHARS]), 1) if meaning else []
-        )
+        # `search` has already tried the embeddings that the owner chose.
+        if self._meaning or not (revision := self.revision(user)) or not self._own_meaning:
+            return []
+        return self._own_meaning.search(_name(user), revision, clean(question[:MAX_QUESTION_CHARS]), 1)
 
     def closest(self, question: str, texts: Sequence[str]) -> int | None:
         """Which of some other texts is near enough in meaning to answer."""

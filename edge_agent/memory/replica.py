@@ -11,7 +11,9 @@ from pathlib import Path
 import psycopg
 
 from edge_agent.base import notices
-from edge_agent.base.fleet import Away, Link, locked
+from edge_agent.base.files import unwritable
+from edge_agent.base.fleet import Away, Link
+from edge_agent.base.locks import locked
 from edge_agent.errors import EdgeAgentError
 from edge_agent.memory import postgres, store
 from edge_agent.memory.entries import EntryChange
@@ -28,19 +30,19 @@ class Replica:
         self._file, self._lock_file = file, lock_file
         self._link = Link("The fleet's PostgreSQL", partial(postgres.connect, url), (psycopg.Error,), _WAIT_S)
 
-    def sync(self, user: str) -> bool:
-        """Send every user's queued changes and fetch this user's. False if that could not be done."""
+    def sync(self, user: str) -> None:
+        """Send every user's queued changes and fetch this user's. What cannot be sent stays queued."""
         try:
             # Two processes that sent the same queue at once could deliver an older value last.
             with locked(self._lock_file):
                 while self._exchange(user):
                     pass
         except Away:
-            return False
+            pass
         except EdgeAgentError as error:
             notices.report(str(error))
-            return False
-        return True
+        except OSError as error:
+            notices.report(str(unwritable(self._lock_file, error)))
 
     def nearest(self, user: str, embedder: str, vector: bytes, limit: int) -> list[tuple[str, float]] | None:
         try:

@@ -8,7 +8,6 @@ from edge_agent.memory import sentences
 from edge_agent.memory.entries import Shelf
 from edge_agent.memory.store import Connection, candidates
 
-_VAGUE = frozenset(("@", "number"))
 _SURE = 0.75
 _ENOUGH_WORDS = 0.6
 _ENOUGH_CHARACTERS = 0.8
@@ -48,7 +47,13 @@ def best(hits: Iterable[Hit], wanted: Sequence[str], limit: int) -> list[Hit]:
         # The turn that asked to keep a fact is newer than the fact, and only repeats it.
         if key not in newest or (hit.shelf == "kept" and newest[key].text.rstrip(".。!") == hit.text):
             newest[key] = hit
-    if exact := [hit for key, hit in newest.items() if set(key.split()) - _VAGUE == set(wanted) - _VAGUE]:
+    if exact := [hit for key, hit in newest.items() if _gist(key.split()) == _gist(wanted)]:
         return exact[:limit]
     ranked = sorted(newest.values(), key=lambda hit: (-hit.score, hit.shelf != "kept"))
     return [hit for hit in ranked if hit.score == 1 or ranked[0].score < 1][:limit]
+
+
+def _gist(words: Iterable[str]) -> set[str]:
+    return {
+        word for word in words if word != sentences.PLACE and not sentences.pattern("vague").fullmatch(word)
+    }

@@ -6,6 +6,8 @@ from functools import cache
 from edge_agent.language import all_words
 from edge_agent.language.text import HAN, terms
 
+PLACE = "@"
+"""The last word of the key of where a thing is."""
 _BREAK = r"(?<=[.!?;])\s+|(?<=[。！？；])|(?<=[!?;])(?=[^\x00-\x7f])"
 
 
@@ -22,6 +24,11 @@ def is_question(sentence: str) -> bool:
     lower = sentence.lower().strip()
     asks = (f"{tables['opener']}(?:{tables['asks']})" for tables in all_words("memory"))
     return lower.endswith(("?", "？")) or any(re.match(asking, lower) for asking in asks)
+
+
+def is_about_questions(question: str) -> bool:
+    """As "What did I ask about Leeds?" is."""
+    return bool(pattern("asked_before").search(question))
 
 
 def split(text: str) -> list[str]:
@@ -56,7 +63,7 @@ def key_of(statement: str) -> str:
     """Where a thing is has a key of its own: "my car is in the garage" leaves "my car is red" true."""
     key = " ".join(words(subject(statement)))
     is_about_place = pattern("placed").search(statement) and not pattern("address").search(key)
-    return f"{key} @" if key and is_about_place else key
+    return f"{key} {PLACE}" if key and is_about_place else key
 
 
 def respelt(text: str) -> str:

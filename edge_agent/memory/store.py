@@ -20,7 +20,7 @@ from edge_agent.memory.sentences import words
 
 T = TypeVar("T")
 Connection = sqlite3.Connection
-COLUMNS = "id, kind, key, text, data, position, embedder, vector"
+_COLUMNS = "id, kind, key, text, data, position, embedder, vector"
 _CANDIDATES = 8
 _COMMON_FROM = 32
 _MAX_QUERY_WORDS = 12
@@ -131,7 +131,7 @@ def put(connection: Connection, user: str, entry: Entry) -> None:
     shapes_answers = entry.kind != "session" and shelf != "asked"
     stamp = int(digest(user, entry.id, entry.text)[:11], 16) if shapes_answers else 0
     number = connection.execute(
-        f"INSERT INTO entries (user, stamp, {COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        f"INSERT INTO entries (user, stamp, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (user, stamp, *to_row(entry)),
     ).lastrowid
     rows = [(user, shelf, word, number) for word in words(" ".join(passages))]
@@ -152,7 +152,7 @@ def remove(connection: Connection, user: str, ids: Iterable[str]) -> None:
 
 def select(connection: Connection, user: str, clause: str, *values: object) -> list[Entry]:
     """One user's entries. `clause` is our own SQL; whatever a user wrote goes in `values`."""
-    query = f"SELECT {COLUMNS} FROM entries WHERE user = ? {clause}"
+    query = f"SELECT {_COLUMNS} FROM entries WHERE user = ? {clause}"
     return [from_row(row) for row in connection.execute(query, (user, *values))]
 
 
@@ -175,7 +175,7 @@ def candidates(connection: Connection, user: str, shelf: Shelf, wanted: Sequence
         return {}
     rarest = sorted(found, key=lambda word: len(found[word]))
     numbers = newest(_CANDIDATES, *rarest) or [n for word in rarest[:3] for n in found[word][:_CANDIDATES]]
-    query = f"SELECT number, {COLUMNS} FROM entries WHERE number IN ({', '.join('?' * len(numbers))})"
+    query = f"SELECT number, {_COLUMNS} FROM entries WHERE number IN ({', '.join('?' * len(numbers))})"
     return {row[0]: from_row(row[1:]) for row in connection.execute(query, numbers)}
 
 

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from edge_agent import Context, Failed, Result, tool
 from edge_agent.builtin import builtin_pack
 from edge_agent.builtin.arithmetic import evaluate
-from edge_agent.builtin.calculator import calculate
+from edge_agent.builtin.calculator import bind_sum, calculate
 from edge_agent.builtin.sums import tokens
+from edge_agent.language.clause import Clause
 from edge_agent.language.text import language_of
 from edge_agent.memory import Memory
 
@@ -37,6 +38,10 @@ def test_every_faq_entry_speaks_both_languages(settings):
         ("What day was the 3rd of March?", "That was Tuesday 3 March 2026."),
         ("What day does Christmas fall on?", "That is Friday 25 December 2026."),
         ("What time will it be in 90 minutes?", "It will be 15:35 on Tuesday 31 March 2026."),
+        ("What time will it be in 24 hours?", "It will be 14:05 on Wednesday 1 April 2026."),
+        ("How many days until Christmas?", "That is in 269 days, on Friday 25 December 2026."),
+        ("How long ago was 1 March?", "That was 30 days ago, on Sunday 1 March 2026."),
+        ("离国庆还有几天", "还有184天，那天是2026年10月1日，星期四。"),
         ("What time is it in Tokyo?", "It's 15:05 on Tuesday 31 March 2026 in Tokyo."),
         ("what's the time in honolulu now", "It's 20:05 on Monday 30 March 2026 in Honolulu."),
         ("纽约现在几点", "纽约现在是02:05，2026年3月31日，星期二。"),
@@ -95,6 +100,11 @@ def test_a_clock_that_was_never_set_gives_a_warning(chat, question, warning):
         "a third of 96": 32,
         "what is 6/2/3": 1,
         "42 is what percent of 56": 75,
+        "split 127.50 between three people": 42.5,
+        "How much is a 20% tip on 45 dollars?": 9,
+        "What's the average of 1,200, two hundred and fifty, and 50?": 500,
+        "4、8和15的平均数是多少": 9,
+        "120块三个人平分每人多少": 40,
         "45占180的百分之几": 25,
         "三千八百乘两块六": 9880,
     }.items(),
@@ -128,25 +138,33 @@ def test_conversions(ask, question, answer):
     assert ask(question).text == answer
 
 
+def test_a_sum_is_taken_whole_where_the_reader_points_at_a_part():
+    text = "What is 12 times 3 plus 4?"
+    clause = Clause("call", 0, len(text), "calculate", words={"expression": ((8, 18),)})
+    ((start, end),) = bind_sum(Context(text, "en", NOW, None), clause, ()).words["expression"]
+    assert text[start:end] == "12 times 3 plus 4"
+
+
 def test_a_sum_goes_on_from_the_last(chat):
     ask = chat()
     texts = [ask(text).text for text in ("what is 3 minus 7", "times twelve", "divide that by four")]
     assert texts == ["3 - 7 = -4", "(-4) × 12 = -48", "(-48) ÷ 4 = -12"]
 
 
-@pytest.mark.parametrize(("question", "gloss"), [("What can you do?", ""), ("你能做什么？", "水泵")])
+@pytest.mark.parametrize(("question", "gloss"), [("What can you do?", ""), ("你能做什么？", "水位（tank")])
 def test_abilities_name_the_owners_tools(chat, question, gloss):
     @tool
     def start_pump() -> None:
         """启动水泵。"""
 
-    @tool(read_only=True)
+    @tool(read_only=True, keywords=["full", "水位"])
     def tank_level() -> int:
         """Read the tank."""
         return 40
 
     text = chat(tools=[start_pump, tank_level])(question).text
     assert "start pump" in text and "tank level" in text and gloss in text
+    assert ("水泵" in text) == bool(gloss)
 
 
 @pytest.mark.parametrize("question", ["what is 1/0", "9^9^9^9", "square root of -4", "0 ^ -1", "5 mod 0"])
@@ -163,6 +181,8 @@ def test_sums_with_no_answer_say_so(ask, question):
             "What day is the warmest?",
             "日出几点",
             "明天几点下雨",
+            "How long until sunset?",
+            "What's the average of the highs and lows?",
         ),
         *(
             "2026-07-26",

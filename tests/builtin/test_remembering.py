@@ -1,5 +1,8 @@
+from functools import partial
+
 import pytest
 
+from edge_agent import Agent
 from edge_agent.base.settings import Settings
 
 
@@ -51,6 +54,27 @@ def test_everything_is_listed_for_its_own_user_only(chat, question):
     text = ask(question).text
     assert all(part in text for part in ("Jo", "allergic to nuts", "B12"))
     assert ask(question, user="guest").status == "no_data"
+
+
+def test_a_newer_value_said_in_passing_is_the_one_listed(chat):
+    ask = told(chat, "Remember the spare key is under the pot")
+    ask("The spare key is in the shed")
+    assert ask("What do you remember about me?").text == "You told me “The spare key is in the shed”."
+
+
+def test_a_models_recall_recites_neither_everything_nor_an_old_value(model_path):
+    with Agent() as agent:
+        ask = partial(agent.run, session="s")
+        for fact in ("我叫小王", "Remember the spare key is under the pot"):
+            ask(fact)
+        assert ask("我叫什么").text == "你叫小王。"
+        assert ask("What did I ask you earlier?").text == "You asked: “我叫什么”"
+        assert "pot" not in ask("Actually the spare key is in the shed now").text
+
+
+def test_the_order_to_remember_is_not_part_of_the_fact(chat):
+    ask = told(chat, "我对花生过敏，记住了")
+    assert ask("你还记得我对什么过敏吗").text == "你告诉过我：“我对花生过敏”。"
 
 
 def test_another_number_is_another_thing(chat):
