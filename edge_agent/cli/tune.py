@@ -43,13 +43,13 @@ def score(options: argparse.Namespace) -> int:
     from edge_agent.tuning.evaluation import evaluate, read_cases
 
     with closing(_core(options.tools, options.model)) as core:
-        marks = []
-        for mark in evaluate(core, read_cases(options.file, core.toolbox), options.level):
-            marks.append(mark)
-            if not mark.right:
-                print(_miss(mark), end="\n\n", flush=True)
-    print(f"Level {options.level}: {_figure(marks)}")
-    return int(100 * _right(marks) < options.min * len(marks))
+        grades = []
+        for grade in evaluate(core, read_cases(options.file, core.toolbox), options.level):
+            grades.append(grade)
+            if not grade.right:
+                print(_miss(grade), end="\n\n", flush=True)
+    print(f"Level {options.level}: {_figure(grades)}")
+    return int(100 * _right(grades) < options.min * len(grades))
 
 
 def tune(options: argparse.Namespace) -> None:
@@ -81,14 +81,14 @@ def _tune(core: "Core", shipped: "CatalogueEntry", target: Path, options: argpar
 
     cases, tools = read_cases(options.file, core.toolbox), specs(core.toolbox)
     learnt, held_out = owner.split(cases)
-    owner.lines_of(cases, tools)
+    owner.lines_of(cases, tools)  # Refuses a bad example before any time is spent.
     if not entry("default").built_path(core.settings.paths).exists():
         raise EdgeAgentError("The default model is not built yet. Run `edge-agent model pull` first.")
     source = options.source and options.source / shipped.name
     base, adapter = base_folder(shipped, source), _writable(target).with_suffix(".safetensors")
     if not (untuned := shipped.built_path(core.settings.paths)).exists():
         pull(shipped, core.settings.paths, source)
-    before = _marks(core, untuned, held_out)
+    before = _grades(core, untuned, held_out)
     print(f"Held-out examples before: {_figure(before)}")
     steps = -(-options.tokens // owner.TOKENS_PER_STEP) if options.tokens else owner.steps_for(len(learnt))
     print(f"Training on {len(learnt)} examples and a replay, in {steps} steps.")
@@ -103,8 +103,8 @@ def _tune(core: "Core", shipped: "CatalogueEntry", target: Path, options: argpar
         )
     with progress_bar("Building") as advance:
         install(target, lambda partial: convert_reader(base, adapter, partial, shipped.quantization, advance))
-    after = _marks(core, target, held_out)
-    print("".join(f"{_miss(mark)}\n\n" for mark in after if not mark.right), end="")
+    after = _grades(core, target, held_out)
+    print("".join(f"{_miss(grade)}\n\n" for grade in after if not grade.right), end="")
     print(f"Held-out examples after: {_figure(after)}")
     if _right(after) < _right(before):
         print("That is worse than before. Add more varied examples, or stay with the default model.")
@@ -128,7 +128,7 @@ def _writable(target: Path) -> Path:
     return target
 
 
-def _marks(core: "Core", model: Path, cases: Sequence["Case"]) -> list["Grade"]:
+def _grades(core: "Core", model: Path, cases: Sequence["Case"]) -> list["Grade"]:
     from edge_agent.llm.choice import open_model
     from edge_agent.tuning.evaluation import evaluate
 
@@ -136,17 +136,18 @@ def _marks(core: "Core", model: Path, cases: Sequence["Case"]) -> list["Grade"]:
         return list(evaluate(replace(core, model=opened), cases, level=0))
 
 
-def _right(marks: Sequence["Grade"]) -> int:
-    return sum(mark.right for mark in marks)
+def _right(grades: Sequence["Grade"]) -> int:
+    return sum(grade.right for grade in grades)
 
 
-def _figure(marks: Sequence["Grade"]) -> str:
-    return f"{_right(marks)} of {len(marks)} right ({_right(marks) / len(marks):.1%})"
+def _figure(grades: Sequence["Grade"]) -> str:
+    return f"{_right(grades)} of {len(grades)} right ({_right(grades) / len(grades):.1%})"
 
 
-def _miss(mark: "Grade") -> str:
-    got = _shown(mark.made) if mark.handed_down is None else f"no answer from the model. {mark.handed_down}"
-    return f"{mark.case.where}: {mark.case.text}\n  wanted {_shown(mark.wanted)}\n  got    {got}"
+def _miss(grade: "Grade") -> str:
+    why = grade.handed_down
+    got = _shown(grade.made) if why is None else f"no answer from the model. {why}"
+    return f"{grade.case.where}: {grade.case.text}\n  wanted {_shown(grade.wanted)}\n  got    {got}"
 
 
 def _shown(calls: Sequence[Call]) -> str:

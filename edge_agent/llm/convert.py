@@ -1,21 +1,16 @@
-"""From a hub's safetensors and an adapter to a quantized GGUF file, one block of rows at a time."""
+"""From the hub's SmolLM2 and an adapter to the decoder's GGUF file."""
 
 import json
-import math
-import struct
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import gguf
-import numpy as np
-from numpy.typing import NDArray
 
 from edge_agent.base.settings import check_version
 from edge_agent.errors import EdgeAgentError
+from edge_agent.llm.tensors import ROWS_AT_ONCE, Floats, Safetensors, low_rank_update, write_tensors
 from edge_agent.llm.transcript import LAYOUT_KEY, LAYOUT_VERSION, TOOLS_KEY
 from edge_agent.types import JsonObject
-
-Floats = NDArray[np.float32]
 
 FUSED = {
     "qkv": ("self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"),
@@ -24,29 +19,6 @@ FUSED = {
     "down": ("mlp.down_proj",),
 }
 """Projections that read the same input share one low-rank pair, with their rows stacked in this order."""
-_ROWS_AT_ONCE = 4096
-
-
-class Safetensors:
-    """Reads rows from the file on demand. The library maps it whole, which a 512 MB board feels."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        with path.open("rb") as file:
-            (length,) = struct.unpack("<Q", file.read(8))
-            self.tensors: JsonObject = json.loads(file.read(length))
-        self.metadata: dict[str, str] = self.tensors.pop("__metadata__", {})
-        self._start = 8 + length
-
-    def read(self, name: str, first: int = 0, rows: int | None = None) -> Floats:
-        tensor = self.tensors[name]
-        height, *rest = tensor["shape"]
-        dtype = np.dtype({"BF16": "<u2", "F16": "<f2", "F32": "<f4"}[tensor["dtype"]])
-        offset = self._start + tensor["data_offsets"][0] + first * math.prod(rest) * dtype.itemsize
-        count = min(rows or height, height - first) * math.prod(rest)
-        raw = np.fromfile(self._path, dtype, count, offset=offset).reshape(-1, *rest)
-        # bfloat16 is the upper half of a float32.
-        return (raw.astype(np.uint32) << 16).view(np.float32) if dtype.kind == "u" else raw.astype(np.float32)
 
 
 def convert(
@@ -74,30 +46,6 @@ def convert(
     write_tensors(writer, names, tensors, lambda name: _blocks(weights, lora, name, config), progress)
 
 
-def write_tensors(
-    writer: gguf.GGUFWriter,
-    names: gguf.TensorNameMap,
-    tensors: dict[str, tuple[list[int], str]],
-    blocks: Callable[[str], Iterator[Floats]],
-    progress: Callable[[int, int], None],
-) -> None:
-    """Finish the file, holding one tensor at a time. `tensors` has each one's shape and quantization."""
-    kinds = {name: gguf.GGMLQuantizationType[kind] for name, (_, kind) in tensors.items()}
-    for name, kind in kinds.items():
-        shape = gguf.quants.quant_shape_to_byte_shape(tensors[name][0], kind)
-        renamed = str(names.get_name(name, try_suffixes=(".weight", ".bias")))
-        writer.add_tensor_info(renamed, shape, np.dtype(np.uint8), math.prod(shape), kind)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_ti_data_to_file()
-    for done, (name, kind) in enumerate(kinds.items(), 1):
-        writer.write_tensor_data(
-            np.concatenate([gguf.quants.quantize(block, kind) for block in blocks(name)])
-        )
-        progress(done, len(kinds))
-    writer.close()
-
-
 def _kind(name: str, shape: list[int], quantization: str) -> str:
     if len(shape) == 1:
         return "F32"
@@ -109,8 +57,8 @@ def _blocks(
     weights: Safetensors, lora: Safetensors | None, name: str, config: JsonObject
 ) -> Iterator[Floats]:
     if "_proj" not in name:
-        for first in range(0, weights.tensors[name]["shape"][0], _ROWS_AT_ONCE):
-            yield weights.read(name, first, _ROWS_AT_ONCE)
+        for first in range(0, weights.tensors[name]["shape"][0], ROWS_AT_ONCE):
+            yield weights.read(name, first, ROWS_AT_ONCE)
         return
     matrix = weights.read(name) + (_update(weights, lora, name) if lora else 0)
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
@@ -126,9 +74,7 @@ def _update(weights: Safetensors, lora: Safetensors, name: str) -> Floats:
     heights = [weights.tensors[f"model.layers.{layer}.{member}.weight"]["shape"][0] for member in members]
     index = members.index(projection)
     up = lora.read(f"layers.{layer}.{group}.up", sum(heights[:index]), heights[index])
-    # Summed in double precision, so that every processor rounds to the same file.
-    update = up.astype(np.float64) @ lora.read(f"layers.{layer}.{group}.down").astype(np.float64)
-    return (update * float(lora.metadata["scale"])).astype(np.float32)
+    return low_rank_update(up, lora.read(f"layers.{layer}.{group}.down"), float(lora.metadata["scale"]))
 
 
 def _describe(writer: gguf.GGUFWriter, config: JsonObject, quantization: str) -> None:

@@ -8,6 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, unquote, urlsplit, urlunsplit
 
+from edge_agent.base.back_off import BackOff
 from edge_agent.base.files import parse_json
 from edge_agent.base.timeouts import Overdue, within
 from edge_agent.errors import EdgeAgentError
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 MAX_REPLY_BYTES = 1 << 20
 _ROUTE = "/chat/completions"
-_FIRST_BACK_OFF_S, _MAX_BACK_OFF_S = 1.0, 60.0
 _REQUEST_FAULTS = (400, 413, 422)
 """These say nothing about the next question, so they start no back-off."""
 _BAD_URL = (
@@ -55,12 +55,12 @@ class ModelServer:
             self._headers["Authorization"] = f"Bearer {key}" if key else f"Basic {login}"
         secrets = [key, login, password or user, parts.query, *(v for _, v in parse_qsl(parts.query))]
         self._secrets = sorted(filter(None, secrets), key=len, reverse=True)
-        self._failures, self._retry_at, self._fault = 0, 0.0, ""
+        self._back_off = BackOff(first_s=1.0)
 
     def post(self, body: bytes, deadline: float) -> Any:
         """The JSON reply, or `ModelUnavailable`."""
-        if time.monotonic() < self._retry_at:
-            raise ModelUnavailable(self._fault)
+        if self._back_off.is_pausing:
+            raise ModelUnavailable(self._back_off.fault)
         if time.monotonic() >= deadline:
             raise ModelUnavailable("The model ran out of time.")
         status, raw = self._exchange(body, deadline)
@@ -72,7 +72,7 @@ class ModelServer:
             raise self._failed(self._refusal(status, reply), back_off=status not in _REQUEST_FAULTS)
         if reply is None:
             raise self._failed("sent something other than JSON. Check the URL.")
-        self._failures = 0
+        self._back_off.succeeded()
         return reply
 
     def _exchange(self, body: bytes, deadline: float) -> tuple[int, bytes]:
@@ -124,8 +124,7 @@ class ModelServer:
     def _failed(self, fault: str, back_off: bool = True) -> ModelUnavailable:
         fault = f"The model at {self.address} {fault}"
         if back_off:
-            wait_s = min(_FIRST_BACK_OFF_S * 2 ** min(self._failures, 10), _MAX_BACK_OFF_S)
-            self._failures, self._retry_at, self._fault = self._failures + 1, time.monotonic() + wait_s, fault
+            self._back_off.failed(fault)
         return ModelUnavailable(fault)
 
 

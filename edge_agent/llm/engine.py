@@ -58,20 +58,27 @@ class Weights:
         return buffer.value.decode(errors="replace")
 
 
+def new_context(weights: Weights, threads: int, tokens: int, batch_tokens: int, states: bool = False) -> Any:
+    """With `states`, it gives each token's hidden state in place of logits."""
+    options = llama.llama_context_default_params()
+    options.n_ctx, options.n_batch, options.n_ubatch = tokens, batch_tokens, batch_tokens
+    options.n_threads = options.n_threads_batch = threads
+    options.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
+    if states:
+        options.embeddings, options.pooling_type = True, llama.LLAMA_POOLING_TYPE_NONE
+    if not (context := llama.llama_init_from_model(weights.handle, options)):
+        raise EdgeAgentError("There is not enough memory for the model's context.")
+    return context
+
+
 class Engine:
     """One sequence in the KV cache, of which whatever the next prompt shares is kept."""
 
     def __init__(self, weights: Weights, threads: int, context_tokens: int) -> None:
-        options = llama.llama_context_default_params()
-        options.n_ctx, options.n_batch, options.n_ubatch = context_tokens, BATCH_TOKENS, BATCH_TOKENS
-        options.n_threads = options.n_threads_batch = threads
-        options.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
-        context = llama.llama_init_from_model(weights.handle, options)
-        if not context:
-            raise EdgeAgentError("There is not enough memory for the model's context.")
-        self.context, self.context_tokens = context, context_tokens
+        self.context = new_context(weights, threads, context_tokens, BATCH_TOKENS)
+        self.context_tokens = context_tokens
         self.tokens_evaluated = self.passes = 0
-        self._memory: Any = llama.llama_get_memory(context)
+        self._memory: Any = llama.llama_get_memory(self.context)
         self._batch = llama.llama_batch_init(BATCH_TOKENS, 0, 1)
         self._held: list[int] = []
         self._prefixes: OrderedDict[tuple[int, ...], ctypes.Array[ctypes.c_uint8]] = OrderedDict()

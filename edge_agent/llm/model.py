@@ -2,10 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Protocol
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING, Protocol
 
 from edge_agent.types import Call, JsonObject
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 UNSURE = "not sure"
 """The thought of a model that only just prefers its reply to the rules' draft."""
@@ -60,36 +64,25 @@ class Prompt:
     think: bool = True
     draft: tuple[Call, ...] = ()
     """What the rules would do. A model may verify it in one pass instead of writing it token by token."""
-
     relevance: dict[str, float] = field(default_factory=dict)
     """By tool name, how well its words match the question's: up to 1, and more if a rule matches."""
     whole: bool = False
     """Asks a model that `reads` for every clause of the question, each as one action."""
 
     def to_json(self) -> JsonObject:
-        return asdict(self)
+        written: JsonObject = _prompts().dump_python(self)
+        return written
 
-    @classmethod
-    def from_json(cls, data: JsonObject) -> "Prompt":
-        return cls(
-            data["question"],
-            tuple(ToolSpec(**tool) for tool in data["tools"]),
-            data["instructions"],
-            tuple(data["known"]),
-            tuple(Exchange(e["question"], _calls(e["calls"]), e["answer"]) for e in data["history"]),
-            data["summary"],
-            tuple(
-                Triple(s["thought"], s["call"] and Call(**s["call"]), s["observation"]) for s in data["steps"]
-            ),
-            data["think"],
-            _calls(data["draft"]),
-            data["relevance"],
-            data["whole"],
-        )
+    @staticmethod
+    def from_json(data: JsonObject) -> "Prompt":
+        return _prompts().validate_python(data)
 
 
-def _calls(calls: list[JsonObject]) -> tuple[Call, ...]:
-    return tuple(Call(**call) for call in calls)
+@cache
+def _prompts() -> "TypeAdapter[Prompt]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Prompt)
 
 
 def as_tags(thought: str, calls: Sequence[Call], answer: str | None) -> str:

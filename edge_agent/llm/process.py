@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from edge_agent import __version__
+from edge_agent.base.back_off import BackOff
 from edge_agent.llm.model import ModelUnavailable, Prompt
 from edge_agent.llm.seal import fingerprint
 from edge_agent.types import JsonObject
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 LOAD_PATIENCE_S = 120.0
 _MIN_PATIENCE_S = 3.0
-_FIRST_BACK_OFF_S, _MAX_BACK_OFF_S = 0.5, 60.0
 
 
 class LocalModel:
@@ -36,7 +36,7 @@ class LocalModel:
         self._hung_at: float | None = None
         """While the process owes a line that nobody waits for any more: when to give up on it."""
         self._loaded = False
-        self._failures, self._retry_at, self._fault = 0, 0.0, ""
+        self._back_off = BackOff(first_s=0.5)
 
     @property
     def reads(self) -> bool:
@@ -73,7 +73,7 @@ class LocalModel:
             reply = self._receive(deadline)
             if "error" in reply:
                 raise ModelUnavailable(reply["error"])
-            self._failures = 0
+            self._back_off.succeeded()
             return str(reply["text"])
         finally:
             self._lock.release()
@@ -106,8 +106,8 @@ class LocalModel:
             raise ModelUnavailable(
                 "llama-cpp-python is missing. Run `make run`, or install the `model` extra."
             )
-        if time.monotonic() < self._retry_at:
-            raise ModelUnavailable(self._fault)
+        if self._back_off.is_pausing:
+            raise ModelUnavailable(self._back_off.fault)
         command = [sys.executable, "-P", "-m", "edge_agent.llm.worker", str(self._threads)]
         command += map(str, self.files)
         # numpy's products here are small, so its threads would only cost memory.
@@ -158,11 +158,7 @@ class LocalModel:
 
     def _failed(self, fault: str) -> ModelUnavailable:
         self._stop()
-        self._retry_at = time.monotonic() + min(
-            _FIRST_BACK_OFF_S * 2 ** min(self._failures, 10), _MAX_BACK_OFF_S
-        )
-        self._failures += 1
-        self._fault = fault
+        self._back_off.failed(fault)
         return ModelUnavailable(fault)
 
     def _stop(self) -> None:

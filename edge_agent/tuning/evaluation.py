@@ -140,7 +140,7 @@ def evaluate(core: Core, cases: Sequence[Case], level: int) -> Iterator[Grade]:
                 yield (
                     _read(core, case, level)
                     if case.line
-                    else _mark(rehearsal, case, level, f"example {number}")
+                    else _grade(rehearsal, case, level, f"example {number}")
                 )
 
 
@@ -168,7 +168,7 @@ def _clauses(text: str, clauses: Sequence[Clause | Part]) -> tuple[Call, ...]:
     return tuple(call(clause) for clause in clauses if clause.role != "remark")
 
 
-def _mark(core: Core, case: Case, level: int, user: str) -> Grade:
+def _grade(core: Core, case: Case, level: int, user: str) -> Grade:
     now, deadline = datetime.now().astimezone(), time.monotonic() + _PATIENCE_S
     answer = core.answer(
         Request(case.text, now, user=user, level=level, use_cache=False, confirmed=True, deadline=deadline)

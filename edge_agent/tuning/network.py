@@ -12,13 +12,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from edge_agent.base.files import publish
-from edge_agent.llm.convert import Safetensors
 from edge_agent.llm.reader.convert import FUSED, embedding_blocks, kept_pieces
 from edge_agent.llm.reader.format import READER_VERSION
 from edge_agent.llm.reader.heads import SHARPNESS, WIDTH, Array, Heads, shapes
 from edge_agent.llm.reader.pieces import Vocabulary
 from edge_agent.llm.reader.reader import Reader
 from edge_agent.llm.reader.scores import Encoded
+from edge_agent.llm.tensors import Safetensors
 
 RANK = 32
 SCALE = 2.0

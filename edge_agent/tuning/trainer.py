@@ -10,9 +10,9 @@ import torch
 
 from edge_agent.base.files import publish
 from edge_agent.language.text import as_words
-from edge_agent.llm.convert import Safetensors
 from edge_agent.llm.model import ToolSpec
 from edge_agent.llm.reader.reader import label_tokens
+from edge_agent.llm.tensors import Safetensors
 from edge_agent.tuning import owner
 from edge_agent.tuning.batches import Batch
 from edge_agent.tuning.loss import loss_of

@@ -166,7 +166,7 @@ def test_a_long_conversation_is_fitted(server):
 
 def test_a_failing_server_is_left_alone_for_a_while(server, monkeypatch):
     clock = [time.monotonic()]
-    monkeypatch.setattr("edge_agent.llm.endpoint.time", type("Clock", (), {"monotonic": lambda: clock[0]}))
+    monkeypatch.setattr("edge_agent.base.back_off.time", type("Clock", (), {"monotonic": lambda: clock[0]}))
     server.replies = [(400, {"error": "too long"}), (503, {"error": {"message": "loading"}}), says("Hi")]
     model = RemoteModel(server.url)
     assert "too long" in fault_of(model)

@@ -11,10 +11,10 @@ import gguf
 import numpy as np
 
 from edge_agent.base.settings import check_version
-from edge_agent.llm.convert import Floats, Safetensors, write_tensors
 from edge_agent.llm.reader import heads
 from edge_agent.llm.reader.format import HEADS_KEY, PIECES_KEY, READER_KEY, READER_VERSION
 from edge_agent.llm.reader.pieces import SPACE, UNKNOWN
+from edge_agent.llm.tensors import ROWS_AT_ONCE, Floats, Safetensors, low_rank_update, write_tensors
 from edge_agent.types import JsonObject
 
 EMBEDDING = "embeddings.word_embeddings.weight"
@@ -26,7 +26,6 @@ FUSED = {
 }
 """Projections that read the same input share one low-rank pair, with their rows stacked in this order."""
 _USEFUL_PIECE = re.compile(rf"{SPACE}?(?:[ -@\[-~\u3000-\u303f\u3400-\u9fff°]*|[à-ž])")
-_ROWS_AT_ONCE = 4096
 
 
 def kept_pieces(base: Path) -> dict[int, tuple[str, float]]:
@@ -40,8 +39,8 @@ def kept_pieces(base: Path) -> dict[int, tuple[str, float]]:
 
 
 def embedding_blocks(weights: Safetensors, rows: list[int]) -> Iterator[Floats]:
-    for first, wanted in groupby(rows, lambda row: row - row % _ROWS_AT_ONCE):
-        yield weights.read(EMBEDDING, first, _ROWS_AT_ONCE)[[row - first for row in wanted]]
+    for first, wanted in groupby(rows, lambda row: row - row % ROWS_AT_ONCE):
+        yield weights.read(EMBEDDING, first, ROWS_AT_ONCE)[[row - first for row in wanted]]
 
 
 def convert_reader(
@@ -89,9 +88,8 @@ def _update(tuned: Safetensors, name: str) -> Floats | float:
     _, _, layer, projection = name.removesuffix(".weight").split(".", 3)
     group, members = next((group, members) for group, members in FUSED.items() if projection in members)
     up = np.split(tuned.read(f"layers.{layer}.{group}.up"), len(members))[members.index(projection)]
-    # Summed in double precision, so that every processor rounds to the same file.
-    update = up.astype(np.float64) @ tuned.read(f"layers.{layer}.{group}.down").astype(np.float64)
-    return (update * float(json.loads(tuned.metadata["reader"])["scale"])).astype(np.float32)
+    down = tuned.read(f"layers.{layer}.{group}.down")
+    return low_rank_update(up, down, json.loads(tuned.metadata["reader"])["scale"])
 
 
 def _packed_heads(tuned: Safetensors) -> str:

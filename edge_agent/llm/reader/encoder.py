@@ -6,8 +6,7 @@ import llama_cpp as llama
 import numpy as np
 from numpy.typing import NDArray
 
-from edge_agent.errors import EdgeAgentError
-from edge_agent.llm.engine import Weights
+from edge_agent.llm.engine import Weights, new_context
 from edge_agent.llm.reader.heads import WIDTH
 
 MAX_TOKENS = 192
@@ -16,15 +15,8 @@ MAX_TOKENS = 192
 
 class Encoder:
     def __init__(self, weights: Weights, threads: int) -> None:
-        options = llama.llama_context_default_params()
-        options.n_ctx = options.n_batch = options.n_ubatch = MAX_TOKENS
-        options.n_threads = options.n_threads_batch = threads
-        options.embeddings, options.pooling_type = True, llama.LLAMA_POOLING_TYPE_NONE
-        options.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
-        context = llama.llama_init_from_model(weights.handle, options)
-        if not context:
-            raise EdgeAgentError("There is not enough memory for the model's context.")
-        self._context, self._batch = context, llama.llama_batch_init(MAX_TOKENS, 0, 1)
+        self._context = new_context(weights, threads, MAX_TOKENS, MAX_TOKENS, states=True)
+        self._batch = llama.llama_batch_init(MAX_TOKENS, 0, 1)
 
     def __call__(self, tokens: Sequence[int]) -> NDArray[np.float32]:
         batch = self._batch
