@@ -13,7 +13,8 @@ import httpx
 from huggingface_hub import constants, get_token, hf_hub_url, try_to_load_from_cache
 
 from edge_agent import __version__
-from edge_agent.base.files import holding, publish, read_if_there
+from edge_agent.base.files import publish, read_if_there
+from edge_agent.base.locks import locked_folder
 from edge_agent.errors import EdgeAgentError
 
 Progress = Callable[[int, int], None]
@@ -40,7 +41,7 @@ def download(repository: str, revision: str, name: str, progress: Progress | Non
             raise _Unusable("HF_HUB_OFFLINE is set")
         for path in (target, partial):
             path.parent.mkdir(parents=True, exist_ok=True)
-        with holding(folder):
+        with locked_folder(folder):
             if not target.is_file():  # Or another process has just fetched it.
                 _fill(partial, hf_hub_url(repository, name, revision=revision), progress)
                 publish(partial, target)

@@ -1,11 +1,11 @@
 """Fetching a catalogue model and building its GGUF file, resumably and atomically."""
 
-import fcntl
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 from edge_agent.base.files import publish
+from edge_agent.base.locks import locked
 from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
 from edge_agent.llm.catalogue import CatalogueEntry
@@ -52,8 +52,7 @@ def install(target: Path, write: Callable[[Path], object]) -> None:
     partial = target.with_suffix(".partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with (target.parent / ".build.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(target.parent / ".build.lock"):
             try:
                 write(partial)
                 seal(partial, target)
