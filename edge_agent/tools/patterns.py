@@ -42,7 +42,7 @@ def matches(rule: Rule, tool: Tool, text: str) -> Iterator[RuleMatch]:
 
 def argument_names(pattern: str) -> set[str]:
     """Raises if the pattern cannot be read."""
-    return {step for step in program_of(pattern) if isinstance(step, str)} - {WILDCARD}
+    return {step for step in program_of(pattern).steps if isinstance(step, str)} - {WILDCARD}
 
 
 def _sorted_out(found: list[tuple[str, Stretch]], text: str) -> RuleMatch:

@@ -1,15 +1,20 @@
 """Finding the phrases of `language/*/requests.toml` in a text. A request may mix languages."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
+from itertools import groupby
+from operator import itemgetter
+from string import ascii_lowercase, ascii_uppercase, digits
 
 from edge_agent.language import all_words, phrases
 from edge_agent.language.clause import Stretch
 from edge_agent.language.text import as_words
 
 PUNCTUATION = " ,.;:!?。、…—–-"
-_LETTER = "[a-z0-9']"
+_LETTERS = frozenset(ascii_lowercase + digits + "'")
+_LOWER_CASE = str.maketrans(ascii_uppercase, ascii_lowercase)
+_WORD_EDGE, _WORD_END = re.compile(r"\b", re.ASCII), re.compile(r"\b(?!')", re.ASCII)
 
 
 @cache
@@ -23,28 +28,59 @@ def any_of(said: frozenset[str]) -> re.Pattern[str]:
     """Matches the longest of these phrases, but never part of a word in an alphabet."""
 
     def whole(phrase: str) -> str:
-        ends = (re.fullmatch(_LETTER, character) for character in (phrase[0], phrase[-1]))
-        opens, closes = map(bool, ends)
-        return rf"\b{re.escape(phrase)}" * opens + re.escape(phrase) * (not opens) + r"\b(?!')" * closes
+        opens, closes = phrase[0] in _LETTERS, phrase[-1] in _LETTERS
+        return _WORD_EDGE.pattern * opens + re.escape(phrase) + _WORD_END.pattern * closes
 
     longest_first = sorted(said, key=lambda phrase: (-len(phrase), phrase))
     return re.compile("|".join(map(whole, longest_first)) or "(?!)", re.IGNORECASE | re.ASCII)
 
 
-@cache
-def _pattern(kinds: tuple[str, ...]) -> re.Pattern[str]:
-    return any_of(listed(*kinds, *(f"{kind}_masks" for kind in kinds)))
-
-
 def find(text: str, *kinds: str, within: Stretch | None = None) -> list[Stretch]:
-    found = _pattern(kinds).finditer(text, *(within or (0, len(text))))
-    return [match.span() for match in found if match[0].lower() in listed(*kinds)]
+    """From left to right, the longest phrases that do not overlap."""
+    at, end = within or (0, len(text))
+    lowered, by_initial, found = _lowered(text)[:end], _by_initial(kinds), []
+    for start, initial in enumerate(lowered[at:], at):
+        if initial in by_initial and start >= at and (phrase := _longest(lowered, start, by_initial)):
+            at = start + len(phrase)
+            found += [(start, at)] if phrase in listed(*kinds) else []
+    return found
 
 
 def opening(text: str, *kinds: str, at: int = 0) -> int | None:
     """Where the phrase that starts `at` ends, if one does."""
-    match = _pattern(kinds).match(text, at)
-    return match.end() if match and match[0].lower() in listed(*kinds) else None
+    phrase = _longest(_lowered(text), at, _by_initial(kinds))
+    return at + len(phrase) if phrase in listed(*kinds) else None
+
+
+def _longest(lowered: str, start: int, by_initial: Mapping[str, tuple[str, ...]]) -> str:
+    """What `any_of` would match here, or "". Compiling the lists would cost each command 40 ms."""
+    candidates = by_initial.get(lowered[start : start + 1], ())
+    if lowered.startswith(candidates, start) and not _is_inside_word(lowered, start):
+        for phrase in candidates:
+            if lowered.startswith(phrase, start) and _may_end(lowered, start + len(phrase)):
+                return phrase
+    return ""
+
+
+def _is_inside_word(lowered: str, at: int) -> bool:
+    return lowered[at] in _LETTERS and not _WORD_EDGE.match(lowered, at)
+
+
+def _may_end(lowered: str, at: int) -> bool:
+    return lowered[at - 1] not in _LETTERS or bool(_WORD_END.match(lowered, at))
+
+
+@cache
+def _by_initial(kinds: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    """The longest first. A mask is a longer phrase that hides those in it."""
+    said = sorted(listed(*kinds, *(f"{kind}_masks" for kind in kinds)), key=lambda one: (one[0], -len(one)))
+    return {initial: tuple(group) for initial, group in groupby(said, key=itemgetter(0))}
+
+
+@lru_cache(maxsize=64)
+def _lowered(text: str) -> str:
+    """ASCII only, so that offsets hold."""
+    return text.translate(_LOWER_CASE)
 
 
 def skip(text: str, *kinds: str, at: int = 0) -> int:

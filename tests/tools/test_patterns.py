@@ -45,7 +45,7 @@ def test_a_match_says_where_each_argument_stands(pattern, text, expected):
     assert said(pattern, text) == expected
 
 
-@pytest.mark.parametrize("pattern", ["(a", "a)", "[a", "a] [b", "((a)"])
+@pytest.mark.parametrize("pattern", ["(a", "a)", "[a", "a] [b", "((a)", "(" * 2000 + ")" * 2000])
 def test_unpaired_brackets_are_refused(pattern):
     with pytest.raises(EdgeAgentError, match="brackets"):
         argument_names(pattern)
