@@ -11,6 +11,7 @@ Decider = Literal["model", "rules", "faq"]
 Mode = Literal["auto", "react", "plan", "research"]
 JsonObject = dict[str, Any]
 LEVELS = {0: "full", 1: "lean", 2: "rules", 3: "static"}
+RULES, STATIC = 2, 3
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,17 @@ import math
 import os
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from edge_agent.base import notices
-from edge_agent.base.files import read_if_there, stamp_of, write_atomically
+from edge_agent.base.files import read_if_there, stamp_of
 from edge_agent.base.settings import Settings
-from edge_agent.base.stored import read_stored
+from edge_agent.base.stored import read_stored, write_stored
 from edge_agent.base.validation import InvalidValue
 from edge_agent.errors import EdgeAgentError
 
@@ -23,13 +25,14 @@ _FILE_NAME = "board.json"
 _HEADROOM = 3
 """Room for a second model call, a long question or a warm board."""
 _ROOT = Path("/")
+_QUOTA_FILES = {1: ("cpu.cfs_quota_us", "cpu.cfs_period_us"), 2: ("cpu.max",)}
 
 
-class _Speed(BaseModel):
-    version: int = FORMAT_VERSION
+@dataclass(frozen=True)
+class _Speed:
     board: str
     model: str
-    question_s: float = Field(ge=0, lt=3600)
+    question_s: Annotated[float, Field(ge=0, lt=3600)]
     by: str = ""
     measured_at: int = 0
 
@@ -75,14 +78,8 @@ def question_s(settings: Settings) -> float | None:
 def record_speed(settings: Settings, seconds: float, by: str) -> None:
     """Store how long a new question takes the idle model. `by` is "bench" or "daemon"."""
     _stored(settings)  # Refuses to replace a newer format.
-    speed = _Speed(
-        board=name(),
-        model=_model(settings),
-        question_s=round(seconds, 4),
-        by=by,
-        measured_at=int(time.time()),
-    )
-    write_atomically(settings.paths.data / _FILE_NAME, speed.model_dump_json() + "\n")
+    speed = _Speed(name(), _model(settings), round(seconds, 4), by, int(time.time()))
+    write_stored(settings.paths.data / _FILE_NAME, speed, FORMAT_VERSION)
 
 
 def _model(settings: Settings) -> str:
@@ -103,17 +100,19 @@ def _load(file: Path, stamp: tuple[int, ...]) -> _Speed | None:
         return None
 
 
-def _quotas(root: Path) -> Iterator[int]:
-    """In whole cores, for this process's cgroup and each above it, in version 2 or 1."""
+def cgroups(controller: str, root: Path) -> Iterator[tuple[int, Path]]:
+    """The version, 1 or 2, and the folder of this process's cgroup and of each above it."""
     for line in read_if_there(root / "proc/self/cgroup").splitlines():
         controllers, _, path = line.partition(":")[2].partition(":")
-        if controllers and "cpu" not in controllers.split(","):
-            continue
-        own = Path(path.lstrip("/"))
-        for group in (
-            root / "sys/fs/cgroup" / ("cpu" if controllers else "") / p for p in (own, *own.parents)
-        ):
-            files = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
-            words = " ".join(read_if_there(group / file) for file in files).split()
-            if len(words) == 2 and all(map(str.isdecimal, words)) and int(words[1]):
-                yield int(words[0]) // int(words[1])
+        if not controllers or controller in controllers.split(","):
+            version, mount = (1, f"sys/fs/cgroup/{controller}") if controllers else (2, "sys/fs/cgroup")
+            own = Path(path.lstrip("/"))
+            yield from ((version, root / mount / group) for group in (own, *own.parents))
+
+
+def _quotas(root: Path) -> Iterator[int]:
+    """In whole cores."""
+    for version, group in cgroups("cpu", root):
+        words = " ".join(read_if_there(group / file) for file in _QUOTA_FILES[version]).split()
+        if len(words) == 2 and all(map(str.isdecimal, words)) and int(words[1]):
+            yield int(words[0]) // int(words[1])

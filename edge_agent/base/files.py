@@ -39,13 +39,21 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
 
 def decode(raw: bytes, source: str) -> str:
     """Decode UTF-8, UTF-16 or UTF-32, with or without a mark, and give it Unix line ends."""
-    from charset_normalizer import from_bytes
-
     # A guess among older code pages would misread short files, and nearly any of them passes for UTF-16.
     may_be_wide = b"\0" in raw or raw.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
-    if (text := from_bytes(raw, cp_isolation=_ENCODINGS if may_be_wide else ["utf_8"]).best()) is None:
-        raise EdgeAgentError(f"{source} is not UTF-8 or UTF-16 text. Save it as UTF-8.")
-    return str(text).replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        text = _guessed(raw) if may_be_wide else raw.decode("utf-8-sig")
+    except UnicodeError:
+        raise EdgeAgentError(f"{source} is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _guessed(raw: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    if (text := from_bytes(raw, cp_isolation=_ENCODINGS).best()) is None:
+        raise UnicodeError
+    return str(text)
 
 
 def read_if_there(path: Path) -> str:
@@ -59,7 +67,7 @@ def read_if_there(path: Path) -> str:
 def stamp_of(path: Path | str) -> tuple[int, int, int] | None:
     """Changes whenever the file does. None if there is no file."""
     try:
-        status = Path(path).stat()
+        status = os.stat(path)  # noqa: PTH116 (making a Path costs more than the call)
     except OSError:
         return None
     return status.st_ino, status.st_mtime_ns, status.st_size

@@ -5,6 +5,7 @@ a function of the parsed arguments that returns an exit status or None.
 """
 
 import argparse
+import gc
 import os
 import re
 import sys
@@ -39,6 +40,8 @@ COMMANDS = {
     "tune": ("tune", "Teach the model your own tools"),
     "completion": ("completion", "Print a shell completion script"),
 }
+_ASK_GC_THRESHOLD = 100_000
+"""Starting up makes many objects and little garbage. By default, looking for it takes a tenth of the time."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -67,6 +70,8 @@ def build_parser(commands: Sequence[str] = tuple(COMMANDS)) -> argparse.Argument
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    if argv is None and words[0] == "ask":
+        gc.set_threshold(_ASK_GC_THRESHOLD)
     with safe_streams(), notices.collect() as notes:
         try:
             return _status_of(words)

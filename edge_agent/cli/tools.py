@@ -21,13 +21,13 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
 
 
 def _list(options: argparse.Namespace) -> int:
-    from edge_agent.core.assembly import UNCONFIRMED, assemble
+    from edge_agent.core.assembly import assemble, unconfirmed
     from edge_agent.memory import Memory
 
     settings = Settings.load()
     with closing(Memory(settings)) as memory:
         toolbox = assemble(settings, memory, options.tools)
-    allowed = (*UNCONFIRMED, *settings.general.allow)
+    allowed = unconfirmed(toolbox, settings)
     rows = [
         _row(tool, pack.name, tool.name in allowed)
         for pack in (*toolbox.standing, *toolbox.owned)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from edge_agent.base import board
 from edge_agent.base.server_settings import ServerSettings
@@ -19,7 +20,9 @@ from edge_agent.tools.pack import Pack
 from edge_agent.tools.tool import Context, Tool
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.weather.pack import PACK as WEATHER
-from edge_agent.weather.places import Found
+
+if TYPE_CHECKING:
+    from edge_agent.weather.places import Found
 
 Extra = Tool | Pack | Path | str
 CORE_TABLES: dict[str, type] = {
@@ -28,7 +31,7 @@ CORE_TABLES: dict[str, type] = {
     "traces": TraceSettings,
     "schedule": ScheduleSettings,
 }
-UNCONFIRMED = ("remember", "forget", "timer", "remind", "unschedule")
+_UNCONFIRMED = ("remember", "forget", "timer", "remind", "unschedule")
 """Built-in tools that change something, yet need no confirmation."""
 
 
@@ -48,15 +51,22 @@ def assemble(settings: Settings, memory: Memory, extras: Sequence[Extra] = ()) -
         from edge_agent.tools.mcp.packs import mcp_packs
 
         toolbox = Toolbox(toolbox.standing, [*toolbox.owned, *mcp_packs(settings, taken=toolbox.tools)])
-    toolbox = with_skills(toolbox, settings, files)
+    toolbox = with_skills(toolbox, settings, files)  # The lambdas above must see the whole of it.
     return toolbox
+
+
+def unconfirmed(toolbox: Toolbox, settings: Settings) -> list[str]:
+    """The tools that may change things without asking. An owner's tool is not one by taking our name."""
+    ours = (tool.name for tool in toolbox.tools.values() if toolbox.is_built_in(tool))
+    return [*(name for name in ours if name in _UNCONFIRMED), *settings.general.allow]
 
 
 def introduction(context: Context, memory: Memory) -> Introduction | None:
     return introduce(context, memory, partial(_locate, context.settings))
 
 
-def _locate(settings: Settings, text: str) -> Found | None:
+def _locate(settings: Settings, text: str) -> "Found | None":
+    from edge_agent.weather.places import Found
     from edge_agent.weather.station import Station
 
     return found if isinstance(found := Station.of(settings).locate(text), Found) else None

@@ -1,27 +1,20 @@
 """What a session keeps between turns: a question that awaits its reply, and what "it" stands for."""
 
-import time
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from edge_agent.base.validation import InvalidValue, checked
-from edge_agent.language.marks import Name
-from edge_agent.llm.model import Exchange
-from edge_agent.reasoning import reading
-from edge_agent.reasoning.acting import facts_in
-from edge_agent.reasoning.conditions import scalars
-from edge_agent.reasoning.run import Outcome, Run
-from edge_agent.reasoning.utterance import LastTurn
-from edge_agent.tools.ledger import Consent, key_of
-from edge_agent.types import Call, JsonObject
+from edge_agent.base.validation import checked
+from edge_agent.reasoning.reading import Reading, from_json
+from edge_agent.tools.ledger import Consent
+from edge_agent.tools.vocabulary import find, is_only, listed
+from edge_agent.types import JsonObject
 
 PENDING, SETTLED, LAST = OWN_KEYS = ("pending", "settled", "last_call")
 """The keys in a session's state that no tool sees."""
 UNCLEAR = {"tool": None}
 WAIT_S = 600
-_FACTS_KEPT = 12
+_BARE = ("yes", "no", "thanks")
 
 
 @dataclass(frozen=True)
@@ -45,8 +38,8 @@ class Pending:
     shown: float = 0.0
     """When it was asked, on the wall clock."""
 
-    def stored_reading(self) -> "reading.Reading | None":
-        return reading.from_json(self.reading) if self.reading else None
+    def stored_reading(self) -> Reading | None:
+        return from_json(self.reading) if self.reading else None
 
 
 def pending_in(state: JsonObject, now: datetime) -> Pending | None:
@@ -56,38 +49,12 @@ def pending_in(state: JsonObject, now: datetime) -> Pending | None:
         pending: Pending = checked(Pending, stored)
         pending.stored_reading()
         return pending if is_recent(pending.at, now) else None
-    except (InvalidValue, ValueError):
+    except ValueError:
         return None
 
 
 def is_recent(at: str, now: datetime) -> bool:
     return abs((now - datetime.fromisoformat(at)).total_seconds()) <= WAIT_S
-
-
-def pending_after(run: Run, level: int, said: str) -> JsonObject | None:
-    runner = run.runner
-    if not runner.waiting:
-        return None
-    waiting, asker = runner.waiting
-    confirms = (waiting.confirms or key_of(waiting.call)) if waiting.error == "NEEDS_CONFIRMATION" else None
-    if not waiting.result.asks and (not confirms or runner.permissions.only_reads):
-        return None
-    pending = Pending(
-        runner.context.question,
-        waiting.call.tool,
-        asker,
-        waiting.result.asks,
-        confirms,
-        runner.consent,
-        runner.context.now.isoformat(),
-        waiting.call.args,
-        run.reading and reading.to_json(run.reading),
-        level,
-        said,
-        waiting.result.text or "",
-        time.time(),
-    )
-    return asdict(pending)
 
 
 def spent(state: JsonObject) -> JsonObject:
@@ -97,25 +64,18 @@ def spent(state: JsonObject) -> JsonObject:
     return state if is_harmless else {key: value for key, value in state.items() if key != PENDING}
 
 
-def state_after(run: Run, outcome: Outcome) -> JsonObject:
-    """What a turn adds to the dialogue state."""
-    state = {key: value for done in outcome.done for key, value in done.result.state.items()}
-    made = [done for done in outcome.done if done.call.tool and done.error in (None, "DEFERRED")]
-    if made:
-        # A step's result must not be repeated for the next thing: "up by two" there is another value.
-        steps = {intent.step for intent in run.reading or ()}
-        args = {name: value for name, value in made[-1].call.args.items() if name not in steps}
-        facts = [(name, value) for name, value in facts_in(made).items() if name not in steps]
-        state[LAST] = {"tool": made[-1].call.tool, "args": args, "facts": dict(facts[-_FACTS_KEPT:])}
-    if named := {m.value.kind: m.value.value for m in run.utterance.marks if isinstance(m.value, Name)}:
-        state["named"] = {kind: value for kind, value in named.items() if isinstance(value, str)}
-    return state
+def said_yes(text: str) -> bool | None:
+    """None unless the text is a bare yes or no. Thanks are neither."""
+    words = {text[start:end].lower() for start, end in find(text, *_BARE)}
+    if not is_only(text, *_BARE) or "?" in text:
+        return None
+    return False if words & listed("no") else True if words & listed("yes") else None
 
 
-def last_turn(state: JsonObject, history: Sequence[Exchange]) -> LastTurn:
-    if state.get(LAST) == UNCLEAR:
-        return LastTurn(is_unclear=True)
-    if last := state.get(LAST):
-        return LastTurn(Call(last["tool"], last["args"]), last["facts"])
-    calls = history[-1].calls if history else ()
-    return LastTurn(calls[-1], dict(scalars(calls[-1].args))) if calls else LastTurn()
+def is_bare(text: str) -> bool:
+    return is_only(text, *_BARE)
+
+
+def is_order(text: str) -> bool:
+    """With nothing waiting, "stop" and "forget that" are no replies."""
+    return bool(find(text, "changing_verbs"))

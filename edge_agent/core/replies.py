@@ -4,7 +4,7 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
-from edge_agent.core.dialogue import Pending
+from edge_agent.core.dialogue import Pending, is_bare, said_yes
 from edge_agent.language.clause import TIMING, Clause
 from edge_agent.language.marking import mark_value
 from edge_agent.language.text import terms
@@ -18,28 +18,10 @@ from edge_agent.tools.effects import direction
 from edge_agent.tools.ledger import Consent
 from edge_agent.tools.relevance import NAMED, relevance
 from edge_agent.tools.tool import Tool
-from edge_agent.tools.vocabulary import blanked, find, is_only, listed, skip, without
+from edge_agent.tools.vocabulary import blanked, find, skip, without
 from edge_agent.types import JsonObject
 
 _MAX_REPLY_CHARS = 200
-_BARE = ("yes", "no", "thanks")
-
-
-def said_yes(text: str) -> bool | None:
-    """None unless the text is a bare yes or no. Thanks are neither."""
-    words = {text[start:end].lower() for start, end in find(text, *_BARE)}
-    if not is_only(text, *_BARE) or "?" in text:
-        return None
-    return False if words & listed("no") else True if words & listed("yes") else None
-
-
-def is_bare(text: str) -> bool:
-    return is_only(text, *_BARE)
-
-
-def is_order(text: str) -> bool:
-    """With nothing waiting, "stop" and "forget that" are no replies."""
-    return bool(find(text, "changing_verbs"))
 
 
 def consent_after(pending: Pending, utterance: Utterance) -> Consent | None:

@@ -7,25 +7,18 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Self
 
-from edge_agent.base import board, notices
+from edge_agent.base import notices
 from edge_agent.base.settings import Settings
 from edge_agent.cache import Caches
 from edge_agent.core.assembly import Extra, assemble, check_tables
 from edge_agent.core.inquiry import Inquiry
-from edge_agent.core.ladder.descent import RULES, Landing, answer_of
 from edge_agent.core.ladder.switch import LevelSwitch
 from edge_agent.core.request import Request
 from edge_agent.llm.choice import open_model
 from edge_agent.llm.model import Model
 from edge_agent.memory import Memory
-from edge_agent.reasoning.acting import Execution
 from edge_agent.reasoning.reading import Condition, Reading
-from edge_agent.reasoning.run import Run
-from edge_agent.reasoning.solving import Rung
-from edge_agent.reasoning.timing import NOW
-from edge_agent.reasoning.utterance import Utterance
-from edge_agent.tools.ledger import Consent
-from edge_agent.tools.runner import Permissions, Runner
+from edge_agent.tools.loading import close_pack
 from edge_agent.tools.tool import Context
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.traces import TraceLog
@@ -68,34 +61,26 @@ class Core:
 
     def carry_out(self, reading: Reading, *, user: str, language: Language, now: datetime) -> Answer:
         """Stored intents, confirmed when they were set: now, whatever their timing, and with no model."""
+        from edge_agent.core import working
+
         began, words = time.monotonic(), " ".join(intent.words for intent in reading)
         with notices.collect() as notes:
-            run = self._run(Context(words, language, now, self.settings, user))
-            outcome = Rung(run, None).carry_out(tuple(replace(i, timing=NOW, doubt="") for i in reading))
-            answer = answer_of(Landing(RULES, "rules", outcome, outcome.wording, outcome.status, ()), run)
+            answer = working.carry_out(self, Context(words, language, now, self.settings, user), reading)
             return self._finished(Request(words, now, user=user), answer, began, notes)
 
     def holds(
         self, conditions: Sequence[Condition], *, user: str, language: Language, now: datetime
     ) -> Answer:
         """Its verdict is whether the conditions are as wanted, or None if that cannot be settled."""
-        run = self._run(Context("", language, now, self.settings, user))
-        verdict, outcome = Execution(run).settled(conditions)
-        answer = answer_of(Landing(RULES, "rules", outcome, outcome.wording, outcome.status, ()), run)
-        return replace(answer, verdict=verdict, steps=tuple(step for step in answer.steps if step.tool))
+        from edge_agent.core import working
+
+        return working.settle(self, Context("", language, now, self.settings, user), conditions)
 
     def close(self) -> None:
         for part in (self.model, self.caches, self.memory, self.switch, self.traces):
             part.close()
         for pack in self.toolbox.packs:
-            if pack.close:
-                pack.close()
-
-    def _run(self, context: Context) -> Run:
-        context = replace(context, profile=self.memory.profile(context.user))
-        deadline = time.monotonic() + board.deadline_s(self.settings)
-        runner = Runner(self.toolbox, context, deadline, Consent(everything=True), Permissions(can_ask=False))
-        return Run(runner, Utterance(context, self.toolbox))
+            close_pack(pack)
 
     def _finished(self, request: Request, answer: Answer, began: float, notes: Sequence[str]) -> Answer:
         answer = replace(

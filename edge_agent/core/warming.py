@@ -2,12 +2,12 @@
 
 import time
 
-from edge_agent.core.ladder.descent import RULES
 from edge_agent.core.request import Request
 from edge_agent.core.turn import Core
 from edge_agent.llm.model import Prompt
 from edge_agent.reasoning.model_clauses import specs
 from edge_agent.tools.toolbox import Toolbox
+from edge_agent.types import RULES
 
 _PATIENCE_S = 120.0
 

@@ -12,7 +12,6 @@ from edge_agent.base import board, notices
 from edge_agent.base.server_settings import ServerSettings
 from edge_agent.base.settings import Settings
 from edge_agent.core.ladder import signals
-from edge_agent.core.ladder.descent import RULES, STATIC
 from edge_agent.core.ladder.governor import Governor, Load, memory_mb
 from edge_agent.core.request import Request
 from edge_agent.core.turn import Core
@@ -22,7 +21,7 @@ from edge_agent.daemon.model_queue import MAX_QUEUE, ModelQueue, Recent
 from edge_agent.daemon.reload import LiveCore
 from edge_agent.llm.model import Model, Prompt
 from edge_agent.llm.process import LocalModel
-from edge_agent.types import LEVELS, Answer, JsonObject
+from edge_agent.types import LEVELS, RULES, STATIC, Answer, JsonObject
 
 THREADS = MAX_QUEUE + 12
 """More than can wait for the model, so that the rules always have some."""

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from edge_agent.llm.choice import open_model
 from edge_agent.llm.model import Model
 from edge_agent.llm.process import LocalModel
 from edge_agent.memory import Memory
+from edge_agent.tools.loading import close_pack
 from edge_agent.tools.shelf import Shelf
 from edge_agent.traces import TraceLog
 from edge_agent.traces.record import secrets_in
@@ -115,7 +117,9 @@ class LiveCore:
         self.model, self.core = model, replace(old, settings=settings, toolbox=toolbox, model=queued, **parts)
         # A pack that was only edited is not closed: that could release pins which its new version holds.
         names = {pack.name for pack in toolbox.packs}
-        gone = [pack.close for pack in old.toolbox.packs if pack.close and pack.name not in names]
+        gone = [
+            partial(close_pack, pack) for pack in old.toolbox.packs if pack.close and pack.name not in names
+        ]
         _retire([*gone, *(getattr(old, name).close for name in parts)])
 
 

@@ -15,8 +15,8 @@ from typing import TypeVar
 from edge_agent.base import notices
 from edge_agent.base.files import read_text
 from edge_agent.base.settings import Settings, unknown
+from edge_agent.base.timeouts import within
 from edge_agent.errors import EdgeAgentError
-from edge_agent.tools.entry_files import read_faq, read_rules
 from edge_agent.tools.pack import Faq, Pack, Rule
 from edge_agent.tools.patterns import argument_names
 from edge_agent.tools.shelf import current_shelf
@@ -24,19 +24,20 @@ from edge_agent.tools.tool import Tool
 from edge_agent.tools.toolbox import Toolbox
 
 ENTRY_POINT_GROUP = "edge_agent.packs"
+CLOSE_LIMIT_S = 10.0
 T = TypeVar("T")
 
 
-def owner_packs(settings: Settings, files: Sequence[Path] = ()) -> list[Pack]:
+def owner_packs(settings: Settings) -> list[Pack]:
     shelf = current_shelf()
-    packs: list[Pack | None] = [*file_packs(_sources(settings, files))]
+    packs: list[Pack | None] = [*file_packs(_sources(settings))]
     packs += [
         shelf.pack(f"The installed pack {point.value}", partial(_load_entry_point, point))
         for point in entry_points(group=ENTRY_POINT_GROUP)
     ]
     for path, load in (
-        (settings.resolve("rules.toml"), load_rules),
-        (settings.resolve("faq.toml"), load_faq),
+        (settings.resolve("rules.toml"), _load_rules),
+        (settings.resolve("faq.toml"), _load_faq),
     ):
         if path.exists():
             packs.append(shelf.pack(str(path), partial(load, path), path))
@@ -46,7 +47,7 @@ def owner_packs(settings: Settings, files: Sequence[Path] = ()) -> list[Pack]:
 def file_packs(files: Sequence[Path]) -> list[Pack]:
     shelf = current_shelf()
     packs = (
-        shelf.pack(str(path), partial(load_pack, path), path, is_limited=not _needs_this_thread(path))
+        shelf.pack(str(path), partial(_load_file, path), path, is_limited=not _needs_this_thread(path))
         for path in dict.fromkeys(file.resolve() for file in files)
         if not _is_skill(path)
     )
@@ -80,7 +81,16 @@ def with_skills(toolbox: Toolbox, settings: Settings, files: Sequence[Path] = ()
     return toolbox
 
 
-def _sources(settings: Settings, files: Sequence[Path]) -> list[Path]:
+def close_pack(pack: Pack) -> None:
+    """One that hangs or fails keeps neither the others open nor the program from ending."""
+    try:
+        if pack.close:
+            within(CLOSE_LIMIT_S, pack.close, f"close {pack.name}")
+    except Exception as error:
+        notices.report(f"Closing {pack.name} failed: {error}. Check that pack.")
+
+
+def _sources(settings: Settings, files: Sequence[Path] = ()) -> list[Path]:
     named = (*files, *map(settings.resolve, settings.general.packs))
     return list(dict.fromkeys(path.resolve() for path in named))
 
@@ -111,7 +121,7 @@ def _surviving(loaders: Sequence[Callable[[], Pack]]) -> list[Pack]:
     return packs
 
 
-def load_pack(path: Path) -> Pack:
+def _load_file(path: Path) -> Pack:
     """Run a Python file and take its `Pack`, or else its tools, rules and FAQ entries."""
     source = read_text(path)
     # Named for its text too, so that a broken edit does not take the last good version's place.
@@ -171,9 +181,13 @@ def _load_entry_point(point: EntryPoint) -> Pack:
     return _pack_in(found, point.name, point.value)
 
 
-def load_rules(path: Path) -> Pack:
+def _load_rules(path: Path) -> Pack:
+    from edge_agent.tools.entry_files import read_rules
+
     return _checked(Pack("rules", rules=read_rules(path)), str(path))
 
 
-def load_faq(path: Path) -> Pack:
+def _load_faq(path: Path) -> Pack:
+    from edge_agent.tools.entry_files import read_faq
+
     return Pack("faq", faq=read_faq(path))

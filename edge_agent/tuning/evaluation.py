@@ -14,7 +14,6 @@ from edge_agent.base.paths import Paths
 from edge_agent.base.schema import validate
 from edge_agent.base.settings import Settings, unknown
 from edge_agent.base.validation import InvalidValue
-from edge_agent.core.ladder.descent import RULES
 from edge_agent.core.request import Request
 from edge_agent.core.turn import Core
 from edge_agent.errors import EdgeAgentError
@@ -33,7 +32,7 @@ from edge_agent.tools.tool import Tool
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.traces import TraceLog
 from edge_agent.tuning.markup import Line, Part, parse_line
-from edge_agent.types import Call, JsonObject
+from edge_agent.types import RULES, Call, JsonObject
 
 MAX_EXAMPLES_BYTES = 16 << 20
 _PATIENCE_S = 120.0

@@ -1,10 +1,12 @@
-"""An owner's rule function or `revision` that hangs or fails costs a note, and never the answer."""
+"""An owner's rule function, `revision` or `close` that hangs or fails costs a note, and never the answer."""
 
 import threading
+from datetime import timedelta
 
 import pytest
 
-from edge_agent import Agent, Pack, Rule, tool
+from edge_agent import Agent, Pack, Result, Rule, tool
+from edge_agent.base import notices
 
 RULE = Rule("tank_level", ["tank level"])
 
@@ -19,7 +21,7 @@ def tank_level() -> int:
 @pytest.mark.parametrize(("hangs", "cause"), [(True, "took over 0.2 s"), (False, "no probe")])
 def test_the_question_is_still_answered(role, hangs, cause, monkeypatch):
     monkeypatch.setattr("edge_agent.reasoning.owners_rules._RULE_S", 0.2 if hangs else 60)
-    monkeypatch.setattr("edge_agent.core.inquiry._REVISION_S", 0.2 if hangs else 60)
+    monkeypatch.setattr("edge_agent.core.situation._REVISION_S", 0.2 if hangs else 60)
     released = threading.Event()
 
     def faulty(_):
@@ -35,3 +37,29 @@ def test_the_question_is_still_answered(role, hangs, cause, monkeypatch):
         released.set()
     assert "41" in answers[0].text
     assert any(cause in note for answer in answers for note in answer.notes)
+
+
+@pytest.mark.parametrize(("hangs", "cause"), [(True, "took over 0.2 s"), (False, "no probe")])
+def test_the_other_packs_are_still_closed(hangs, cause, monkeypatch):
+    monkeypatch.setattr("edge_agent.tools.loading.CLOSE_LIMIT_S", 0.2 if hangs else 60)
+    released = threading.Event()
+
+    def faulty():
+        if hangs:
+            released.wait()
+        raise OSError("no probe")
+
+    Agent(tools=[Pack("odd", close=faulty), Pack("tank", close=released.set)]).close()
+    assert released.wait(60) and cause in notices.drain()[0]
+
+
+def test_a_question_back_is_not_served_from_the_cache():
+    @tool(read_only=True, fresh_for=timedelta(hours=1))
+    def tank_level(tank: str = "") -> Result:
+        """Read the tank level."""
+        return Result(41) if tank else Result(None, "Which tank?", "needs_input", asks="tank")
+
+    with Agent(tools=[Pack("tank", [tank_level], [RULE])]) as agent:
+        assert agent.run("tank level", level=2).text == "Which tank?"
+        assert not agent.run("tank level", level=2, session="a").cached
+        assert "41" in agent.run("north", level=2, session="a").text

@@ -14,9 +14,8 @@ from edge_agent.reasoning.solving import Rung
 from edge_agent.tools.relevance import NAMED, relevance
 from edge_agent.tools.runner import Origin
 from edge_agent.tools.tool import in_language
-from edge_agent.types import Answer, Call, Decider, JsonObject, Status
+from edge_agent.types import RULES, STATIC, Answer, Call, Decider, JsonObject, Status
 
-RULES, STATIC = 2, 3
 _LAST_RESORTS = ("recall", "search_notes")
 _ACTS: dict[str, Act] = {"prohibition": "prohibition", "statement": "remark"}
 

@@ -27,7 +27,7 @@ Level = Annotated[int, Field(strict=True, ge=min(LEVELS), le=max(LEVELS))] | Non
 """None is auto."""
 
 
-class _Published(BaseModel):
+class _Published(BaseModel, defer_build=True):
     version: int = Field(le=FORMAT_VERSION)
     id: str
     level: Level

@@ -4,16 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from edge_agent.base.board import cgroups
 from edge_agent.base.files import read_if_there
 
 _UNDER_VOLTAGE, _SLOWED = 0x1, 0x6
 """Bits of the firmware's flags. Bit 3, a 3B+'s soft limit at 60 °C, is that board's normal state."""
 _THROTTLED = "sys/devices/platform/soc*/*firmware/get_throttled"
 """`soc` up to the Pi 4, and `soc@107c000000` on the Pi 5."""
-_CGROUP_FILES = (
-    ("sys/fs/cgroup", "", "memory.max", "memory.current"),
-    ("sys/fs/cgroup/memory", "memory", "memory.limit_in_bytes", "memory.usage_in_bytes"),
-)
+_MEMORY_FILES = {1: ("memory.limit_in_bytes", "memory.usage_in_bytes"), 2: ("memory.max", "memory.current")}
 
 
 @dataclass(frozen=True)
@@ -41,20 +39,12 @@ def read(root: Path = Path("/")) -> Signals:
 def _free_bytes(root: Path) -> Iterator[int]:
     if (available_kib := _figures(root / "proc/meminfo").get("MemAvailable:")) is not None:
         yield available_kib << 10
-    groups = dict(
-        line.split(":", 2)[1:]
-        for line in read_if_there(root / "proc/self/cgroup").splitlines()
-        if line.count(":") > 1
-    )
-    for mount, controller, limit_file, used_file in _CGROUP_FILES:
-        group = Path(groups.get(controller, "").lstrip("/"))
-        for folder in (root / mount / part for part in (group, *group.parents)):
-            if (limit := _number(folder / limit_file)) and (used := _number(folder / used_file)):
-                stat = _figures(folder / "memory.stat")
-                reclaimable = (
-                    stat.get(f"total_{n}", stat.get(n, 0)) for n in ("active_file", "inactive_file")
-                )
-                yield max(limit - used + sum(reclaimable), 0)
+    for version, group in cgroups("memory", root):
+        limit, used = (_number(group / file) for file in _MEMORY_FILES[version])
+        if limit and used:
+            stat = _figures(group / "memory.stat")
+            reclaimable = (stat.get(f"total_{n}", stat.get(n, 0)) for n in ("active_file", "inactive_file"))
+            yield max(limit - used + sum(reclaimable), 0)
 
 
 def _temp_c(root: Path) -> float | None:

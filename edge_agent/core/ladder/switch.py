@@ -1,18 +1,17 @@
 """The level that the owner has set, for this box or for the whole fleet."""
 
-import json
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from edge_agent.base import notices
-from edge_agent.base.files import set_aside, stamp_of, unwritable, write_atomically
+from edge_agent.base.files import read_if_there, set_aside, stamp_of, unwritable
 from edge_agent.base.locks import locked
 from edge_agent.base.settings import Settings
-from edge_agent.base.stored import read_stored
+from edge_agent.base.stored import read_stored, write_stored
 from edge_agent.base.validation import InvalidValue
 from edge_agent.core.ladder.fleet_switch import FleetSetting, FleetSwitch, Level
 from edge_agent.errors import EdgeAgentError
@@ -103,7 +102,7 @@ class LevelSwitch:
             raise unwritable(self._file, error) from error
 
     def _save(self, choice: _Choice) -> None:
-        write_atomically(self._file, json.dumps({"version": FORMAT_VERSION} | asdict(choice)))
+        write_stored(self._file, choice, FORMAT_VERSION)
         with self._lock:
             self._stamp = ()
 
@@ -127,7 +126,5 @@ class LevelSwitch:
 
 
 def _moment() -> tuple[str | None, float]:
-    try:
-        return Path("/proc/sys/kernel/random/boot_id").read_text().strip(), time.monotonic()
-    except OSError:
-        return None, 0.0
+    boot_id = read_if_there(Path("/proc/sys/kernel/random/boot_id"))
+    return (boot_id, time.monotonic()) if boot_id else (None, 0.0)
