@@ -9,10 +9,20 @@ from zoneinfo import ZoneInfo
 
 from edge_agent.base.settings import check_version
 from edge_agent.types import JsonObject
-from edge_agent.weather.forecast import ATTRIBUTIONS, DAY, EARLIEST, HOUR, LATEST, SAMPLE, VARIABLES, Forecast
+from edge_agent.weather.forecast import (
+    ATTRIBUTIONS,
+    DAY,
+    EARLIEST,
+    HOUR,
+    LATEST,
+    MALFORMED,
+    SAMPLE,
+    VARIABLES,
+    Forecast,
+)
 from edge_agent.weather.normals import DAYS, Normals
 from edge_agent.weather.places import Place
-from edge_agent.weather.providers.reply import MALFORMED, BadReply, lower_keys, position, quoted
+from edge_agent.weather.providers.reply import BadReply, lower_keys, position, quoted
 from edge_agent.weather.store import Record, WeatherStore, checked_name
 
 FORMAT = "edge-agent weather bundle"

@@ -19,13 +19,12 @@ from edge_agent.weather.forecast import (
     Provenance,
     Series,
 )
-from edge_agent.weather.summary import Span, Summary
+from edge_agent.weather.summary import Summary
 
 # A variable that misses more of the period than this, next to the best covered one, is unknown.
 _ENOUGH = 0.9
 # Daily figures this much newer than the hourly ones take their place.
 _SUPERSEDED_S = 6 * HOUR
-_CERTAIN_PCT = 80
 _WET_MM = 0.1
 _OVER_SPANS = frozenset({"chance_pct", "gust_kmh", "condition"})
 _LEADING = ("temp_max_c", "temp_min_c", "precip_mm", "precip_chance_pct")
@@ -82,7 +81,7 @@ class Evidence(NamedTuple):
     """That of the last value, which for a day in progress is the latest fetch."""
 
 
-def summarize(forecast: Forecast, start: int, end: int, zone: tzinfo, wet_chance_pct: int) -> Summary | None:
+def summarize(forecast: Forecast, start: int, end: int, zone: tzinfo) -> Summary | None:
     """The figures for a period, or None if the forecast does not reach it."""
     evidence = {
         name: found for name, figure in FIGURES.items() if (found := _evidence(forecast, figure, start, end))
@@ -98,8 +97,8 @@ def summarize(forecast: Forecast, start: int, end: int, zone: tzinfo, wet_chance
         name: round(FIGURES[name].combine(found.values) + 0.0, FIGURES[name].digits)
         for name, found in evidence.items()
     }
-    spells = _wet_spells(forecast, least.start, least.end, needed_s, wet_chance_pct)
-    figures |= _conditions(evidence.get("condition"), figures, spells, least.covered_s)
+    wet_share = _wet_share(forecast.hourly.get("precip_mm"), least.start, least.end)
+    figures |= _conditions(evidence.get("condition"), figures, wet_share)
     has_air = not {"us_aqi", "european_aqi", "pm2_5_ugm3"}.isdisjoint(figures) and origin.source != SAMPLE
     credits = (ATTRIBUTIONS[origin.source], origin.credit, AIR_ATTRIBUTION if has_air else "")
     return Summary(
@@ -112,7 +111,6 @@ def summarize(forecast: Forecast, start: int, end: int, zone: tzinfo, wet_chance
         coverage=least.covered_s / (end - start),
         covered_start=datetime.fromtimestamp(least.start, zone),
         covered_end=datetime.fromtimestamp(least.end, zone),
-        wet_spells=None if spells is None else tuple(_local(spell, zone) for spell in spells),
         **figures,
     )
 
@@ -121,10 +119,6 @@ def values_of(forecast: Forecast, name: str, start: int, end: int) -> Sequence[f
     """What one of `FIGURES` rests on in a period, however little of it is covered."""
     found = _evidence(forecast, FIGURES[name], start, end)
     return found.values if found else ()
-
-
-def _local(span: tuple[int, int], zone: tzinfo) -> Span:
-    return datetime.fromtimestamp(span[0], zone), datetime.fromtimestamp(span[1], zone)
 
 
 def _evidence(forecast: Forecast, figure: Figure, start: int, end: int) -> Evidence | None:
@@ -200,52 +194,21 @@ def _between_steps(series: Series, index: int, moment: int, variable: str) -> fl
     return value + (series.values[index + 1] - value) * (min(moment, end) - start) / (end - start)
 
 
-def _wet_spells(
-    forecast: Forecast, start: int, end: int, needed_s: float, wet_chance_pct: int
-) -> list[tuple[int, int]] | None:
-    """By amounts; where they show nothing, by conditions; and then by the chance."""
-    tests: dict[str, Callable[[float], bool]] = {
-        "precip_mm": lambda amount: amount >= _WET_MM,
-        "condition": lambda index: CONDITIONS[int(index)] in WET,
-        "chance_pct": lambda chance: chance > wet_chance_pct,
-    }
-    known = {
-        name: series
-        for name in tests
-        if (series := forecast.hourly.get(name)) is not None and series.covered_s(start, end) >= needed_s
-    }
-    if not known:
-        return None
-    spells = next(
-        filter(None, (_runs(series, start, end, tests[name]) for name, series in known.items())), []
-    )
-    # Showers may be all but certain in hours that the one forecast run shows as dry.
-    likely = _runs(known["chance_pct"], start, end, _is_all_but_certain) if "chance_pct" in known else []
-    return sorted(spells + [(a, b) for a, b in likely if not any(a <= d and c <= b for c, d in spells)])
+def _wet_share(amounts: Series | None, start: int, end: int) -> float:
+    """The share of a period in which something falls. Daily amounts do not tell."""
+    if amounts is None or not (covered_s := amounts.covered_s(start, end)):
+        return 0
+    part = amounts.touching(start, end)
+    spans = zip(amounts.starts[part], amounts.ends[part], amounts.values[part], strict=True)
+    return sum(min(end, last) - max(start, first) for first, last, mm in spans if mm >= _WET_MM) / covered_s
 
 
-def _is_all_but_certain(chance_pct: float) -> bool:
-    return chance_pct > _CERTAIN_PCT
-
-
-def _runs(series: Series, start: int, end: int, holds: Callable[[float], bool]) -> list[tuple[int, int]]:
-    runs: list[tuple[int, int]] = []
-    part = series.touching(start, end)
-    for first, last, value in zip(series.starts[part], series.ends[part], series.values[part], strict=True):
-        if holds(value):
-            began = runs.pop()[0] if runs and runs[-1][1] == first else max(start, first)
-            runs.append((began, min(end, last)))
-    return runs
-
-
-def _conditions(
-    found: Evidence | None, figures: dict[str, Any], spells: list[tuple[int, int]] | None, length_s: int
-) -> dict[str, Any]:
+def _conditions(found: Evidence | None, figures: dict[str, Any], wet_share: float) -> dict[str, Any]:
     if found:
         counts = Counter(map(int, found.values))
         occurring = tuple(CONDITIONS[index] for index in sorted(counts))
         return {"condition": prevailing(counts, found.covered_s), "conditions": occurring}
-    inferred = _inferred(figures, sum(end - start for start, end in spells or ()) / length_s)
+    inferred = _inferred(figures, wet_share)
     return {"condition": inferred, "conditions": (inferred,) if inferred else ()}
 
 

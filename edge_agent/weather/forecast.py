@@ -15,6 +15,8 @@ HOUR = 3600
 DAY = 24 * HOUR
 EARLIEST = -1_000_000_000  # 1938, just before the archive begins.
 LATEST = 7_258_118_400  # 2200
+MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+"""What walking a document of the wrong shape raises."""
 
 
 class Variable(NamedTuple):

@@ -2,6 +2,7 @@
 
 import math
 import random
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from edge_agent.errors import EdgeAgentError
@@ -32,13 +33,14 @@ def generate(place: Place, now: int) -> Forecast:
     summer = math.cos(2 * math.pi * (today.timetuple().tm_yday - 200) / 365)
     seasonal_c = 28 - 0.006 * place.lat**2 + 0.18 * place.lat * summer
     reply, first = ProviderReply(SAMPLE), day_bounds(day_of(now - DAY, zone), zone)[0]
-    for day in range(DAYS + 2):
-        mean_c, cloud = seasonal_c + dice.uniform(-3, 3), dice.uniform(0, 100)
+    skies = [(seasonal_c + dice.uniform(-3, 3), dice.uniform(0, 100)) for _ in range(DAYS + 3)]
+    for day, ((mean_c, cloud), (next_mean_c, next_cloud)) in enumerate(pairwise(skies)):
         wind_kmh, wind_from_deg, shower_at = dice.uniform(4, 24), dice.randrange(360), dice.randrange(6, 19)
         for hour in range(24):
             start = first + day * DAY + hour * HOUR
             warmth = math.cos(2 * math.pi * (hour - 15) / 24)
-            temp_c = mean_c + (6 - cloud / 30) * warmth
+            own_c, next_c = mean_c + (6 - cloud / 30) * warmth, next_mean_c + (6 - next_cloud / 30) * warmth
+            temp_c = own_c + (next_c - own_c) * hour / 24  # No step at midnight.
             is_wet = cloud > 60 and shower_at <= hour < shower_at + 4
             precip_mm = dice.uniform(0.3, 2) if is_wet else 0
             values = {

@@ -189,7 +189,7 @@ class Station:
             if gap in ("offline", "clock"):
                 return gap
             if start < now - DAY:
-                known = figures.summarize(stored, start, min(end, now), zone, 100)
+                known = figures.summarize(stored, start, min(end, now), zone)
                 if known is None or known.partial:
                     days = day_of(start, zone), day_of(min(end, now) - 1, zone)
                     self._sync.history(place, *days, deadline - time.monotonic())
@@ -202,16 +202,14 @@ class Station:
 
     def _stored(self, place: Place, start: int, end: int, now: int, gap: Gap | None) -> Summary:
         zone, forecast = ZoneInfo(place.timezone), self.store.forecast(place)
-        summary = figures.summarize(forecast, start, end, zone, self.options.rain_chance_pct)
+        summary = figures.summarize(forecast, start, end, zone)
         clock_suspect = gap == "clock" or _is_before(now, forecast)
         if summary is None or _is_sliver(summary, forecast, start, end):
             gap = "clock" if clock_suspect else _gap(forecast, start, end, now, gap)
             normals = self.store.normals(place) if end > now and not clock_suspect else None
             summary = (normals.summarize(start, end, zone) if normals else Summary())._replace(gap=gap)
-        if not forecast:
-            return summary._replace(clock_suspect=clock_suspect)
-        data_start, data_end = (datetime.fromtimestamp(t, zone) for t in (forecast.start, forecast.end))
-        return summary._replace(clock_suspect=clock_suspect, data_start=data_start, data_end=data_end)
+        data_end = datetime.fromtimestamp(forecast.end, zone) if forecast else None
+        return summary._replace(clock_suspect=clock_suspect, data_end=data_end)
 
 
 def _is_before(now: int, forecast: Forecast) -> bool:

@@ -17,7 +17,7 @@ from edge_agent.base import notices
 from edge_agent.base.database import Database
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import clean
-from edge_agent.weather.forecast import Forecast
+from edge_agent.weather.forecast import MALFORMED, Forecast
 from edge_agent.weather.normals import Normals
 from edge_agent.weather.places import Place
 from edge_agent.weather.revision import FILE_NAME, revision
@@ -35,7 +35,6 @@ _MIGRATIONS = (
         "CREATE TABLE damaged (key TEXT, body BLOB)",
     ),
 )
-_DAMAGE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
 class Record(NamedTuple):
@@ -182,7 +181,7 @@ def _places(connection: sqlite3.Connection, column: str, table: str) -> dict[str
     for key, text in connection.execute(f"SELECT CAST({column} AS BLOB), CAST(place AS BLOB) FROM {table}"):
         try:
             places[key.decode()] = Place.from_json(json.loads(text))
-        except _DAMAGE:
+        except MALFORMED:
             notices.report(f"A place in {FILE_NAME} is damaged and was passed over. Add or import it again.")
     return places
 
@@ -204,7 +203,7 @@ def _packed(data: Any) -> bytes:
 def _parsed(body: bytes | None, build: Callable[[Any], T], place: Place) -> T | None:
     try:
         return None if body is None else build(json.loads(zlib.decompress(body)))
-    except (*_DAMAGE, zlib.error):
+    except (*MALFORMED, zlib.error):
         notices.report(f"The weather stored for {place.name} is damaged and unused. Sync or import it again.")
         return None
 

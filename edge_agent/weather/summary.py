@@ -18,8 +18,7 @@ Gap = Literal[
     "daily_only",  # The period is part of a day, and only the whole day is stored.
     "clock",  # The clock is earlier than the stored data, or breaks TLS.
 ]
-Span = tuple[datetime, datetime]
-_MOMENTS = ("fetched_at", "data_start", "data_end", "covered_start", "covered_end")
+_MOMENTS = ("fetched_at", "data_end", "covered_start", "covered_end")
 
 
 class Summary(NamedTuple):
@@ -44,7 +43,6 @@ class Summary(NamedTuple):
     """The share of the period that the figures describe, from 0 to 1."""
     covered_start: datetime | None = None
     covered_end: datetime | None = None
-    data_start: datetime | None = None
     data_end: datetime | None = None
     """Where everything stored for the place ends."""
 
@@ -77,8 +75,6 @@ class Summary(NamedTuple):
     """The class that describes the period best."""
     conditions: tuple[Condition, ...] = ()
     """Every class that occurs, mildest first."""
-    wet_spells: tuple[Span, ...] | None = None
-    """When rain or snow falls within the period. Empty: never. None: the data has no timing."""
     wet_days_pct: int | None = None
     """Normals only: the share of such days that had 1 mm or more."""
     normal_years: int | None = None
@@ -93,8 +89,6 @@ class Summary(NamedTuple):
         data = {name: value for name, value in self._asdict().items() if value is not None}
         data |= {name: data[name].isoformat() for name in _MOMENTS if name in data}
         data["conditions"] = list(self.conditions)
-        if self.wet_spells is not None:
-            data["wet_spells"] = [[start.isoformat(), end.isoformat()] for start, end in self.wet_spells]
         return data
 
     @classmethod
@@ -103,6 +97,4 @@ class Summary(NamedTuple):
         own = {name: value for name, value in data.items() if name in cls._field_defaults}
         own |= {name: parse(own[name]) for name in _MOMENTS if own.get(name)}
         own["conditions"] = tuple(own.get("conditions", ()))
-        if own.get("wet_spells") is not None:
-            own["wet_spells"] = tuple((parse(start), parse(end)) for start, end in own["wet_spells"])
         return cls(**own)

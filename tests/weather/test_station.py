@@ -28,8 +28,7 @@ def test_rain_stamped_at_midnight_fell_the_day_before(station):
     load(station, open_meteo(temperature_2m=list(range(49)), precipitation=rain))
     day = between(station, 0, 24)
     assert (day.temp_min_c, day.temp_max_c, day.precip_mm, day.partial) == (0, 23, 2, False)
-    assert day.wet_spells == ((at(23), at(24)),)
-    assert between(station, 24, 48).wet_spells == ()
+    assert (between(station, 23, 24).precip_mm, between(station, 24, 48).precip_mm) == (2, 0)
     assert day.precip_chance_pct is None
     assert Summary.from_json(json.loads(json.dumps(day.to_json()))) == day
 
@@ -38,7 +37,7 @@ def test_hours_beat_days_and_days_fill_in_but_never_for_part_of_one(station):
     daily = {"temperature_2m_max": [30, 31], "precipitation_sum": [8, 5]}
     load(station, open_meteo(daily=daily, temperature_2m=[15] * 30))
     first, second, morning = between(station, 0, 24), between(station, 24, 48), between(station, 6, 12)
-    assert (first.temp_max_c, first.precip_mm, first.wet_spells) == (15, 8, None)
+    assert (first.temp_max_c, first.precip_mm) == (15, 8)
     assert (second.temp_max_c, second.temp_min_c) == (31, None)
     assert (morning.temp_max_c, morning.precip_mm) == (15, None)
     assert between(station, 36, 42).gap == "daily_only"

@@ -14,7 +14,6 @@ from edge_agent.language import LANGUAGES
 from edge_agent.language.text import clean, shorten
 from edge_agent.types import JsonObject, Language
 from edge_agent.weather import figures
-from edge_agent.weather.answers.asking import home_of
 from edge_agent.weather.answers.units import choose_units
 from edge_agent.weather.answers.voice import Voice
 from edge_agent.weather.forecast import HOUR, Forecast, day_bounds
@@ -41,7 +40,8 @@ class ChartQuery(BaseModel):
 
 
 def chart_of(settings: Settings, profile: Mapping[str, str], query: ChartQuery, now: datetime) -> JsonObject:
-    station, home = Station.of(settings), home_of(settings, profile)
+    station = Station.of(settings)
+    home = station.home_for(profile)
     preference = profile.get("units") or settings.general.units
     usual = {"home": home and home.key, "preference": preference}
     if (place := _place(station, query) if query.place else home) is None:
@@ -57,9 +57,7 @@ def chart_of(settings: Settings, profile: Mapping[str, str], query: ChartQuery, 
     )
     now = now.astimezone(zone)
     bounds = {when: day_bounds(when, zone) for when in _week(now.date(), query)}
-    week = {
-        when: _day(forecast, *span, zone, station.options.rain_chance_pct) for when, span in bounds.items()
-    }
+    week = {when: _day(forecast, *span, zone) for when, span in bounds.items()}
     known = [summary for summary in week.values() if summary]
     newest = known[-1] if known else Summary()
     days = [
@@ -110,9 +108,9 @@ def _with_shown(row: JsonObject, voice: Voice) -> JsonObject:
     return row | {"shown": shown}
 
 
-def _day(forecast: Forecast, start: int, end: int, zone: ZoneInfo, wet_chance_pct: int) -> Summary | None:
+def _day(forecast: Forecast, start: int, end: int, zone: ZoneInfo) -> Summary | None:
     """A forecast that ends in the small hours knows nothing of that day's high."""
-    summary = figures.summarize(forecast, start, end, zone, wet_chance_pct)
+    summary = figures.summarize(forecast, start, end, zone)
     is_cut_off = summary and summary.covered_end and summary.covered_end.timestamp() < end
     return None if summary and is_cut_off and summary.coverage < 0.5 else summary
 

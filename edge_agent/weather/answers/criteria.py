@@ -6,7 +6,7 @@ from edge_agent.weather.answers.activities import Activity
 from edge_agent.weather.answers.engine import Quantifier
 from edge_agent.weather.answers.limits import EVENTS, MEASURES, TEMPERATURES, Limit
 from edge_agent.weather.answers.spell import Spell, TimeOfDay
-from edge_agent.weather.answers.stated import Threshold
+from edge_agent.weather.answers.thresholds import Threshold
 from edge_agent.weather.options import WeatherSettings
 
 WARM_C, COOL_C, PLEASANT_C = 20, 18, 20

@@ -13,8 +13,8 @@ from edge_agent.weather.answers.hazards import hazards
 from edge_agent.weather.answers.inquiry import WeatherInquiry
 from edge_agent.weather.answers.meaning import TIMINGS
 from edge_agent.weather.answers.scene import Finding, Scene
-from edge_agent.weather.answers.stated import Length, Threshold
 from edge_agent.weather.answers.sun import sun
+from edge_agent.weather.answers.thresholds import Length, Threshold
 from edge_agent.weather.answers.voice import Voice
 from edge_agent.weather.query import SUN, Query
 

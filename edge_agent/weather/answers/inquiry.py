@@ -11,7 +11,7 @@ from edge_agent.weather.answers.engine import runs
 from edge_agent.weather.answers.limits import Limit
 from edge_agent.weather.answers.scene import Scene
 from edge_agent.weather.answers.spell import Spell
-from edge_agent.weather.answers.stated import Length
+from edge_agent.weather.answers.thresholds import Length
 from edge_agent.weather.answers.voice import Voice
 from edge_agent.weather.query import Query
 

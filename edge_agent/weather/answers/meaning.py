@@ -11,7 +11,7 @@ from edge_agent.weather.answers.criteria import (
     subjects,
 )
 from edge_agent.weather.answers.hazards import ANY_HAZARD
-from edge_agent.weather.answers.stated import Threshold
+from edge_agent.weather.answers.thresholds import Threshold
 from edge_agent.weather.options import WeatherSettings
 from edge_agent.weather.query import Ask, Query
 

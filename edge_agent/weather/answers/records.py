@@ -6,13 +6,13 @@ from typing import NamedTuple
 from edge_agent.language.times import Period
 from edge_agent.language.times.period import HOUR
 from edge_agent.types import JsonObject
-from edge_agent.weather.answers.asking import Where
 from edge_agent.weather.answers.caveats import age_of
 from edge_agent.weather.answers.criteria import WeatherCriterion
 from edge_agent.weather.answers.inquiry import WeatherInquiry, joined
 from edge_agent.weather.answers.scene import Scene
 from edge_agent.weather.answers.spell import Spell, sun_event
 from edge_agent.weather.answers.units import Units
+from edge_agent.weather.answers.where_when import Where
 from edge_agent.weather.query import SUN, Query
 from edge_agent.weather.summary import Summary
 

@@ -14,9 +14,8 @@ from edge_agent.language.times import day_period, now_period
 from edge_agent.language.times.period import HOUR
 from edge_agent.tools.tool import Context
 from edge_agent.types import Result, Status
-from edge_agent.weather.answers import asking, caveats, overview, records
+from edge_agent.weather.answers import caveats, overview, records, where_when
 from edge_agent.weather.answers.activities import activities
-from edge_agent.weather.answers.asking import Time, Where
 from edge_agent.weather.answers.criteria import WeatherCriterion
 from edge_agent.weather.answers.dialogue import Earlier, completed
 from edge_agent.weather.answers.findings import find_all, with_verdict
@@ -24,9 +23,10 @@ from edge_agent.weather.answers.limits import TEMPERATURES
 from edge_agent.weather.answers.meaning import criterion_of, settled
 from edge_agent.weather.answers.records import Lookup
 from edge_agent.weather.answers.scene import FRESH_FOR, Finding, Scene
-from edge_agent.weather.answers.stated import Length, Threshold, length_of, threshold_of
+from edge_agent.weather.answers.thresholds import Length, Threshold, length_of, threshold_of
 from edge_agent.weather.answers.units import Units, choose_units
 from edge_agent.weather.answers.voice import Voice
+from edge_agent.weather.answers.where_when import Time, Where
 from edge_agent.weather.places import Found, Place, Unknown
 from edge_agent.weather.query import SUN, Query
 from edge_agent.weather.station import Station
@@ -74,11 +74,11 @@ class _Reply:
 
     @cached_property
     def home(self) -> Place | None:
-        return asking.home_of(self.context.settings, self.context.profile) or self.earlier.home
+        return Station.of(self.context.settings).home_for(self.context.profile) or self.earlier.home
 
     @cached_property
     def places(self) -> list[Where]:
-        return asking.places_of(self.context, self.query, self.earlier, self.home)
+        return where_when.places_of(self.context, self.query, self.earlier, self.home)
 
     @cached_property
     def learned_home(self) -> Place | None:
@@ -87,7 +87,7 @@ class _Reply:
     @cached_property
     def times(self) -> list[Time]:
         now = self._now_in(self.places[0].place or self.home)
-        return asking.times_of(self.query, self.earlier, now, self.places, self.context.language)
+        return where_when.times_of(self.query, self.earlier, now, self.places, self.context.language)
 
     @cached_property
     def threshold(self) -> Threshold | None:
@@ -134,8 +134,8 @@ class _Reply:
         for index, where in enumerate(self.places):
             place, times = where.place or self.home, [self.times[index]] if is_paired else self.times
             now = self._now_in(place)
-            for text, found in asking.periods_of(times, query, place, context, activity):
-                period = found and asking.widened(found, text, query, self.length, now)
+            for text, found in where_when.periods_of(times, query, place, context, activity):
+                period = found and where_when.widened(found, text, query, self.length, now)
                 scene = (
                     Scene(context, self.voice, where.place, period, deadline)
                     if where.place and period
@@ -170,7 +170,7 @@ class _Reply:
         if lookup.scene is None or not isinstance(lookup.where.found, Found):
             return []
         notes = [caveats.about_place(lookup.scene, lookup.where.found, lookup.where.text)]
-        if answered and asking.is_spent_week(
+        if answered and where_when.is_spent_week(
             lookup.scene.period, lookup.when_text, self.query, lookup.scene.now
         ):
             notes.append(overview.week_to_come(lookup.scene))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from edge_agent.weather.answers.inquiry import WeatherInquiry, joined
 from edge_agent.weather.answers.scene import Finding
 from edge_agent.weather.answers.spell import Spell
-from edge_agent.weather.answers.stated import Length
+from edge_agent.weather.answers.thresholds import Length
 from edge_agent.weather.forecast import DAY, HOUR
 
 _A_DAY_LEFT_H = 12

@@ -1,15 +1,14 @@
 """Making the place index from GeoNames and our own tables."""
 
-import fcntl
 import re
 import sqlite3
-import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
-from edge_agent.base.files import publish
+from edge_agent.base.files import publish, read_toml
+from edge_agent.base.locks import locked
 from edge_agent.base.paths import Paths
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.atoms import simplified
@@ -34,9 +33,8 @@ def build(paths: Paths, progress: Callable[[str], None] | None = None) -> Path:
         return path
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.with_name(".places.lock").open("a") as lock:
-            # The kernel drops the lock of a killed builder, and the next one reuses its partial file's name.
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        # The kernel drops the lock of a killed builder, and the next one reuses its partial file's name.
+        with locked(path.with_name(".places.lock")):
             if not is_current(path, thorough=True):
                 _replace(path, progress or (lambda message: None))
     except (OSError, sqlite3.OperationalError) as error:
@@ -57,7 +55,7 @@ def _replace(path: Path, progress: Callable[[str], None]) -> None:
 
 
 def _fill(draft: Draft, progress: Callable[[str], None]) -> None:
-    names = tomllib.loads((sources.DATA / "names.toml").read_text(encoding="utf-8"))
+    names = read_toml(sources.DATA / "names.toml")
     draft.add_words(sources.table("words.tsv.gz"))
     for count, town in enumerate(sources.towns()):
         if count % 50_000 == 0:

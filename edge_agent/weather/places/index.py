@@ -75,10 +75,6 @@ class Index:
         self.named = lru_cache(256)(self._named)
         self.place = lru_cache(512)(self._place)
 
-    def close(self) -> None:
-        with self._lock:
-            self._disconnect()
-
     def weights(self, keys: Collection[str]) -> dict[str, float]:
         """The weight of the likeliest meaning of each key that has one."""
         return dict(self._for_keys("SELECT key, max(weight) FROM name WHERE key IN ({}) GROUP BY key", keys))

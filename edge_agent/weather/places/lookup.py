@@ -36,9 +36,6 @@ class Places:
         self._index = Index(paths, build_index)
         self._resolved = lru_cache(512)(self._resolve)
 
-    def close(self) -> None:
-        self._index.close()
-
     def resolve(
         self, text: str, *, near: Place | None = None, saved: Mapping[str, Place] = {}
     ) -> Found | Unknown:

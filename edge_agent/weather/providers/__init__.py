@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from edge_agent.weather.forecast import MALFORMED
 from edge_agent.weather.options import ProviderName, WeatherSettings
 from edge_agent.weather.places import Place
 from edge_agent.weather.providers import met_norway, open_meteo, openweathermap, qweather
-from edge_agent.weather.providers.reply import MALFORMED, BadReply, ProviderReply, lower_keys, quoted
+from edge_agent.weather.providers.reply import BadReply, ProviderReply, lower_keys, quoted
 from edge_agent.weather.providers.request import ProviderRequest
 
 MAX_REPLY_BYTES = 8 << 20

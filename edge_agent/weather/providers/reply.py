@@ -25,8 +25,6 @@ from edge_agent.weather.places import Place
 FAR_KM = 50.0
 """Replies carry the coordinates of a grid cell, which can lie some 30 km from the town."""
 Rows = dict[str, list[tuple[int, int, float]]]
-MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
-"""What walking a document of the wrong shape raises."""
 
 # One offset serves a whole Open-Meteo reply, so its days are an hour off after a clock change.
 _DAY_SLACK_S = 2 * HOUR

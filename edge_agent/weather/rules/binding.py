@@ -12,7 +12,7 @@ from edge_agent.tools.tool import Context
 from edge_agent.tools.vocabulary import find
 from edge_agent.weather.places import Found
 from edge_agent.weather.rules.filling import OPPOSITES, options_of
-from edge_agent.weather.rules.hearing import MAX_QUESTION_CHARS, Heard, hear
+from edge_agent.weather.rules.question import MAX_QUESTION_CHARS, Heard, hear
 from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, WeatherWord, scan
 from edge_agent.weather.station import Station
 

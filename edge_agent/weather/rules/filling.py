@@ -6,7 +6,7 @@ from typing import get_args
 from edge_agent.language.clause import Stretch
 from edge_agent.types import JsonObject
 from edge_agent.weather.query import SUN, ActivityName, Also, Subject
-from edge_agent.weather.rules.hearing import Heard
+from edge_agent.weather.rules.question import Heard
 from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, WeatherWord, spellings
 
 _SUBJECTS = frozenset(get_args(Subject))

@@ -9,7 +9,7 @@ from edge_agent.weather.places import Found
 from edge_agent.weather.places.place import CITY_POPULATION
 from edge_agent.weather.rules.binding import with_timing
 from edge_agent.weather.rules.filling import options_of, words_of
-from edge_agent.weather.rules.hearing import MAX_QUESTION_CHARS, Heard, hear
+from edge_agent.weather.rules.question import MAX_QUESTION_CHARS, Heard, hear
 from edge_agent.weather.rules.recognising import Cues, has_cue
 from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, WeatherWord
 from edge_agent.weather.station import Station

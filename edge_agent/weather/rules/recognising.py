@@ -6,7 +6,7 @@ needs a frame such as "is it", and "nice" needs a sentence that is about nothing
 
 from itertools import pairwise
 
-from edge_agent.weather.rules.hearing import ASKING, Heard
+from edge_agent.weather.rules.question import ASKING, Heard
 from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, spellings
 
 _CONNECTING = frozenset(

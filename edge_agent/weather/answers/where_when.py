@@ -1,13 +1,12 @@
 """The places and periods that a query comes to, named or inherited: one look-up for each pair."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 from functools import partial
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from edge_agent.base.settings import Settings
 from edge_agent.language.times import Period, day_period, now_period, resolve
 from edge_agent.language.times.period import DAY, days_period
 from edge_agent.tools.tool import Context
@@ -16,7 +15,7 @@ from edge_agent.weather.answers.activities import Activity
 from edge_agent.weather.answers.dialogue import Earlier
 from edge_agent.weather.answers.meaning import FIGURES, TIMINGS
 from edge_agent.weather.answers.spell import sun_event
-from edge_agent.weather.answers.stated import Length
+from edge_agent.weather.answers.thresholds import Length
 from edge_agent.weather.answers.voice import heard, sentences_of
 from edge_agent.weather.places import Found, Place, Unknown
 from edge_agent.weather.query import SUN, Query
@@ -48,10 +47,6 @@ class Time(NamedTuple):
     """What is resolved; None for the time that goes without saying."""
     anchor: date | None = None
     """The day that "that night" or a bare "in the evening" leans on."""
-
-
-def home_of(settings: Settings, profile: Mapping[str, str]) -> Place | None:
-    return Station.of(settings).home_for(profile)
 
 
 def places_of(context: Context, query: Query, earlier: Earlier, home: Place | None) -> list[Where]:
