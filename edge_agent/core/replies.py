@@ -8,11 +8,12 @@ from edge_agent.core.dialogue import Pending, is_bare, said_yes
 from edge_agent.language.clause import TIMING, Clause
 from edge_agent.language.marking import mark_value
 from edge_agent.language.text import terms
-from edge_agent.reasoning.binding import Binding, bind
+from edge_agent.reasoning.binding.binder import bind
+from edge_agent.reasoning.binding.bound import Binding
+from edge_agent.reasoning.binding.values import truths_in
 from edge_agent.reasoning.moods import mood
-from edge_agent.reasoning.rule_clauses import rule_clauses
+from edge_agent.reasoning.rules.clauses import rule_clauses
 from edge_agent.reasoning.utterance import Utterance, is_time
-from edge_agent.reasoning.values import truths_in
 from edge_agent.tools.arguments import Argument, arguments_of
 from edge_agent.tools.effects import direction
 from edge_agent.tools.ledger import Consent

@@ -16,8 +16,8 @@ from edge_agent.core.situation import Parts, Situation
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.marks import Name
 from edge_agent.reasoning import reading
-from edge_agent.reasoning.acting import Execution, facts_in
-from edge_agent.reasoning.conditions import scalars
+from edge_agent.reasoning.acting.execution import Execution
+from edge_agent.reasoning.facts import facts_in, scalars
 from edge_agent.reasoning.reading import Condition, Reading
 from edge_agent.reasoning.run import Outcome, Run
 from edge_agent.reasoning.solving import Rung

@@ -1,10 +1,12 @@
-"""Finding the names of options and devices, and levels that are said in words."""
+"""Finding the names of options and devices, codes, and levels that are said in words."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from typing import TypeVar
 
 from edge_agent.language.atoms import Atom, atoms_of, word_table
+from edge_agent.language.clause import Stretch
 from edge_agent.language.data import all_words
 from edge_agent.language.marks import Mark, Name, Quantity
 from edge_agent.language.numerals import whole_numbers
@@ -13,6 +15,7 @@ from edge_agent.language.text import as_words
 T = TypeVar("T")
 
 MAX_NAME_ATOMS = 24
+_CODE = r"(?a)(?<![\w-])(?=[\w-]{0,40}\d)\w[\w-]*"
 
 
 def find_names(text: str, names: Mapping[T, Iterable[str]], kind: str) -> tuple[Mark, ...]:
@@ -89,3 +92,9 @@ def _singular(word: str) -> str:
 @cache
 def _plurals() -> list[tuple[str, str]]:
     return [pair for tables in all_words("text") for pair in tables.get("plurals", {}).items()]
+
+
+def codes_in(text: str, stretch: Stretch) -> list[Stretch]:
+    """Such as A-17. Beside a code with letters, a bare number is a quantity."""
+    codes = list(re.compile(_CODE).finditer(text, *stretch))
+    return [code.span() for code in [code for code in codes if not code[0].isdigit()] or codes]

@@ -36,6 +36,8 @@ def is_han(char: str) -> bool:
 def language_of(text: str) -> Language:
     """The language with most of the text. Its script alone is not enough for one that lists stop words."""
     lower = text.lower()
+    if lower.isascii():  # Compiling another script's class of characters takes milliseconds.
+        return LANGUAGES[0]
 
     def share(language: Language) -> tuple[int, int]:
         tables, stops = words(language, "text"), _stop_words(language)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
+from typing import TYPE_CHECKING
 
 from edge_agent.language.data import words
-from edge_agent.language.marks import Quantity, Recurrence
-from edge_agent.language.times.repeats import WEEKDAY_CODES
-from edge_agent.language.times.wording import Calendar
+from edge_agent.language.marks import WEEKDAY_CODES, Quantity, Recurrence
 from edge_agent.types import Language
+
+if TYPE_CHECKING:
+    from edge_agent.language.times.wording import Calendar
 
 _SECONDS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
 _FREQUENCIES = {
@@ -47,12 +49,18 @@ def word_duration(length: timedelta, language: Language) -> str:
 
 def word_day(day: date, today: date, language: Language) -> str:
     """tomorrow (Mon 27 Jul)."""
-    return Calendar(today, language).day(day)
+    return _calendar(today, language).day(day)
 
 
 def word_moment(moment: datetime, now: datetime, language: Language) -> str:
     """at 17:00 today (Sun 26 Jul), in the zone of `now`."""
-    return Calendar(now.date(), language).moment(moment.astimezone(now.tzinfo) if now.tzinfo else moment)
+    return _calendar(now.date(), language).moment(moment.astimezone(now.tzinfo) if now.tzinfo else moment)
+
+
+def _calendar(today: date, language: Language) -> "Calendar":
+    from edge_agent.language.times.wording import Calendar  # Its package loads the whole grammar of times.
+
+    return Calendar(today, language)
 
 
 def word_recurrence(recurrence: Recurrence, language: Language) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from edge_agent.language.clause import Clause
 from edge_agent.reasoning.composing import compose
 from edge_agent.reasoning.reading import Reading
-from edge_agent.reasoning.rule_clauses import owners_clause
+from edge_agent.reasoning.rules.clauses import owners_clause
 from edge_agent.reasoning.run import Unsure
 from edge_agent.reasoning.utterance import Utterance
 from edge_agent.tools.relevance import relevance

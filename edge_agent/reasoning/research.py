@@ -8,19 +8,18 @@ from typing import Any
 
 from edge_agent.language.messages import message
 from edge_agent.language.numerals import find_numerals
-from edge_agent.language.text import as_words, clean, shorten, terms
+from edge_agent.language.text import HAN, as_words, clean, shorten, terms
 from edge_agent.reasoning.run import Outcome, Run
 from edge_agent.tools.ledger import Done
 from edge_agent.tools.runner import Origin
 from edge_agent.tools.tool import Tool
-from edge_agent.tools.vocabulary import find, skip
+from edge_agent.tools.vocabulary import find, listed, skip
 from edge_agent.tools.wording import plain
 from edge_agent.types import Call, Language, Step
 
 MAX_QUESTIONS = 4
 _FINDINGS_PER_SEARCH = 3
 _MAX_FINDING_CHARS = 300
-_QUERY_NAMES = ("query", "q", "question", "search", "keywords", "topic", "term")
 _BREAK = re.compile(r"[?;。]|\. |,(?=[^\x00-\x7f])")
 _SAME_STATEMENT = 0.6
 
@@ -64,7 +63,7 @@ def _questions(text: str) -> list[str]:
 
 def _query_of(tool: Tool) -> str | None:
     """The argument that takes the query, if the tool is a source."""
-    names = [name for name in tool.parameters.get("properties", {}) if name in _QUERY_NAMES][:1]
+    names = [name for name in tool.parameters.get("properties", {}) if name in listed("query_names")][:1]
     is_search = tool.read_only and tool.function and set(tool.parameters.get("required", ())) <= set(names)
     return names[0] if names and is_search else None
 
@@ -113,9 +112,11 @@ def _clash(one: str, other: str) -> tuple[str, str] | None:
 def _figures(text: str) -> dict[str, dict[float, str]]:
     """By unit, each figure and how it is written."""
     found: dict[str, dict[float, str]] = {}
+    qualifiers = "|".join(sorted(listed("unit_qualifiers")))
+    unit_word = re.compile(rf"[ -]?((?:(?:{qualifiers}) ?)?(?:[A-Za-z°]+|[{HAN}]))")
     for numeral in find_numerals(text):
         sign = re.search(r"[$€£¥]$", text[: numeral.start])
-        word = re.match(r"[ -]?((?:working |business )?[A-Za-z°]+|个?[\u3400-\u9fff])", text[numeral.end :])
+        word = unit_word.match(text[numeral.end :])
         if sign or numeral.percent:
             unit, written = sign[0] if sign else "%", text[numeral.start - bool(sign) : numeral.end]
         elif word and (stems := terms(word[1])):

@@ -7,18 +7,18 @@ from functools import cached_property
 from edge_agent.language.clause import Clause
 from edge_agent.language.messages import message
 from edge_agent.llm.model import UNSURE, Model, ModelUnavailable, Triple
-from edge_agent.reasoning import prompts
-from edge_agent.reasoning.acting import Execution
+from edge_agent.reasoning.acting.execution import Execution
 from edge_agent.reasoning.composing import compose
-from edge_agent.reasoning.decoder_clauses import placed
+from edge_agent.reasoning.decoder import prompts
+from edge_agent.reasoning.decoder.clauses import placed
+from edge_agent.reasoning.decoder.prompts import Task
+from edge_agent.reasoning.decoder.react import Transcript, model_deadline, outcome_of, react, think
 from edge_agent.reasoning.model_clauses import model_clauses
 from edge_agent.reasoning.overruling import calls_in, check_decoder, check_reader
-from edge_agent.reasoning.prompts import Task
 from edge_agent.reasoning.protocol import ModelTurn
-from edge_agent.reasoning.react import Transcript, model_deadline, outcome_of, react, think
 from edge_agent.reasoning.reading import Intent, Reading
-from edge_agent.reasoning.rewording import spelled_out
-from edge_agent.reasoning.rule_clauses import rule_clauses
+from edge_agent.reasoning.rules.clauses import rule_clauses
+from edge_agent.reasoning.rules.rewording import spelled_out
 from edge_agent.reasoning.run import HandDown, Outcome, Run
 from edge_agent.reasoning.stepwise import Stepwise, is_better, is_misread_plan
 from edge_agent.reasoning.timing import NOW
@@ -172,7 +172,7 @@ class Rung:
     def _is_stray(self, intent: Intent) -> bool:
         """A read that lacks an argument, and shares no word with the request, must not ask for it."""
         tool = self._toolbox.tools[intent.call.tool if intent.call else ""]
-        lacks = intent.call and not intent.call.args.keys() >= set(tool.parameters.get("required", ()))
+        lacks = intent.call and not tool.is_satisfied_by(intent.call.args)
         return bool(lacks and tool.read_only and tool.function and not relevance(tool, intent.words))
 
     def _follow(self, skill: Skill, origin: Origin, call: Call) -> Done:

@@ -6,22 +6,22 @@ from itertools import pairwise
 
 from edge_agent.language.clause import Clause, Stretch
 from edge_agent.llm.model import UNSURE, Model
-from edge_agent.reasoning import prompts
-from edge_agent.reasoning.binding import bind
-from edge_agent.reasoning.comparisons import criterion_in
+from edge_agent.reasoning.binding.binder import bind
+from edge_agent.reasoning.binding.comparisons import criterion_in
+from edge_agent.reasoning.binding.values import options_in
 from edge_agent.reasoning.composing import compose
-from edge_agent.reasoning.conditions import names_nothing
-from edge_agent.reasoning.cutting import CONDITIONS, body, cut
-from edge_agent.reasoning.decoder_clauses import clause_of
+from edge_agent.reasoning.decoder import prompts
+from edge_agent.reasoning.decoder.clauses import clause_of
+from edge_agent.reasoning.decoder.prompts import Task
+from edge_agent.reasoning.decoder.react import Transcript, model_deadline, think
 from edge_agent.reasoning.model_clauses import model_clauses
 from edge_agent.reasoning.moods import mood
 from edge_agent.reasoning.overruling import calls_in, check_decoder
-from edge_agent.reasoning.prompts import Task
-from edge_agent.reasoning.react import Transcript, model_deadline, think
 from edge_agent.reasoning.reading import Intent, Reading
+from edge_agent.reasoning.rules.cutting import CONDITIONS, body, cut
 from edge_agent.reasoning.run import Run
+from edge_agent.reasoning.states import names_nothing
 from edge_agent.reasoning.utterance import USED, Utterance, span
-from edge_agent.reasoning.values import options_in
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.tools.vocabulary import is_only, opening
@@ -167,8 +167,7 @@ def is_misread_plan(utterance: Utterance, clauses: Sequence[Clause], reading: Re
     is_shifted = any(start < one.end <= end + 1 for start, end in afters for one in clauses)
     reads = (condition.read for intent in reading for condition in intent.conditions)
     is_lacking = any(intent.borrows and not intent.leans for intent in reading) or not all(
-        read.tool and read.args.keys() >= set(toolbox.tools[read.tool].parameters.get("required", ()))
-        for read in reads
+        read.tool and toolbox.tools[read.tool].is_satisfied_by(read.args) for read in reads
     )
     is_sure = all(clause.sure for clause in clauses)
     return is_merged or is_shifted or is_miscast or is_lacking or not is_sure or not _is_complete(reading)

@@ -6,7 +6,6 @@ from datetime import datetime
 from functools import cached_property
 
 from edge_agent.language.clause import Clause, Stretch
-from edge_agent.language.marking import mark
 from edge_agent.language.marks import Duration, Mark, Moment, Recurrence
 from edge_agent.reasoning.jobs import scheduler_in
 from edge_agent.tools.pack import BuiltInPack
@@ -41,6 +40,8 @@ class Utterance:
     @cached_property
     def marks(self) -> tuple[Mark, ...]:
         """By their start, and the longest first. Those that overlap are readings of the same words."""
+        from edge_agent.language.marking import mark  # A cached answer needs no marks.
+
         packs = (pack for pack in self.toolbox.packs if isinstance(pack, BuiltInPack))
         theirs = (found for pack in packs if pack.mark for found in pack.mark(self.context))
         ours = mark(self.text, self.context.now)

@@ -19,7 +19,6 @@ from edge_agent.types import Call, JsonObject, Language
 
 _FLAG_VERBS = {"open": ("close", "open"), "locked": ("unlock", "lock"), "closed": ("open", "close")}
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
-_PARTICLES = ("to", "on", "off", "up", "down", "back", "in", "out", "from", "for")
 
 
 def describe(call: Call, language: Language, tool: Tool | None = None, *, done: bool = False) -> str:
@@ -74,8 +73,8 @@ class Naming:
 
     def thing(self, nouns: list[str]) -> str:
         """What the nouns of a name come to, with the argument that says which one: "the back door"."""
-        if nouns and nouns[0] in _PARTICLES:
-            text = self._take("text") if nouns[0] in ("to", "on", "from") else None
+        if nouns and nouns[0] in listed("particles"):
+            text = self._take("text") if nouns[0] in listed("text_particles") else None
             lead = f"{self.value(text)} " if text else ""
             return (
                 f"{lead}{self.local(nouns[0]) if self.forms['space'] else ''} {self.thing(nouns[1:])}".strip()
@@ -183,7 +182,7 @@ def _verb_and_nouns(tool: Tool) -> tuple[str, list[str]]:
     head, *described = re.findall(r"[a-z]+", tool.description.lower()) or [""]
     if first in verbs and (first == head or not rest or " ".join(named[:2]) not in " ".join(described)):
         return first, rest
-    if rest and named[-1] in ("set", "add", "start", "stop", "open", "close", "reset"):
+    if rest and named[-1] in listed("closing_verbs"):
         return named[-1], named[:-1]
     return head if head in verbs else "", named
 

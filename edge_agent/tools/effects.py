@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from edge_agent.language.text import as_words
+from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.vocabulary import listed, skip
 from edge_agent.types import Call, JsonObject
@@ -67,7 +68,7 @@ def opposite(call: Call, tools: Mapping[str, Tool]) -> Call | None:
         return None if flipped[1:] else flipped[0]
     for name in _opposed(call.tool, [name for name, tool in tools.items() if not tool.read_only]):
         parameters = tools[name].parameters
-        if set(parameters.get("required", ())) <= call.args.keys():
+        if tools[name].is_satisfied_by(call.args):
             return Call(name, {k: v for k, v in call.args.items() if k in parameters.get("properties", {})})
     return None
 
@@ -84,3 +85,10 @@ def _opposed(name: object, others: Sequence[object]) -> list[str]:
 @cache
 def _pairs() -> set[frozenset[str]]:
     return {frozenset(pair.split()) for pair in listed("opposites")}
+
+
+def takes_steps(tool: Tool) -> bool:
+    """Whether "more" changes the meaning of its amount. It does for a thermostat, and not for an order."""
+    verbs = (as_words(tool.name).split()[0], tool.description.lower().partition(" ")[0])
+    has_number = any(argument.kind in ("amount", "label") for argument in arguments_of(tool).values())
+    return has_number and (listed("adding_verbs").isdisjoint(verbs) or verbs[0] in listed("setting_verbs"))

@@ -6,15 +6,13 @@ from functools import lru_cache
 from edge_agent.language.text import terms
 from edge_agent.tools.glossary import with_english
 from edge_agent.tools.tool import Tool
+from edge_agent.tools.vocabulary import listed
 
 NAMED = 0.36
 """The relevance of more than one word of a tool's name."""
 _NAME, _DESCRIPTION, _ARGUMENT = 1.0, 0.6, 0.3
 _HALF_WAY = 2.0
 """The matched weight at which relevance is one half."""
-_BLAND = frozenset(
-    terms("calculate compute find search retrieve fetch look check information details specific certain set")
-)
 
 
 def relevance(tool: Tool, text: str) -> float:
@@ -42,4 +40,5 @@ def _weights(tool: Tool) -> dict[str, float]:
     summary, _, advice = tool.description.partition(". ")
     cues = " ".join(re.findall(r"(?<!\w)'(\w+)'", advice))
     layers = ((f"{arguments} {advice}", _ARGUMENT), (summary, _DESCRIPTION), (f"{names} {cues}", _NAME))
-    return {term: weight / (4 if term in _BLAND else 1) for text, weight in layers for term in terms(text)}
+    bland = terms(" ".join(listed("bland_words")))
+    return {term: weight / (4 if term in bland else 1) for text, weight in layers for term in terms(text)}

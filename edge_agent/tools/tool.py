@@ -81,6 +81,10 @@ class Tool:
             raise TypeError(f"{self.name} is run by the caller that sent it")
         return self.function(*args, **kwargs)
 
+    def is_satisfied_by(self, args: JsonObject) -> bool:
+        """Whether no required argument is missing."""
+        return args.keys() >= set(self.parameters.get("required", ()))
+
     def validate(self, args: JsonObject) -> JsonObject:
         checked: JsonObject = validate(self.parameters, args)
         return checked

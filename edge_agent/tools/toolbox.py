@@ -42,6 +42,10 @@ class Toolbox:
     def is_built_in(self, tool: Tool) -> bool:
         return tool in self._standing
 
+    @property
+    def owners_reads(self) -> list[Tool]:
+        return [tool for tool in self.tools.values() if tool.read_only and not self.is_built_in(tool)]
+
     def only(self, names: Collection[str]) -> "Toolbox":
         """These tools, with every pack's rules for them."""
 

@@ -18,13 +18,13 @@ from edge_agent.tools.actions import Naming, describe
 from edge_agent.tools.arguments import Argument
 from edge_agent.tools.glossary import local_name
 from edge_agent.tools.tool import Tool, in_language
+from edge_agent.tools.vocabulary import listed
 from edge_agent.types import Call, Language, Result
 
 MAX_TEXT_CHARS = 2000
 MAX_ITEMS = 50
 MAX_VALUES = 500
 MAX_DEPTH = 6
-_LOOKING = ("get", "read", "check", "is", "are", "show", "find", "fetch", "query", "list", "look", "up")
 _QUESTIONS = {
     "flag": "missing_flag",
     "hour": "missing_time",
@@ -32,7 +32,6 @@ _QUESTIONS = {
     "day": "missing_day",
     "text": "missing_text",
 }
-_DONE = ("none", "true", "ok", "done", "success")
 
 
 def bounded(value: Any) -> Any:
@@ -103,7 +102,7 @@ def _plainly(tool: Tool, call: Call, data: Any, language: Language) -> str:
     if data is False:
         return message("not_done", language, action=describe(call, language, tool))
     said = message("done", language, action=describe(call, language, tool, done=True))
-    if str(data).lower() in _DONE:
+    if str(data).lower() in listed("done_words"):
         return said
     result = forms["list"].format(thing=message("result", language), value=plain(data, language).rstrip("."))
     return joined([said, _sentence(result, language)])
@@ -115,7 +114,9 @@ def _sentence(said: str, language: Language) -> str:
 
 def _reading(naming: Naming, data: Any) -> str:
     tool, language, forms = naming.tool, naming.language, naming.forms["result"]
-    nouns = [word for word in as_words(tool.name).split() if word not in _LOOKING] or ["result"]
+    nouns = [word for word in as_words(tool.name).split() if word not in listed("looking_words")] or [
+        "result"
+    ]
     if isinstance(data, bool) and (state := _state(naming, nouns, data)):
         return state
     subjects = naming.subjects() if nouns[-1] not in naming.nouns else []
@@ -180,8 +181,8 @@ def question_for(argument: Argument, language: Language) -> str:
         wording = "missing_count" if name.endswith("s") and name != "celsius" else "missing_amount"
     else:
         wording = _QUESTIONS.get(argument.kind, "missing")
-    listed = message("or", language).join(filter(None, (", ".join(options[:-1]), *options[-1:])))
-    return message(wording, language, argument=local_name(name, language), options=listed)
+    choices = message("or", language).join(filter(None, (", ".join(options[:-1]), *options[-1:])))
+    return message(wording, language, argument=local_name(name, language), options=choices)
 
 
 def joined(sentences: Iterable[str]) -> str:

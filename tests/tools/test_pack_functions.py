@@ -20,7 +20,7 @@ def tank_level() -> int:
 @pytest.mark.parametrize("role", ["rule", "revision"])
 @pytest.mark.parametrize(("hangs", "cause"), [(True, "took over 0.2 s"), (False, "no probe")])
 def test_the_question_is_still_answered(role, hangs, cause, monkeypatch):
-    monkeypatch.setattr("edge_agent.reasoning.owners_rules._RULE_S", 0.2 if hangs else 60)
+    monkeypatch.setattr("edge_agent.reasoning.rules.owners._RULE_S", 0.2 if hangs else 60)
     monkeypatch.setattr("edge_agent.core.situation._REVISION_S", 0.2 if hangs else 60)
     released = threading.Event()
 

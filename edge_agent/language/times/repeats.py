@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+from edge_agent.language.marks import WEEKDAY_CODES
 from edge_agent.language.times import hours
 from edge_agent.language.times.chart import Grammar, flipped, same
 from edge_agent.language.times.date_rules import UNITS
 from edge_agent.language.times.days import CalendarLength, DayOfMonth, Days, Vantage, Weekday
 from edge_agent.language.times.hours import Hours
 
-WEEKDAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _STEPS = {"WEEKLY": 604800, "DAILY": 86400, "HOURLY": 3600, "MINUTELY": 60, "SECONDLY": 1}
 _WORKING_WEEK, _WEEKEND, _WHOLE_WEEK = frozenset(range(5)), frozenset((5, 6)), frozenset(range(7))
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 from edge_agent.language.clause import Clause, Stretch
 from edge_agent.language.marks import Name, Quantity
 from edge_agent.language.units import dimension
-from edge_agent.reasoning.binding import bind
-from edge_agent.reasoning.comparisons import criterion_in
-from edge_agent.reasoning.conditions import names_nothing, names_only_figure, subject_of
-from edge_agent.reasoning.cutting import CONDITIONS, Piece, body, cut
+from edge_agent.reasoning.binding.binder import bind
+from edge_agent.reasoning.binding.comparisons import criterion_in
 from edge_agent.reasoning.moods import mood
-from edge_agent.reasoning.owners_rules import by_function, by_pattern
+from edge_agent.reasoning.rules.cutting import CONDITIONS, Piece, body, cut
+from edge_agent.reasoning.rules.owners import by_function, by_pattern
+from edge_agent.reasoning.states import names_nothing, names_only_figure, subject_of
 from edge_agent.reasoning.timing import is_appointment, is_present
 from edge_agent.reasoning.utterance import USED, Utterance, is_time, span
 from edge_agent.tools.arguments import arguments_of

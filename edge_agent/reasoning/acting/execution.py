@@ -10,21 +10,20 @@ from edge_agent.language.marking import mark_value
 from edge_agent.language.marks import Quantity
 from edge_agent.language.messages import message
 from edge_agent.language.wording import word_quantity
-from edge_agent.reasoning import relative
-from edge_agent.reasoning.conditions import facts_of, figure_meant, has_judged, scalars, settle
-from edge_agent.reasoning.moods import opens_request
+from edge_agent.reasoning.acting import relative
+from edge_agent.reasoning.acting.replanning import spare_read
+from edge_agent.reasoning.acting.scheduling import schedule, starts_now
+from edge_agent.reasoning.acting.settling import figure_meant, has_judged, settle
+from edge_agent.reasoning.facts import facts_in, facts_of, known_values, scalars
 from edge_agent.reasoning.reading import Comparison, Condition, Intent, Reading
 from edge_agent.reasoning.run import Outcome, Run
-from edge_agent.reasoning.scheduling import schedule, starts_now
-from edge_agent.reasoning.sharing import known_value
 from edge_agent.reasoning.timing import NOW, timing_of
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.calling import TRANSIENT
 from edge_agent.tools.ledger import Done, key_of
-from edge_agent.tools.relevance import relevance
 from edge_agent.tools.runner import Origin
 from edge_agent.tools.skills.skill import Skill
-from edge_agent.tools.vocabulary import find, without
+from edge_agent.tools.vocabulary import find
 from edge_agent.types import Call, JsonObject, Result, Status, Step
 
 Follow = Callable[[Skill, Origin, Call], Done]
@@ -51,8 +50,7 @@ class Execution:
         intents = [intent for intent in reading if intent.act in ("order", "question")]
         if not any(intent.call for intent in intents):
             return Outcome()
-        has_order = any(intent.act == "order" for intent in intents)
-        ahead = [intent for intent in intents if intent.call or has_order or opens_request(intent.words)]
+        ahead = intents
         while ahead and not self._must_stop:
             reads = self._plain_reads(ahead)[: max(self._runner.steps_left, 0)]
             with self._run.phase("ACTING"):
@@ -109,7 +107,7 @@ class Execution:
 
     def _is_whole(self, call: Call) -> bool:
         tool = self._tools.get(call.tool)
-        return bool(tool and call.args.keys() >= set(tool.parameters.get("required", ())))
+        return bool(tool and tool.is_satisfied_by(call.args))
 
     def _make(self, intent: Intent) -> None:
         if intent.call is None:
@@ -138,11 +136,8 @@ class Execution:
     def _put_off(self, intent: Intent, call: Call, origin: Origin) -> None:
         """For a while, the end is stored first, so that a crash leaves nothing on for good."""
         job = self._runner.run(call, origin, partial(schedule, self._runner, intent, origin))
-        if (
-            job.error
-            or not starts_now(intent.timing)
-            or self._runner.toolbox.is_built_in(self._tools[call.tool])
-        ):
+        is_ours = self._runner.toolbox.is_built_in(self._tools[call.tool])
+        if job.error or is_ours or not starts_now(intent.timing):
             self._accept(intent, job)
         else:
             self._call(intent, call, replace(origin, doubt="", confirmed=True))
@@ -164,14 +159,9 @@ class Execution:
 
     def _completed(self, intent: Intent, call: Call) -> Call:
         """With what "it" stands for, from the results so far. No prose is among them."""
-        facts = facts_in(self._done)
-        call = _with_figure(call, self._done[-1:])
-        found = {
-            name: known_value(arguments_of(self._tools[call.tool])[name], facts) for name in intent.borrows
-        }
-        return Call(
-            call.tool, {name: value for name, value in found.items() if value is not None} | call.args
-        )
+        borrowed = [arguments_of(self._tools[call.tool])[name] for name in intent.borrows]
+        args = known_values(borrowed, facts_in(self._done)) | call.args
+        return _with_figure(Call(call.tool, args), self._done[-1:])
 
     def _retimed(self, intent: Intent, call: Call) -> Intent:
         """With the time that a reply gave."""
@@ -202,47 +192,32 @@ class Execution:
         return Done(call, Result(text=text, status="needs_input", asks=name), "NEEDS_INPUT")
 
     def _replanned(self, intent: Intent, done: Done) -> Done:
-        """A read that failed is tried with the next tool that shares its words. No change ever is."""
-        about, toolbox = without(intent.words, "reading_verbs"), self._runner.toolbox
+        """A read that failed is tried with another tool. No change ever is."""
         while self._replans > 0 and done.error in TRANSIENT:
             tried = {step.tool for step in self._runner.steps}
-            spare = [
-                t
-                for t in self._tools.values()
-                if t.read_only and not toolbox.is_built_in(t) and t.name not in tried
-            ]
-            spare = [
-                t
-                for t in spare
-                if relevance(t, about) and done.call.args.keys() >= set(t.parameters.get("required", ()))
-            ]
-            if not spare:
+            if not (spare := spare_read(self._runner.toolbox, intent.words, done.call, tried)):
                 break
-            tool, self._replans = max(spare, key=lambda t: relevance(t, about)), self._replans - 1
-            self._show("replan", {"failed": done.call.tool, "tool": tool.name})
-            args = {name: value for name, value in done.call.args.items() if name in arguments_of(tool)}
-            done = self._runner.run(Call(tool.name, args), self._origin(intent))
+            self._replans -= 1
+            self._show("replan", {"failed": done.call.tool, "tool": spare.tool})
+            done = self._runner.run(spare, self._origin(intent))
         return done
 
     def _all_hold(self, conditions: Sequence[Condition]) -> bool | None:
-        groups: list[list[Condition]] = []
-        for condition in conditions:
-            groups += [] if condition.is_alternative and groups else [[]]
-            groups[-1].append(condition)
-        for group in groups:
-            found: list[bool | None] = []
-            for condition in group:
-                found += [] if True in found or self._must_stop else [self._is_as_wanted(condition)]
-            if (
-                None in found
-                and True not in found
-                and not self._must_stop
-                and not any(d.deferred for d in self._done)
-            ):
-                self._note("UNSETTLED", "no_data", "unsettled", group[found.index(None)].words)
-            if True not in found:
-                return None if None in found else False
+        for group in _alternatives(conditions):
+            if not (verdict := self._any_holds(group)):
+                return verdict
         return True
+
+    def _any_holds(self, group: Sequence[Condition]) -> bool | None:
+        unsettled = []
+        for condition in group:
+            verdict = not self._must_stop and self._is_as_wanted(condition)
+            if verdict:
+                return True
+            unsettled += [condition] if verdict is None else []
+        if unsettled and not self._must_stop and not any(done.deferred for done in self._done):
+            self._note("UNSETTLED", "no_data", "unsettled", unsettled[0].words)
+        return None if unsettled else False
 
     def _is_as_wanted(self, condition: Condition) -> bool | None:
         """Settled once, so that a change cannot send its own "otherwise" down the other branch."""
@@ -258,10 +233,10 @@ class Execution:
         tool = self._tools[done.call.tool]
         if has_judged(done, tool) and tool.read_only:
             return done.result.verdict
-        comparisons = [self._with_figure(comparison, condition.words) for comparison in condition.comparisons]
+        comparisons = [self._with_rival(comparison, condition.words) for comparison in condition.comparisons]
         return None if None in comparisons else settle([c for c in comparisons if c], done, tool)
 
-    def _with_figure(self, comparison: Comparison, words: str) -> Comparison | None:
+    def _with_rival(self, comparison: Comparison, words: str) -> Comparison | None:
         if not comparison.other:
             return comparison
         done, tool = self._read(comparison.other, words), self._tools[comparison.other.tool]
@@ -275,9 +250,7 @@ class Execution:
         if key_of(call) not in self._known and tool and tool.read_only and not hands_off:
             facts = facts_in(self._done)
             lacking = [a for a in arguments_of(tool).values() if a.is_required and a.is_subject]
-            args = {
-                a.name: value for a in lacking if (value := known_value(a, facts)) is not None
-            } | call.args
+            args = known_values(lacking, facts) | call.args
             origin = Origin(words, "condition's read" if self._thought is None else self._thought)
             self._known[key_of(call)] = self._runner.run(Call(call.tool, args), origin)
             self._done.append(self._known[key_of(call)])
@@ -288,16 +261,6 @@ class Execution:
 
     def _show(self, thought: str, observation: JsonObject) -> None:
         self._runner.steps.append(Step(thought, None, {}, observation))
-
-
-def facts_in(finished: Sequence[Done]) -> JsonObject:
-    """What calls were about and what they found, the latest last."""
-    facts: JsonObject = {}
-    for done in (done for done in finished if done.error in (None, "DEFERRED")):
-        for name, value in (*scalars(done.result.data), *scalars(done.call.args)):
-            facts.pop(name, None)
-            facts[name] = value
-    return facts
 
 
 def _with_figure(call: Call, before: Sequence[Done]) -> Call:
@@ -311,6 +274,17 @@ def _with_figure(call: Call, before: Sequence[Done]) -> Call:
     return Call(
         call.tool, call.args | {"expression": f"{said[: found[0][0]]}{figures[0]}{said[found[0][1] :]}"}
     )
+
+
+def _alternatives(conditions: Sequence[Condition]) -> list[list[Condition]]:
+    """In groups, of which each needs one to hold."""
+    groups: list[list[Condition]] = []
+    for condition in conditions:
+        if condition.is_alternative and groups:
+            groups[-1].append(condition)
+        else:
+            groups.append([condition])
+    return groups
 
 
 def _all_conditions(intent: Intent) -> list[Condition]:

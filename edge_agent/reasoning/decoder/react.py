@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from edge_agent.llm.model import Model, Prompt, Triple
-from edge_agent.reasoning.grounding import is_grounded
-from edge_agent.reasoning.observations import Observer
+from edge_agent.reasoning.decoder.grounding import is_grounded
+from edge_agent.reasoning.decoder.observations import Observer
 from edge_agent.reasoning.protocol import Malformed, ModelTurn, parse
 from edge_agent.reasoning.run import HandDown, Outcome, Run
 from edge_agent.tools.ledger import Done, key_of

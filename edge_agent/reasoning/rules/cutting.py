@@ -16,9 +16,9 @@ MAX_PIECES = 30
 CONDITIONS: dict[str, Role] = {"unlesses": "unless", "ifs": "if", "whenevers": "whenever"}
 """The lists of words that open a condition, and the role of each."""
 
-_STOP = re.compile(r"[!?;。]+|(?<!\b[a-zA-Z])(?<!\bNo)\.+(?= |$)")
-_PAUSE = re.compile(r"(?<!\d),|,(?!\d{3})")
-_QUOTED = re.compile(r'"[^"]{0,600}"|“[^”]{0,600}”')
+_STOP = r"[!?;。]+|(?<!\b[a-zA-Z])(?<!\bNo)\.+(?= |$)"
+_PAUSE = r"(?<!\d),|,(?!\d{3})"
+_QUOTED = r'"[^"]{0,600}"|“[^”]{0,600}”'
 _ANY_TIME = datetime(2026, 1, 1, tzinfo=UTC)
 _PASSING_REACH = 40
 _CUTS = ("joints", "sequences", "alternatives", "consequences", "elses", "afters", *CONDITIONS)
@@ -49,7 +49,7 @@ def cut(text: str) -> list[Piece]:
     if len(text) > MAX_CUT_CHARS:
         return [Piece("call", 0, len(text))]
     shown = _without_messages(text)
-    stops = sorted({0, len(text), *(found.end() for found in _STOP.finditer(shown))})
+    stops = sorted({0, len(text), *(found.end() for found in re.finditer(_STOP, shown))})
     pieces = [piece for sentence in pairwise(stops) for piece in _sentence(shown, sentence)]
     return pieces if 0 < len(pieces) <= MAX_PIECES else [Piece("call", 0, len(text))]
 
@@ -67,9 +67,9 @@ def body(text: str, stretch: Stretch) -> Stretch:
 
 def messages_in(text: str) -> list[Stretch]:
     """Quotations, and the words to pass on in "text Ann that I am late". Nothing is cut in them."""
-    found = [(quoted.start() + 1, quoted.end() - 1) for quoted in _QUOTED.finditer(text)]
+    found = [(quoted.start() + 1, quoted.end() - 1) for quoted in re.finditer(_QUOTED, text)]
     for start, _ in find(text, "passing_verbs"):
-        stop = end.start() if (end := _STOP.search(text, start)) else len(text)
+        stop = end.start() if (end := re.compile(_STOP).search(text, start)) else len(text)
         for _, lead in find(text, "quoting", within=(start, min(stop, start + _PASSING_REACH)))[:1]:
             if not text[lead : lead + 1].isdigit() and not any(a <= stop and lead <= b for a, b in found):
                 found.append((lead, stop))
@@ -154,7 +154,7 @@ def _segments(text: str, sentence: Stretch) -> list[Stretch]:
     """Each holds more than joints and courtesies."""
     cuts = {start for start, _ in find(text, *_CUTS, within=sentence)}
     cuts |= {end for _, end in find(text, "condition_ends", within=sentence)}
-    cuts |= {found.end() for found in _PAUSE.finditer(text, *sentence)}
+    cuts |= {found.end() for found in re.compile(_PAUSE).finditer(text, *sentence)}
     segments: list[Stretch] = []
     start = sentence[0]
     for end in sorted({*cuts, sentence[1]}):

@@ -1,6 +1,5 @@
 """The value that a mark gives an argument."""
 
-import re
 from datetime import datetime, time
 from typing import Any
 
@@ -13,7 +12,6 @@ from edge_agent.tools.glossary import spellings
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.vocabulary import find, is_named
 
-_CODE = re.compile(r"(?a)(?<![\w-])(?=[\w-]{0,40}\d)\w[\w-]*")
 _SPOKEN = {"kilometre": "kmh", "mile": "mph", "pound_sterling": "pound"}
 """People leave out "an hour", and `pounds` may be money."""
 _ROUNDING = 0.025
@@ -79,9 +77,3 @@ def truths_in(text: str, stretch: Stretch) -> list[tuple[Stretch, bool]]:
     """The words that switch something on or off."""
     switching = find(text, "on", "off", within=stretch)
     return [(found, bool(find(text, "on", within=found) == [found])) for found in switching]
-
-
-def codes_in(text: str, stretch: Stretch) -> list[Stretch]:
-    """Such as A-17. Beside a code with letters, a bare number is a quantity."""
-    codes = list(_CODE.finditer(text, *stretch))
-    return [code.span() for code in [code for code in codes if not code[0].isdigit()] or codes]

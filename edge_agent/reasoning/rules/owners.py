@@ -9,7 +9,7 @@ from edge_agent.base import notices
 from edge_agent.base.timeouts import within
 from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.language.text import terms
-from edge_agent.reasoning.binding import bind
+from edge_agent.reasoning.binding.binder import bind
 from edge_agent.reasoning.timing import timing_of
 from edge_agent.reasoning.utterance import USED, Utterance, is_time, span
 from edge_agent.tools.arguments import arguments_of

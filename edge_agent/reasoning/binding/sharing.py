@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from edge_agent.language.text import as_words
-from edge_agent.reasoning.binding import Binding
-from edge_agent.reasoning.cutting import body
-from edge_agent.reasoning.labels import is_labelled
+from edge_agent.language.names import codes_in
+from edge_agent.reasoning.binding.bound import Binding
+from edge_agent.reasoning.binding.labels import is_labelled
+from edge_agent.reasoning.binding.values import value_of
+from edge_agent.reasoning.facts import known_values
 from edge_agent.reasoning.moods import opens_request
+from edge_agent.reasoning.rules.cutting import body
 from edge_agent.reasoning.utterance import Utterance, span, touches
-from edge_agent.reasoning.values import codes_in, value_of
 from edge_agent.tools.arguments import Argument
-from edge_agent.tools.vocabulary import is_named
 from edge_agent.types import JsonObject
 
 
@@ -70,17 +70,6 @@ def open_subjects(utterance: Utterance, binding: Binding) -> list[Argument]:
     return [argument for argument in binding.missing if argument.is_required and argument.is_subject]
 
 
-def known_value(argument: Argument, facts: JsonObject) -> object:
-    """The fact of the argument's name or, for a town, the latest that is one."""
-    named = {as_words(name): value for name, value in facts.items()}
-    value = named.get(as_words(argument.name))
-    if value is None and is_named(argument.name, "place_names"):
-        value = next((named[name] for name in reversed(named) if is_named(name, "place_names")), None)
-    if isinstance(value, list) and not argument.is_list:
-        value = value[0] if len(value) == 1 else None
-    return None if argument.options and value not in argument.options else value
-
-
 def _follow(utterance: Utterance, binding: Binding) -> None:
     last, toolbox = utterance.last, utterance.toolbox
     if toolbox.is_built_in(binding.tool) and "follows" in binding.args:
@@ -98,5 +87,4 @@ def _follow(utterance: Utterance, binding: Binding) -> None:
 
 
 def _copy(binding: Binding, facts: JsonObject, arguments: Sequence[Argument]) -> None:
-    values = {argument.name: known_value(argument, facts) for argument in arguments}
-    binding.args |= {name: value for name, value in values.items() if value is not None}
+    binding.args |= known_values(arguments, facts)

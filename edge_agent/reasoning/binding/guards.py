@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from edge_agent.language.clause import Clause
 from edge_agent.language.marks import Quantity
-from edge_agent.reasoning.binding import Binding, bind
-from edge_agent.reasoning.comparisons import Criterion
-from edge_agent.reasoning.conditions import names_nothing, names_only_figure
-from edge_agent.reasoning.cutting import body
+from edge_agent.reasoning.binding.binder import bind
+from edge_agent.reasoning.binding.bound import Binding
+from edge_agent.reasoning.binding.comparisons import Criterion
+from edge_agent.reasoning.binding.parts import Part
 from edge_agent.reasoning.reading import Comparison, Condition
+from edge_agent.reasoning.rules.cutting import body
+from edge_agent.reasoning.states import names_nothing, names_only_figure
 from edge_agent.reasoning.utterance import Utterance, span
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.relevance import relevance
@@ -23,14 +25,13 @@ _NO_READ = Call("")
 
 def conditions_of(
     utterance: Utterance,
-    clause: Clause,
-    binding: Binding | None,
-    test: Criterion,
+    part: Part,
     neighbours: Sequence[tuple[Binding, Criterion]],
     open_branch: tuple[Condition, ...],
 ) -> tuple[Condition, ...]:
     """`neighbours` are the calls around it, the nearest earlier one first."""
-    words = utterance.said(body(utterance.text, span(clause))).rstrip(".!?。")
+    clause, binding, test = part.clause, part.binding, part.test
+    words = _wording(utterance, clause)
     wanted = clause.role != "unless"
     earlier = [(other, asked) for other, asked in neighbours if other.clause.start < clause.start]
     if is_only(words, "so") or is_only(words, "not_so"):
@@ -68,15 +69,8 @@ def negated(conditions: tuple[Condition, ...]) -> tuple[Condition, ...]:
 
 def _tested(utterance: Utterance, binding: Binding, test: Criterion) -> tuple[Condition, ...]:
     clause, tool = binding.clause, binding.tool
-    words = utterance.said(body(utterance.text, span(clause))).rstrip(".!?。")
-    is_built_in = utterance.toolbox.is_built_in(tool)
-    stray = [m for m in utterance.marks_in(span(clause), binding.used) if isinstance(m.value, Quantity)]
-    is_compound = not test.is_numeric and utterance.find(span(clause), "alternatives") and not binding.several
-    if not tool.read_only or (
-        not is_built_in and test.is_numeric and any(m.value != Quantity(1) for m in stray)
-    ):
-        return (Condition(_NO_READ, words=words),)
-    if is_compound and not is_built_in:
+    words, is_built_in = _wording(utterance, clause), utterance.toolbox.is_built_in(tool)
+    if not tool.read_only or (not is_built_in and _asks_more(utterance, binding, test)):
         return (Condition(_NO_READ, words=words),)
     comparisons = test.comparisons
     if test.rival:
@@ -91,19 +85,27 @@ def _tested(utterance: Utterance, binding: Binding, test: Criterion) -> tuple[Co
     )
 
 
+def _wording(utterance: Utterance, clause: Clause) -> str:
+    return utterance.said(body(utterance.text, span(clause))).rstrip(".!?。")
+
+
+def _asks_more(utterance: Utterance, binding: Binding, test: Criterion) -> bool:
+    """Whether the condition holds more than its read can settle: a second figure, or a second state."""
+    stretch = span(binding.clause)
+    if not test.is_numeric:
+        return bool(utterance.find(stretch, "alternatives")) and not binding.several
+    unused = [found.value for found in utterance.marks_in(stretch, binding.used)]
+    return any(isinstance(value, Quantity) and value != Quantity(1) for value in unused)
+
+
 def _meant(
     utterance: Utterance, clause: Clause, test: Criterion, neighbours: Sequence[tuple[Binding, Criterion]]
 ) -> Binding | None:
     """For "if it is under 30": the read before it, or else the one that goes with the order beside it."""
     for other, _ in neighbours:
-        is_read = other.tool.read_only and names_only_figure(test.words)
-        tool = (
-            other.tool
-            if is_read
-            else _reader_for(utterance, other, test)
-            if names_nothing(test.words)
-            else None
-        )
+        tool = other.tool if other.tool.read_only and names_only_figure(test.words) else None
+        if not tool and names_nothing(test.words):
+            tool = _reader_for(utterance, other, test)
         if tool and not other.several:
             args = {name: value for name, value in other.args.items() if name in arguments_of(tool)}
             return Binding(clause, tool, args, used=test.used)
@@ -112,14 +114,12 @@ def _meant(
 
 def _reader_for(utterance: Utterance, order: Binding, test: Criterion) -> Tool | None:
     """Of two that are alike, either will do for a state: a result that lacks it settles nothing."""
-    toolbox = utterance.toolbox
     nouns = " ".join(argument.noun for argument in arguments_of(order.tool).values() if argument.is_subject)
     about = f"{without(utterance.said(span(order.clause)), 'changing_verbs')} {nouns} {test.words}"
     scores = {
         tool: relevance(tool, about)
-        for tool in toolbox.tools.values()
-        if tool.read_only and not toolbox.is_built_in(tool) and not isinstance(tool, Skill)
-        if order.args.keys() >= set(tool.parameters.get("required", ()))
+        for tool in utterance.toolbox.owners_reads
+        if not isinstance(tool, Skill) and tool.is_satisfied_by(order.args)
     }
     best = [tool for tool, score in scores.items() if score == max(scores.values()) > 0]
     return best[0] if best and not (best[1:] and test.is_numeric) else None

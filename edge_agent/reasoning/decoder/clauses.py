@@ -7,10 +7,10 @@ from typing import Any
 from edge_agent.language.clause import TIMING, Clause, Role, Stretch
 from edge_agent.language.marks import Quantity
 from edge_agent.language.text import terms
-from edge_agent.reasoning.cutting import body, cut, messages_in
+from edge_agent.reasoning.binding.values import options_in, value_of
 from edge_agent.reasoning.moods import is_plain_order, mood
+from edge_agent.reasoning.rules.cutting import body, cut, messages_in
 from edge_agent.reasoning.utterance import USED, Utterance, is_time, span
-from edge_agent.reasoning.values import options_in, value_of
 from edge_agent.tools.arguments import Argument, arguments_of
 from edge_agent.tools.relevance import relevance
 from edge_agent.tools.tool import Tool

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from edge_agent.language.clause import TIMING, Stretch
 from edge_agent.language.text import terms
-from edge_agent.reasoning.binding import Binding
-from edge_agent.reasoning.cutting import body, cut
+from edge_agent.reasoning.binding.bound import Binding
+from edge_agent.reasoning.binding.values import options_in, truths_in
 from edge_agent.reasoning.moods import is_plain_order, mood
+from edge_agent.reasoning.rules.cutting import body, cut
 from edge_agent.reasoning.utterance import USED, Utterance, span, touches
-from edge_agent.reasoning.values import options_in, truths_in
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.effects import direction
 from edge_agent.tools.relevance import relevance

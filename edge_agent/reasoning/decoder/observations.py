@@ -1,9 +1,10 @@
 """The observation processor: what of a tool's result the model gets to see."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from edge_agent.language.text import as_words, clean, shorten
+from edge_agent.language.units import convert
 from edge_agent.tools.ledger import Done
 from edge_agent.tools.wording import plain
 
@@ -13,14 +14,15 @@ _ITEMS_SHOWN = 4
 _NOISE = frozenset({"generationtime_ms", "request_id", "trace_id", "etag", "headers", "debug", "raw"})
 _TRUST = ("source", "basis", "age", "lead")
 """Keys that begin with these say how far a figure can be trusted, and survive the diff."""
-_METRIC: dict[str, tuple[str, Callable[[float], float]]] = {
-    "f": ("c", lambda degrees: (degrees - 32) / 1.8),
-    "fahrenheit": ("c", lambda degrees: (degrees - 32) / 1.8),
-    "kelvin": ("c", lambda degrees: degrees - 273.15),
-    "mph": ("kmh", lambda speed: speed * 1.609344),
-    "inches": ("mm", lambda length: length * 25.4),
-    "miles": ("km", lambda length: length * 1.609344),
+_METRIC = {
+    "f": ("c", "fahrenheit", "celsius"),
+    "fahrenheit": ("c", "fahrenheit", "celsius"),
+    "kelvin": ("c", "kelvin", "celsius"),
+    "mph": ("kmh", "mph", "kmh"),
+    "inches": ("mm", "inch", "millimetre"),
+    "miles": ("km", "mile", "kilometre"),
 }
+"""By a key's last word: the word that replaces it, and the units to convert between."""
 
 
 class Observer:
@@ -33,7 +35,7 @@ class Observer:
     def show(self, done: Done) -> str:
         if done.error:
             return shorten(clean(f"error: {done.result.text}"), MAX_OBSERVATION_CHARS)
-        facts = dict(flatten(done.result.data if done.result.data is not None else done.result.text))
+        facts = dict(_flatten(done.result.data if done.result.data is not None else done.result.text))
         subject = repr(done.call)
         before, self._seen[subject] = self._seen.get(subject), facts
         if self._diff and before is not None:
@@ -47,20 +49,20 @@ class Observer:
         )
 
 
-def flatten(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
+def _flatten(value: Any, key: str = "") -> Iterator[tuple[str, str]]:
     """Names and values in metric units, without noise, and with long ones folded."""
     if isinstance(value, dict):
         for name, item in value.items():
             if name not in _NOISE and not name.startswith("_"):
-                yield from flatten(item, f"{key} {as_words(name)}".strip())
+                yield from _flatten(item, f"{key} {as_words(name)}".strip())
     elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
         for number, item in enumerate(value[:_ITEMS_SHOWN], 1):
-            yield from flatten(item, f"{key} {number}".strip() if value[1:] else key)
+            yield from _flatten(item, f"{key} {number}".strip() if value[1:] else key)
         if value[_ITEMS_SHOWN:]:
             yield f"{key} more".strip(), str(len(value) - _ITEMS_SHOWN)
     elif value not in (None, "", []):
         quantity, _, unit = key.rpartition(" ")
         if quantity and unit in _METRIC and type(value) in (int, float):
-            metric, convert = _METRIC[unit]
-            key, value = f"{quantity} {metric}", round(convert(value), 1)
+            metric, given, wanted = _METRIC[unit]
+            key, value = f"{quantity} {metric}", round(convert(value, given, wanted) or 0.0, 1)
         yield key or "result", shorten(plain(value), _MAX_VALUE_CHARS)

@@ -5,11 +5,8 @@ from collections.abc import Iterable
 
 from edge_agent.language.numerals import find_numerals
 from edge_agent.language.text import inert, terms
+from edge_agent.tools.vocabulary import without
 
-_CAPITALISED = re.compile(r"\b[A-Z][\w-]+")
-_SENTENCE_OPENERS = frozenset(
-    terms("yes no sorry sure hello currently today tomorrow take expect here according")
-)
 _HAN_SHARE = 0.6
 
 
@@ -19,7 +16,7 @@ def is_grounded(text: str, sources: Iterable[str]) -> bool:
     known = [numeral.value for numeral in find_numerals(evidence)]
     figures = {*known, *map(round, known), *(round(number, 1) for number in known)}
     vocabulary = set(terms(evidence))
-    names = set(terms(" ".join(_CAPITALISED.findall(text)))) - _SENTENCE_OPENERS
+    names = set(terms(" ".join(re.findall(r"\b[A-Z][\w-]+", without(text, "sentence_openers")))))
     # Chinese has no capitals to mark a name, so most of its wording must come from the sources.
     pairs = [term for term in terms(text) if not term.isascii()]
     return (

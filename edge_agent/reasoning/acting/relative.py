@@ -2,7 +2,7 @@
 
 from edge_agent.language.text import as_words, terms
 from edge_agent.language.units import convert
-from edge_agent.reasoning.conditions import facts_of, figures_of
+from edge_agent.reasoning.facts import facts_of, figures_of
 from edge_agent.tools.arguments import Argument, arguments_of
 from edge_agent.tools.ledger import Done
 from edge_agent.tools.skills.skill import Skill
@@ -14,27 +14,15 @@ from edge_agent.types import Call
 _MOST_TRIED = 2
 
 
-def takes_steps(tool: Tool) -> bool:
-    """Whether "more" changes the meaning of its amount. It does for a thermostat, and not for an order."""
-    verbs = (as_words(tool.name).split()[0], tool.description.lower().partition(" ")[0])
-    has_number = any(argument.kind in ("amount", "label") for argument in arguments_of(tool).values())
-    return has_number and (listed("adding_verbs").isdisjoint(verbs) or verbs[0] in listed("setting_verbs"))
-
-
 def reads_for(call: Call, step: str, toolbox: Toolbox) -> list[Call]:
     """Reads that are about the same thing: by name, or by taking the same arguments."""
     tool, scored = toolbox.tools[call.tool], []
     subjects = {name: value for name, value in call.args.items() if name != step}
-    for reader in toolbox.tools.values():
-        if (
-            reader.read_only
-            and reader.function
-            and not toolbox.is_built_in(reader)
-            and not isinstance(reader, Skill)
-        ):
+    for reader in toolbox.owners_reads:
+        if reader.function and not isinstance(reader, Skill):
             args = {name: value for name, value in subjects.items() if name in arguments_of(reader)}
             shared = len(_things(tool) & _words(reader)) + len(args) * bool(_words(tool) & _words(reader))
-            if shared and args.keys() >= set(reader.parameters.get("required", ())):
+            if shared and reader.is_satisfied_by(args):
                 scored.append((shared, Call(reader.name, args)))
     return [read for _, read in sorted(scored, key=lambda pair: -pair[0])][:_MOST_TRIED]
 
@@ -49,16 +37,15 @@ def present_value(done: Done, reader: Tool, tool: Tool, argument: Argument) -> f
         about = set(terms(key)) if len(figures) > 1 else _words(reader)
         is_same = about & measured or (unit and argument.unit and about & _things(tool))
         if value is not None and is_same:
-            scored.setdefault(len(about & _things(tool)) + 2 * is_named(key, "setting_names"), []).append(
-                value
-            )
+            score = len(about & _things(tool)) + 2 * is_named(key, "setting_names")
+            scored.setdefault(score, []).append(value)
     best = scored[max(scored)] if scored else []
     return best[0] if len(best) == 1 else None
 
 
 def _words(tool: Tool) -> set[str]:
     verbs = terms(
-        " ".join(listed("changing_verbs", "reading_verbs", "padding") - {"heat", "water", "charge"})
+        " ".join(listed("changing_verbs", "reading_verbs", "padding") - listed("verbs_that_are_things"))
     )
     return set(terms(f"{as_words(tool.name)} {tool.description} {' '.join(arguments_of(tool))}")) - set(verbs)
 
