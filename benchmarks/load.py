@@ -63,6 +63,7 @@ WORDINGS = (
     "What's the temperature in {place} on {day} {hours}?",
     "Any rain in {place} on {day} {hours}?",
 )
+FIGURES_IN = {"°C": ("temp_min_c", "temp_max_c"), "mm": ("precip_mm",), "%": ("precip_chance_pct",)}
 RECOVERY_S = 30.0
 COMMAND = (sys.executable, "-m", "edge_agent")
 
@@ -135,36 +136,37 @@ def questions() -> Iterator[Question]:
 def fault_in(answer: Json, question: Question) -> str | None:
     """A figure is wrong if it is not the forecast's for the place and period that the answer names."""
     entries = [entry for entry in answer["weather"] if entry["basis"] != "none"]
-    known: dict[str, list[float]] = {"°C": [], "mm": [], "%": []}
-    understood = []
-    for entry in entries:
-        start, end = ((datetime.fromisoformat(entry[edge]) - MIDNIGHT) // HOUR for edge in ("start", "end"))
-        understood.append((place := entry["place"]["name"], hours := range(start, end)))
-        temps, rains, chances = zip(*(weather_at(place, hour) for hour in hours), strict=True)
-        wanted = {
-            "temp_min_c": min(temps),
-            "temp_max_c": max(temps),
-            "precip_mm": sum(rains),
-            "precip_chance_pct": max(chances),
-        }
+    periods = [
+        (entry["place"]["name"], range(_hour(entry["start"]), _hour(entry["end"]))) for entry in entries
+    ]
+    figures = [_figures(*period) for period in periods]
+    for entry, wanted in zip(entries, figures, strict=True):
         if any(entry[name] is None or abs(entry[name] - value) > 0.051 for name, value in wanted.items()):
             return "wrong figure"
-        known = {
-            "°C": [*known["°C"], min(temps), max(temps)],
-            "mm": [*known["mm"], sum(rains)],
-            "%": [*known["%"], max(chances)],
-        }
     text = answer["text"]
     if earlier := re.search(r"after ([\d.]+) mm in the 12 hours before", text):
-        place, hours = understood[0]
-        fallen = sum(weather_at(place, hour)[1] for hour in range(hours.start - 12, hours.start))
-        if abs(float(earlier[1]) - fallen) > 0.51:
+        place, hours = periods[0]
+        if abs(float(earlier[1]) - _figures(place, range(hours.start - 12, hours.start))["precip_mm"]) > 0.51:
             return "wrong figure"
         text = text.replace(earlier[0], "")
     for number, unit in re.findall(r"(\d+(?:\.\d+)?) ?(°C|mm|%)", text):
-        if not any(abs(float(number) - value) <= 0.51 for value in known[unit]):
+        if not any(abs(float(number) - one[name]) <= 0.51 for one in figures for name in FIGURES_IN[unit]):
             return "wrong figure"
-    return None if understood == [(question.place, question.hours)] else "misunderstood"
+    return None if periods == [(question.place, question.hours)] else "misunderstood"
+
+
+def _hour(moment: str) -> int:
+    return (datetime.fromisoformat(moment) - MIDNIGHT) // HOUR
+
+
+def _figures(place: str, hours: range) -> dict[str, float]:
+    temps, rains, chances = zip(*(weather_at(place, hour) for hour in hours), strict=True)
+    return {
+        "temp_min_c": min(temps),
+        "temp_max_c": max(temps),
+        "precip_mm": sum(rains),
+        "precip_chance_pct": max(chances),
+    }
 
 
 class Http:

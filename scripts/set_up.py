@@ -39,6 +39,8 @@ def set_up(options: argparse.Namespace) -> None:
     make_venv()
     extras = TEST_EXTRAS if options.goal == "develop" else ()
     install_extras(*extras, *(["model"] if has_binding() else []))
+    # pip compiles no editable project, and under its unit the daemon may not write in the checkout.
+    subprocess.call([PYTHON, "-m", "compileall", "-qq", ROOT / "edge_agent"])
     try:
         add_model(machine, options.wheel, options.native)
     except StepFailed as failure:

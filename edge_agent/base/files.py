@@ -1,6 +1,5 @@
 """Reading files as people save them, and writing files that survive a power cut."""
 
-import fcntl
 import json
 import os
 import re
@@ -9,7 +8,7 @@ import time
 import tomllib
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -127,17 +126,6 @@ def private_folder(path: Path) -> Path:
         private_folder(path.parent)
         path.mkdir(mode=0o700, exist_ok=True)
     return path
-
-
-@contextmanager
-def holding(folder: Path) -> Iterator[None]:
-    """Hold off every other holder of this folder, in any process. It works on a read-only disk."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> None:

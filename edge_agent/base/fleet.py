@@ -1,19 +1,15 @@
 """Links to the servers that a fleet shares. A server that is slow or gone delays one call, once."""
 
-import fcntl
-import os
 import queue
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from edge_agent.base import notices
-from edge_agent.base.files import private_folder
 from edge_agent.base.paths import how_to_install
 from edge_agent.errors import EdgeAgentError
 
@@ -128,22 +124,6 @@ class Link(Generic[C]):
 def _probe() -> tuple[Callable[[Any], None], Future[None]]:
     """A job that nobody waits for. Getting as far as running it shows that the server is back."""
     return (lambda connection: None), Future()
-
-
-@contextmanager
-def locked(file: Path) -> Iterator[None]:
-    """Hold off the other threads and processes of this box. The lock ends with its holder."""
-    try:
-        private_folder(file.parent)
-        descriptor = os.open(file, os.O_CREAT | os.O_RDONLY, 0o600)
-    except OSError as error:
-        remedy = "Free some space or make the folder writable."
-        raise EdgeAgentError(f"Cannot write in {file.parent}: {error.strerror}. {remedy}") from error
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def import_extra(module: str, extra: str) -> ModuleType | None:

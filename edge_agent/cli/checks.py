@@ -18,6 +18,7 @@ from edge_agent.base import board, notices
 from edge_agent.base.clock import looks_wrong
 from edge_agent.base.fleet import import_extra
 from edge_agent.base.paths import CHECKOUT, Paths, how_to_install, is_model_file, offline
+from edge_agent.base.secrets import secrets_in
 from edge_agent.base.settings import Settings
 from edge_agent.base.trace_settings import TraceSettings
 from edge_agent.core import assembly
@@ -34,7 +35,6 @@ from edge_agent.llm.seal import is_intact, seal_of
 from edge_agent.memory import Memory
 from edge_agent.traces import otlp
 from edge_agent.traces.folder import TraceFolder
-from edge_agent.traces.record import secrets_in
 from edge_agent.traces.stats import RECENT, summarize
 from edge_agent.types import LEVELS
 from edge_agent.weather.forecast import DAY, HOUR, SAMPLE, Forecast

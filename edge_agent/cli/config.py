@@ -13,6 +13,7 @@ from edge_agent.base.files import parse_json, private_folder, read_text, read_to
 from edge_agent.base.locks import locked_folder
 from edge_agent.base.paths import Paths, expanded, is_model_file
 from edge_agent.base.schema import json_schema, validate
+from edge_agent.base.secrets import ADDRESS_SETTINGS, is_secret_name
 from edge_agent.base.settings import (
     FILE_NAME,
     FORMAT_VERSION,
@@ -28,7 +29,6 @@ from edge_agent.errors import EdgeAgentError
 from edge_agent.language.text import clean
 from edge_agent.llm.catalogue import entry
 from edge_agent.memory import Memory
-from edge_agent.traces.record import ADDRESS_SETTINGS
 from edge_agent.types import JsonObject
 from edge_agent.weather.options import WeatherSettings
 from edge_agent.weather.places import Unknown
@@ -61,7 +61,7 @@ def show(options: argparse.Namespace) -> None:
     settings = Settings.load()
     for key, shape in _shapes(settings).items():
         meaning = _schema(key, shape).get("description", "")
-        print(f"{key} = {_shown(key, _value(settings, key, shape))}    # {meaning}".rstrip(" #"))
+        print(f"{_line(key, _value(settings, key, shape))}    # {meaning}".rstrip(" #"))
 
 
 def get(options: argparse.Namespace) -> None:
@@ -73,28 +73,17 @@ def get(options: argparse.Namespace) -> None:
 def put(options: argparse.Namespace) -> None:
     """Works on the file as it stands, so that its bad values can be mended from here, one at a time."""
     paths, key = Paths.from_environment(), options.key
-    file = paths.config / FILE_NAME
-    table, _, name = key.rpartition(".")
     with locked_folder(_folder(paths)):
-        written = {normal_key(k): v for k, v in read_toml(file).items()} if file.exists() else {}
-        kept = ("version", "packs") if table else ("version",)
-        defaults = Settings(paths, {k: written[k] for k in kept if k in written}, file)
-        shapes = _shapes(defaults)
-        document = tomlkit.parse(read_text(file) if file.exists() else f"version = {FORMAT_VERSION}\n")
-        holder = _table_in(document, table, file) if table else document
-        spellings = [k for k in holder if normal_key(k) == name]
-        if options.value is not None:
-            value = _parsed(key, _look_up(shapes, key), options.value)
-            outcome = f"{key} = {_shown(key, value)}{_checked(defaults, key, value)}"
-        elif spellings and key not in shapes:
-            value, outcome = None, f"Removed {key}."
+        bare = _without_values(paths, with_packs="." in key)
+        shapes = _shapes(bare)
+        if options.value is None:
+            was_written = _write(bare.file, key, None)
+            is_stray = was_written and key not in shapes
+            outcome = f"Removed {key}." if is_stray else _line(key, _value(bare, key, _look_up(shapes, key)))
         else:
-            value, outcome = None, f"{key} = {_shown(key, _value(defaults, key, _look_up(shapes, key)))}"
-        for spelling in (k for k in spellings if k != name or value is None):
-            del holder[spelling]
-        if value is not None:
-            holder[name] = value
-        write_atomically(file.resolve(), document.as_string())  # The file may be a link into dotfiles.
+            value = _parsed(key, _look_up(shapes, key), options.value)
+            outcome = _line(key, value) + _checked(bare, key, value)
+            _write(bare.file, key, value)
     print(outcome)
     try:
         updated = Settings.load(paths)
@@ -102,6 +91,33 @@ def put(options: argparse.Namespace) -> None:
             _value(updated, key, shapes[key])
     except EdgeAgentError as error:
         notices.report(str(error))
+
+
+def _without_values(paths: Paths, with_packs: bool) -> Settings:
+    """The defaults. The packs are needed only for the tables that they declare."""
+    file = paths.config / FILE_NAME
+    written = {normal_key(key): value for key, value in read_toml(file).items()} if file.exists() else {}
+    kept = ("version", "packs") if with_packs else ("version",)
+    return Settings(paths, {key: written[key] for key in kept if key in written}, file)
+
+
+def _write(file: Path, key: str, value: Any) -> bool:
+    """Set a key, or with None remove it, however it is spelt. Says whether it was there."""
+    table, _, name = key.rpartition(".")
+    document = tomlkit.parse(read_text(file) if file.exists() else f"version = {FORMAT_VERSION}\n")
+    holder = _table_in(document, table, file) if table else document
+    spellings = [written for written in holder if normal_key(written) == name]
+    for spelling in (written for written in spellings if written != name or value is None):
+        del holder[spelling]
+    if value is not None:
+        holder[name] = value
+    if spellings or value is not None:
+        write_atomically(file.resolve(), document.as_string())  # The file may be a link into dotfiles.
+    return bool(spellings)
+
+
+def _line(key: str, value: Any) -> str:
+    return f"{key} = {_shown(key, value)}"
 
 
 def _table_in(document: tomlkit.TOMLDocument, name: str, file: Path) -> Any:
@@ -206,9 +222,9 @@ def _warn_of_home_from_chat(settings: Settings, home: str) -> None:
 
 
 def _shown(key: str, value: Any) -> str:
-    is_secret = key.endswith(("_key", "token", *ADDRESS_SETTINGS)) or (
-        isinstance(value, str) and "://" in value and bool({"@", "?"} & set(value))
-    )
+    is_url_with_key = isinstance(value, str) and "://" in value and ("@" in value or "?" in value)
+    is_named = is_secret_name(key) and not isinstance(value, int)  # `relay_pin = 17` is no PIN.
+    is_secret = is_url_with_key or is_named or key.endswith(ADDRESS_SETTINGS)
     if value is None:
         return "(not set)"
     return "(hidden)" if value and is_secret else json.dumps(value, ensure_ascii=False, default=str)

@@ -21,21 +21,21 @@ from edge_agent.types import JsonObject
 
 def configure(command: str, parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(metavar="ACTION", required=True)
-    show = actions.add_parser("list", help="Show a user's profile, facts, notes and sessions")
-    show.add_argument("--json", action="store_true", help="Print JSON")
+    show = actions.add_parser("list", help="show a user's profile, facts, notes and sessions")
+    show.add_argument("--json", action="store_true", help="print JSON")
     show.set_defaults(run=_list)
     forget = actions.add_parser(
-        "forget", help="Remove entries, the turns that repeat them, caches and traces"
+        "forget", help="remove entries, the turns that repeat them, caches and traces"
     )
-    forget.add_argument("words", nargs="*", help="Only what mentions these words")
-    forget.add_argument("--kind", choices=("profile", "fact", "note", "session"), help="Only this kind")
-    forget.add_argument("--session", metavar="ID", help="Only this session")
-    forget.add_argument("--traces", action="store_true", help="The user's traces, even if nothing else goes")
-    forget.add_argument("--all", action="store_true", help="Everything about the user")
+    forget.add_argument("words", nargs="*", help="only what mentions these words")
+    forget.add_argument("--kind", choices=("profile", "fact", "note", "session"), help="only this kind")
+    forget.add_argument("--session", metavar="ID", help="only this session")
+    forget.add_argument("--traces", action="store_true", help="the user's traces, even if nothing else goes")
+    forget.add_argument("--all", action="store_true", help="everything about the user")
     forget.set_defaults(run=_forget)
     for action in (show, forget):
-        action.add_argument("--user", default="owner", help="Whose memory (default: owner)")
-    actions.add_parser("pull", help="Download the model for search by meaning").set_defaults(run=_pull)
+        action.add_argument("--user", default="owner", help="whose memory (default: owner)")
+    actions.add_parser("pull", help="download the model for search by meaning").set_defaults(run=_pull)
 
 
 def _list(arguments: argparse.Namespace) -> None:

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
 
-from edge_agent.base import board, notices
+from edge_agent.base import notices
 from edge_agent.builtin.introductions import Introduction
 from edge_agent.core import dialogue
 from edge_agent.core.assembly import introduction
@@ -34,7 +34,6 @@ Said = tuple[Answer, JsonObject]
 class Inquiry:
     def __init__(self, core: Parts, request: Request, state: JsonObject | None) -> None:
         self._core, self._request, self._arrived = core, request, request.arrived or time.time()
-        self._deadline = request.deadline or time.monotonic() + board.deadline_s(core.settings)
         chosen = core.switch.get() if request.level is None else request.level
         self._top = request.auto_level if chosen is None else chosen
         # A set level is honoured exactly, while `auto` is glad of a better answer that costs nothing.
@@ -182,13 +181,7 @@ class Inquiry:
     @property
     def _situation(self) -> Situation:
         return Situation(
-            self._core,
-            self._request,
-            self._context,
-            self._toolbox,
-            self._session,
-            self._deadline,
-            self._can_ask,
+            self._core, self._request, self._context, self._toolbox, self._session, self._can_ask
         )
 
     def _consent_after(self, pending: Pending) -> Consent | None:

@@ -45,7 +45,6 @@ class Situation(NamedTuple):
     toolbox: Toolbox
     """With the tools that the request brings."""
     session: Session
-    deadline: float
     can_ask: bool
     """Whether a reply to a question back would reach us."""
 

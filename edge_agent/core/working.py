@@ -98,7 +98,8 @@ def _run(situation: Situation, top: int, consent: Consent, is_resumed: bool) -> 
     if is_resumed:  # A decoder must make the same calls again, so it gets the prompt that it had before.
         history = tuple(one for one in history if one.question != context.question)
         memories = tuple(one for one in memories if context.question not in one)
-    runner = Runner(toolbox, context, situation.deadline, consent, permissions)
+    deadline = request.deadline or time.monotonic() + board.deadline_s(core.settings)
+    runner = Runner(toolbox, context, deadline, consent, permissions)
     utterance = Utterance(context, toolbox, _last(situation))
     return Run(runner, utterance, request.mode, history, situation.session.summary, memories)
 

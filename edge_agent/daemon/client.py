@@ -25,7 +25,7 @@ from edge_agent.errors import EdgeAgentError
 from edge_agent.language import words
 from edge_agent.language.text import clean, language_of
 from edge_agent.llm.model import Model, ModelUnavailable, Prompt
-from edge_agent.types import Answer, JsonObject
+from edge_agent.types import STATIC, Answer, JsonObject
 
 if TYPE_CHECKING:
     from edge_agent.core.turn import Core
@@ -138,6 +138,11 @@ class Client:
         if self._borrows or not self._daemon:
             self._here()  # So that a broken set-up shows before the first question.
 
+    @property
+    def has_owners_packs(self) -> bool:
+        """In this process."""
+        return bool(self._core and self._core.toolbox.owned)
+
     def answer(self, request: Request) -> Answer:
         """Whoever runs a command is the owner, so the notes also say what is wrong with the set-up."""
         answer = self._answer(request)
@@ -227,4 +232,4 @@ def _may_change(request: Request, has_unconfirmed_tools: bool) -> bool:
 
 def _unsure(request: Request) -> Answer:
     language = language_of(request.text)
-    return Answer(words(language, "daemon")["unsure"], "no_data", language, 3, "faq")
+    return Answer(words(language, "daemon")["unsure"], "no_data", language, STATIC, "faq")

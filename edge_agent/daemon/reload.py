@@ -10,6 +10,7 @@ from typing import Any
 
 from edge_agent.base import notices
 from edge_agent.base.files import stamp_of
+from edge_agent.base.secrets import secrets_in
 from edge_agent.base.settings import Settings
 from edge_agent.cache import Caches
 from edge_agent.core.assembly import assemble, check_tables
@@ -24,7 +25,6 @@ from edge_agent.memory import Memory
 from edge_agent.tools.loading import close_pack
 from edge_agent.tools.shelf import Shelf
 from edge_agent.traces import TraceLog
-from edge_agent.traces.record import secrets_in
 
 RELOAD_THREAD = "reload"
 WAIT_S = 2.0

@@ -7,10 +7,11 @@ import time
 from collections.abc import Iterator
 
 from edge_agent.base import notices
+from edge_agent.base.secrets import secrets_in
 from edge_agent.base.settings import Settings
 from edge_agent.base.trace_settings import TraceSettings
 from edge_agent.traces.folder import TraceFolder, TraceLine
-from edge_agent.traces.record import Traced, encode, record_of, secrets_in
+from edge_agent.traces.record import Traced, encode, record_of
 from edge_agent.types import Answer, JsonObject
 
 _FLUSH_BYTES = 256 << 10

@@ -1,28 +1,21 @@
 """A trace's fields. Each keeps one type, so arguments and observations are JSON text, not objects."""
 
 import json
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any, Protocol
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
+from edge_agent.base.secrets import secrets_in
 from edge_agent.language.text import shorten
 from edge_agent.types import LEVELS, Answer, JsonObject, Step
 
 FORMAT_VERSION = 1
 PHASES = {phase: f"{phase.lower()}_ms" for phase in ("PLANNING", "ACTING", "OBSERVING", "REASONING")}
 _MAX_TEXT_CHARS, _MAX_STEPS = 500, 32
-_MIN_SECRET_CHARS = 4
 _HIDDEN = "[hidden]"
-_SECRET_NAME = re.compile(
-    r"(?i)(?:password|passphrase|secret|token|authorization|api.?key|[_-]key|(?<![a-z])pin)$"
-)
-ADDRESS_SETTINGS = ("notify", "notify_others")
-"""A push service's address is its key, so the whole of it is secret."""
-_URL_PASSWORD = r"://[^/:@\s]*:([^/@\s]+)@"
 
 encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str, skipkeys=True).encode
 
@@ -119,36 +112,6 @@ def record_of(request: Traced, answer: Answer, ended: float, secrets: Sequence[s
             for step in steps
         ],
     }
-
-
-def secrets_in(value: object, depth: int = 5) -> Iterator[str]:
-    """Values under names such as `password` or `api_key`, and the passwords in URLs."""
-    if isinstance(value, dict):
-        for name, item in value.items():
-            if (
-                isinstance(item, str | int)
-                and not isinstance(item, bool)
-                and _SECRET_NAME.search(str(name)[-20:])
-            ):
-                if len(str(item)) >= _MIN_SECRET_CHARS:
-                    yield str(item)
-            elif name in ADDRESS_SETTINGS and isinstance(item, str | list | dict):
-                yield from _addresses_in(item)
-            elif depth and isinstance(item, (dict, list, str)):
-                yield from secrets_in(item, depth - 1)
-    elif isinstance(value, list):
-        for item in value[:_MAX_TEXT_CHARS] if depth else ():
-            yield from secrets_in(item, depth - 1)
-    elif isinstance(value, str) and "://" in value:
-        yield from re.findall(_URL_PASSWORD, value[: 4 * _MAX_TEXT_CHARS])
-
-
-def _addresses_in(value: object) -> Iterator[str]:
-    if isinstance(value, str) and "://" in value:
-        yield value
-    elif isinstance(value, list | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _addresses_in(item)
 
 
 def is_sound(line: bytes) -> bool:

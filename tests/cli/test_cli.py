@@ -162,6 +162,47 @@ def test_a_packs_own_table_is_listed_and_the_pack_runs_once(capsys, tmp_path):
     assert out.endswith("barrel.litres = 300\n") and err == "loading\n"
 
 
+def test_a_packs_password_is_hidden_and_its_pin_number_is_not(capsys, tmp_path):
+    (pack := tmp_path / "gate.py").write_text(
+        "from dataclasses import make_dataclass\n"
+        "from edge_agent import Faq, Pack\n"
+        "Gate = make_dataclass('Gate', [('password', str, 'sesame'), ('relay_pin', int, 17)])\n"
+        "PACK = Pack('gate', faq=[Faq(['Gate?'], 'Yes.')], settings=Gate)\n"
+    )
+    run(capsys, "config", "set", "packs", pack)
+    assert run(capsys, "config")[1].endswith("gate.password = (hidden)\ngate.relay_pin = 17\n")
+
+
+def test_an_owners_tool_with_a_built_in_name_is_listed_as_confirmed(capsys, tmp_path):
+    (pack := tmp_path / "oven.py").write_text(
+        "from edge_agent import tool\n@tool\ndef timer(minutes: int): ..."
+    )
+    listed = json.loads(run(capsys, "tools", "--tools", pack, "--json")[1])["tools"]
+    effects = {tool["name"]: tool["effect"] for tool in listed}
+    assert (effects["timer"], effects["remind"]) == ("changes, once confirmed", "changes")
+
+
+def test_a_file_that_a_pack_leaves_open_is_written_out_at_exit(tmp_path):
+    (pack := tmp_path / "diary.py").write_text(
+        "from edge_agent import Faq\n"
+        "LOG = open(__file__ + '.log', 'w')\n"
+        "def note(text): LOG.write(text)\n"
+        "note('opened')\n"
+        "ENTRY = Faq(['Diary?'], 'Yes.')\n"
+    )
+    cli("ask", "Diary?", "--tools", pack, "--level", 3)
+    assert (tmp_path / "diary.py.log").read_text() == "opened"
+
+
+def test_a_cached_answer_imports_none_of_the_reasoning(aarhus, capsys):
+    words = ("ask", "Will it rain tomorrow?", "--now", NOW, "--level", 2)
+    answer = run(capsys, *words)[1]
+    again = cli(*words, PYTHONVERBOSE="1")
+    assert again.stdout == answer and "import 'edge_agent.core.turn'" in again.stderr
+    for module in ("core.working", "reasoning.solving", "weather.answers", "weather.places"):
+        assert f"import 'edge_agent.{module}'" not in again.stderr
+
+
 def test_a_linked_settings_file_stays_linked(home, capsys, tmp_path):
     home.mkdir()
     (real := tmp_path / "dotfile.toml").touch()

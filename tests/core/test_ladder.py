@@ -135,6 +135,11 @@ def test_bad_and_off_topic_questions_get_a_plain_message(text, status, says):
     assert says in answer.text
 
 
+def test_a_fact_that_the_model_takes_for_nothing_is_offered_to_be_kept():
+    answer = Agent(model=Scripted(DONE)).run("The shed code is 2290", now=NOW)
+    assert answer.status == "declined" and "Remember that" in answer.text
+
+
 def test_the_owner_extends_rules_and_faq(home):
     (home / "rules.toml").write_text('[[rule]]\ntool = "weather"\npatterns = ["hay check [for] {when}"]')
     (home / "faq.toml").write_text(

@@ -7,6 +7,7 @@ from edge_agent.core.ladder import faq
 from edge_agent.language.foreign import is_foreign
 from edge_agent.language.messages import message
 from edge_agent.llm.model import Model, ModelUnavailable
+from edge_agent.memory.sentences import key_of
 from edge_agent.reasoning.moods import mood
 from edge_agent.reasoning.reading import Act, Reading
 from edge_agent.reasoning.run import HandDown, Outcome, Run, Unsure
@@ -108,6 +109,8 @@ def _why_not(run: Run, level: int) -> str:
         return "unchanged"
     if acts == {"remark"}:
         return "not_ordered" if changes else "statement"
+    if mood(text) == "statement" and key_of(text) and not names_change:
+        return "statement"
     return (
         "needs_model" if level == RULES and names_change and mood(text) in ("order", "bare") else "declined"
     )

@@ -1,7 +1,6 @@
 """The MCP servers named in the settings, as packs."""
 
 import json
-import math
 import re
 import threading
 import time
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from edge_agent.base import notices
+from edge_agent.base.back_off import BackOff
 from edge_agent.base.files import parse_json, read_text, write_atomically
 from edge_agent.base.paths import how_to_install
 from edge_agent.base.schema import simplify
@@ -29,7 +29,7 @@ from edge_agent.tools.tool import Tool
 from edge_agent.types import Failed, JsonObject
 
 _DESCRIPTION_CHARS = 500
-_FIRST_BACK_OFF_S, _MAX_BACK_OFF_S = 1.0, 60.0
+_FIRST_BACK_OFF_S = 1.0
 
 
 def mcp_packs(settings: Settings, taken: Collection[str] = ()) -> list[Pack]:
@@ -70,7 +70,7 @@ class _Link:
         stamp = zlib.crc32(repr((name, server.command, server.args, server.url)).encode())
         self._last_listing = settings.paths.cache / "mcp" / f"v1-{stamp:08x}.json"
         self._lock = threading.Lock()
-        self._failures, self._retry_at = 0, 0.0
+        self._back_off, self._is_closed = BackOff(_FIRST_BACK_OFF_S), False
         self._session = McpSession(server, self._folder)
 
     def pack(self, names: set[str]) -> Pack:
@@ -143,19 +143,18 @@ class _Link:
             try:
                 listing = self._session.tools((time.monotonic() + deadline) / 2)
             except McpUnreachable:
-                if time.monotonic() < self._retry_at:
+                if self._is_closed or self._back_off.is_pausing:
                     raise
-                wait_s = min(_FIRST_BACK_OFF_S * 2 ** min(self._failures, 10), _MAX_BACK_OFF_S)
-                self._failures, self._retry_at = self._failures + 1, time.monotonic() + wait_s
+                self._back_off.failed()
                 self._session.stop()
                 self._session = McpSession(self._server, self._folder)
             else:
-                self._failures = 0
+                self._back_off.succeeded()
                 return listing
         return self._session.started(deadline)
 
     def _close(self) -> None:
-        self._retry_at = math.inf
+        self._is_closed = True
         self._session.close()
 
     def _worded(self, fault: McpUnreachable) -> str:
