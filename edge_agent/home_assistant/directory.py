@@ -132,11 +132,11 @@ class Directory:
         keys = frozenset(piece.text for piece in pieces)
         floor = next((w for w in found if floors and w.has("floor") and not w.has(AREA)), None)
         devices, own_keys = set(self.devices), set()
-        head = _head_kind(found)
+        head, counts = _head_kind(found), _counts(found)
         places: list[set[str]] = []
         for index, word in enumerate(owners):
             kinds = [kind for kind in word.meanings("kind") if _goes_with(kind, head) and not word.has(AREA)]
-            if word is floor or (word.has(*_OPTIONAL) and not word.has(AREA, "same", "kind")):
+            if word in (floor, *counts) or (word.has(*_OPTIONAL) and not word.has(AREA, "same", "kind")):
                 continue
             areas = self._placed.having(pieces, index, word, loosely=loosely)
             fitting = self._named.having(pieces, index, word, loosely=loosely).union(
@@ -167,6 +167,15 @@ class Directory:
 
 def _spellings(names: Iterable[tuple[str, str]]) -> Phrases[str]:
     return Phrases(([piece.text for piece in name_pieces(name)], tag) for name, tag in names)
+
+
+def _counts(found: Sequence[Word]) -> list[Word]:
+    """The number in "all three lamps" and "两个灯都", which is no part of a name."""
+    if not any(word.has("all") for word in found):
+        return []
+    after_all = [word for before, word in pairwise(found) if before.has("all")]
+    measured = [word for word, after in pairwise(found) if after.has("measure")]
+    return [word for word in (*after_all, *measured) if word.is_number and not word.has(AREA)]
 
 
 def _goes_with(kind: str, head: str | None) -> bool:

@@ -17,9 +17,9 @@ _LIST_END = re.compile(r"\n(?![- \n])")
 _ROOM = re.compile(
     r"You are in area (.{1,120}?)(?: \(floor .{1,120}\))?(?: and all generic|\.?$)", re.MULTILINE
 )
-_OWN_PREFIXES = frozenset(
-    """intent homeassistant llm light climate fan media_player vacuum todo calendar humidifier lawn_mower
-    assist_satellite""".split()  # noqa: SIM905
+_OWN_PREFIXES = (
+    *("intent", "homeassistant", "llm", "light", "climate", "fan", "media_player", "vacuum", "todo"),
+    *("calendar", "humidifier", "lawn_mower", "assist_satellite"),
 )
 _BARE_NAMES = {
     "todo_get_items": "get_items",

@@ -108,11 +108,11 @@ class Hub:
             raise Waiting(missing)
         return [outcome_of(self._results[key_of(call)]) for call in sent]
 
-    def read(self, call: Call) -> JsonObject:
-        (outcome,) = self.run([call])
-        if outcome.fault:
+    def read(self, *calls: Call) -> list[JsonObject]:
+        outcomes = self.run(calls)
+        if any(outcome.fault for outcome in outcomes):
             raise self.refusal("failed.look", "no_data")
-        return outcome.data
+        return [outcome.data for outcome in outcomes]
 
     def look(self, devices: Collection[Device]) -> None:
         """Fetch the live context of these devices, and of as few others as its filters allow."""
@@ -125,7 +125,7 @@ class Hub:
             filters["area"] = areas.pop()
         if key_of(Call(self.home.offered.get("GetLiveContext", ""))) in self._results:
             filters = {}
-        text = str(self.read(Call("GetLiveContext", filters)).get("result", ""))
+        text = str(self.read(Call("GetLiveContext", filters))[0].get("result", ""))
         self._facts |= {device: {} for device in unseen}
         for live, facts in listed(text.partition("\n")[2]):
             if device := self.directory.by_listing.get((live.names, live.domain, live.areas)):

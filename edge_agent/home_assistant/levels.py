@@ -1,9 +1,11 @@
 """Setting and adjusting a level: brightness, temperature, speed, volume, position, humidity or colour."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from edge_agent.home_assistant.candidates import Aim, Reach
 from edge_agent.home_assistant.devices import Device, Facts
+from edge_agent.home_assistant.directory import Description
 from edge_agent.home_assistant.hub import Hub
 from edge_agent.home_assistant.sending import Change, send
 from edge_agent.home_assistant.switching import past_the_doors, playing
@@ -65,35 +67,37 @@ def figure(device: Device, facts: Facts) -> float | None:
 
 
 def adjust(hub: Hub, aim: Aim, what: str | None = None, value: str = "", way: Way = "to") -> Result:
-    is_vague = any(word.has("slightly", "greatly") for word in words_of(value))
-    amount = None if is_vague else quantity_in(value)
+    told = words_of(value)
+    amount = None if any(word.has("slightly", "greatly", "times") for word in told) else quantity_in(value)
     if amount and (amount.unit == "kelvin" or int(amount.number) in _KELVINS):
         return tint(hub, aim, value)
-    said = hub.directory.describe(aim.target)
-    if (
-        said.has("warmth")
-        and not amount
-        and (said.kind or said.names_more)
-        and {device.domain for device in said.devices} == {"light"}
-    ):
-        return tint(
-            hub, aim, next(said.text[word.start : word.end] for word in said.words if word.has("warmth"))
-        )
+    if not amount and (warmth := _warmth_of_light(hub.directory.describe(aim.target))):
+        return tint(hub, aim, warmth)
     target = find(hub, aim, _reach(hub, aim, what, amount))
     if len(levels := {LEVEL_OF[device.domain] for device in target.devices}) > 1:
         raise hub.question("which_one")
     (what,) = levels
     if what == "position" and way != "down":
         target = past_the_doors(hub, target)
+    if factors := meanings(told, "times"):
+        if what == "temperature":
+            raise hub.question("what_temperature", "value")
+        return _shift(hub, target, what, lambda now: now * (int(factors[0]) / 100 - 1))
     if way == "to":
         number = _checked(hub, target, what, amount, value, is_step=False)
         return send(hub, target, lambda _: _setting(what, number))
-    step = LEVELS[what].step * (2 if any(word.has("greatly") for word in words_of(value)) else 1)
+    step = LEVELS[what].step * (2 if any(word.has("greatly") for word in told) else 1)
     if amount and _is_gear(what, amount, value):
         step *= amount.number
     elif amount:
         step = abs(_checked(hub, target, what, amount, value, is_step=True))
     return _step(hub, target, what, step if way == "up" else -step)
+
+
+def _warmth_of_light(said: Description) -> str:
+    """The "warmer" of "make the lamp warmer", which is a shade of white."""
+    is_light = (said.kind or said.names_more) and {device.domain for device in said.devices} == {"light"}
+    return next((said.text[w.start : w.end] for w in said.words if is_light and w.has("warmth")), "")
 
 
 def _reach(hub: Hub, aim: Aim, what: str | None, amount: Quantity | None) -> Reach:
@@ -105,7 +109,8 @@ def _reach(hub: Hub, aim: Aim, what: str | None, amount: Quantity | None) -> Rea
     if named:
         what = what if what in named else named[0]
     elif not what and amount and not amount.unit and not said.kind:
-        is_heated = any(d.domain == "climate" and d.area in said.areas for d in said.devices)
+        rooms = said.areas or ({hub.home.room} if said.has("here") else ())
+        is_heated = any(d.domain == "climate" and (said.floor or d.area in rooms) for d in said.devices)
         what = "temperature" if is_heated else None
     if not what and not amount and said.is_empty:
         what = "volume"  # "Turn it up", with nothing said before.
@@ -157,6 +162,10 @@ def _step(hub: Hub, target: Target, what: str, step: float) -> Result:
     if what == "volume" and hub.offers("HassSetVolumeRelative"):
         change = Change("HassSetVolumeRelative", "up" if step > 0 else "down", {"volume_step": round(step)})
         return send(hub, target, lambda _: change)
+    return _shift(hub, target, what, lambda _: step)
+
+
+def _shift(hub: Hub, target: Target, what: str, step_from: Callable[[float], float]) -> Result:
     if target.floor and len(target.devices) > 1:
         raise hub.question("no_step_on_floor")
     hub.look(target.devices)
@@ -165,10 +174,11 @@ def _step(hub: Hub, target: Target, what: str, step: float) -> Result:
         raise hub.refusal("no_figure", "no_data", thing=label(hub, target.devices[0], target.said))
     if what in ("brightness", "speed"):  # Those that are off stay off, unless all are and more is wanted.
         figures = {device: now for device, now in figures.items() if now} or figures
-        if step < 0 and not any(figures.values()):
+        if step_from(0) <= 0 and not any(figures.values()):
             raise hub.refusal("is_off", "answered", thing=label(hub, target.devices[0], target.said))
     target = replace(target, devices=tuple(figures))
-    return send(hub, target, lambda device: _setting(what, _stepped(what, figures[device], step)))
+    changes = {device: _setting(what, _stepped(what, now, step_from(now))) for device, now in figures.items()}
+    return send(hub, target, changes.__getitem__)
 
 
 def _stepped(what: str, now: float, step: float) -> float:

@@ -1,7 +1,6 @@
 """To-do lists and calendars."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from edge_agent.home_assistant.candidates import Aim, Reach
@@ -15,7 +14,7 @@ from edge_agent.language.text import shorten
 from edge_agent.language.wording import join_sentences, word_day, word_list, word_moment
 from edge_agent.types import Call, JsonObject, Result
 
-_LISTS = Reach(("todo",), ("todo",))
+_LISTS = Reach(("todo",), ("todo",), takes_all=True)
 _EDITS = {"add": "HassListAddItem", "complete": "HassListCompleteItem", "remove": "HassListRemoveItem"}
 _MAX_READ_OUT, _MAX_ITEM_CHARS = 20, 100
 _CALENDAR_DAYS = 7
@@ -27,7 +26,7 @@ def edit_list(hub: Hub, aim: Aim, edit: str, item: str) -> Result:
         item = item[opening[0].end :].strip()
     if not item:
         raise hub.question("what_item", "item")
-    target = find(hub, aim, replace(_LISTS, takes_all=True))
+    target = find(hub, aim, _LISTS)
     places = [(todo, item) for todo in target.devices]
     if edit != "add" and hub.offers("get_items"):
         places = _holding(hub, target.devices, item)
@@ -46,7 +45,7 @@ def edit_list(hub: Hub, aim: Aim, edit: str, item: str) -> Result:
 
 
 def list_items(hub: Hub, aim: Aim) -> Result:
-    target = find(hub, aim, replace(_LISTS, takes_all=True))
+    target = find(hub, aim, _LISTS)
     found = dict(zip(target.devices, _items(hub, target.devices), strict=True))
     sentences = [
         hub.say(
@@ -62,10 +61,8 @@ def list_items(hub: Hub, aim: Aim) -> Result:
 
 
 def _items(hub: Hub, lists: Sequence[Device]) -> list[list[str]]:
-    outcomes = hub.run([Call("get_items", {"todo_list": todo.names[0]}) for todo in lists])
-    if any(outcome.fault for outcome in outcomes):
-        raise hub.refusal("failed.look", "no_data")
-    listed = (objects(outcome.data.get("items", outcome.data.get("result"))) for outcome in outcomes)
+    replies = hub.read(*(Call("get_items", {"todo_list": todo.names[0]}) for todo in lists))
+    listed = (objects(data.get("items", data.get("result"))) for data in replies)
     return [[str(item.get("summary", "")) for item in items] for items in listed]
 
 
@@ -84,7 +81,7 @@ def _content(item: str) -> set[str]:
 def _read_out(hub: Hub, items: Sequence[str], joiner: str = "and") -> str:
     shown = [shorten(item, _MAX_ITEM_CHARS) for item in items[:_MAX_READ_OUT]]
     more = [hub.say("more", count=len(items) - len(shown))] if items[_MAX_READ_OUT:] else []
-    return word_list(shown + more, hub.language, joiner="or" if joiner == "or" else "and") if items else ""
+    return word_list(shown + more, hub.language, joiner)
 
 
 def calendar(hub: Hub, aim: Aim, when: str = "") -> Result:
@@ -93,15 +90,13 @@ def calendar(hub: Hub, aim: Aim, when: str = "") -> Result:
     start, end = _stretch(when, now)
     if start.date() >= now.date() + timedelta(days=_CALENDAR_DAYS) or end <= now:
         raise hub.refusal("answer.too_far", "no_data")
-    outcomes = hub.run(
-        [Call("get_events", {"calendar": c.names[0], "range": "week"}) for c in target.devices]
+    replies = hub.read(
+        *(Call("get_events", {"calendar": c.names[0], "range": "week"}) for c in target.devices)
     )
-    if any(outcome.fault for outcome in outcomes):
-        raise hub.refusal("failed.look", "no_data")
     events = {
         (begins, _event(hub, event, begins, now))
-        for outcome in outcomes
-        for event in objects(outcome.data.get("events", outcome.data.get("result")))
+        for data in replies
+        for event in objects(data.get("events", data.get("result")))
         if (begins := _time(event.get("start"), now)) and begins < end
         if (_time(event.get("end"), now) or begins) > start
     }

@@ -34,7 +34,8 @@ def operate(hub: Hub, aim: Aim, control: str) -> Result:
 
 def play(hub: Hub, aim: Aim, query: str) -> Result:
     asked = hub.directory.describe(query)
-    if asked.is_empty or (asked.kind and any(device.domain in _PLAYERS for device in asked.devices)):
+    are_players = [device.domain in _PLAYERS for device in asked.devices]
+    if asked.is_empty or (any(are_players) and (asked.kind or all(are_players))):
         return operate(hub, Aim(f"{query} {aim.target}", aim.choice, aim.near), "resume")
     if not hub.offers("search_media") and not hub.offers("HassMediaSearchAndPlay"):
         raise hub.refusal("not_offered")

@@ -11,7 +11,7 @@ _MAX_UNKNOWN_WORDS, _MAX_UNKNOWN_CHARACTERS = 3, 5
 _TOOLS = {verb: tool for tool, verb in SWITCHES.items()}
 _CONTROLS = ("unmute", "mute", "next", "previous", "pause", "resume", "play")
 _AGREEING = ({"on", "open"}, {"off", "close", "stop"}, {"lock", "close"}, {"unlock", "open"})
-_AROUND_FIGURES = ("slightly", "greatly", "absolute", "step", "gear", "setting")
+_AROUND_FIGURES = ("slightly", "greatly", "absolute", "step", "gear", "setting", "times")
 _ALLOWED = (*PADDING, *SCOPES, *ACTING, *_AROUND_FIGURES, "polite", "colour", "except", "joint")
 
 
@@ -21,6 +21,8 @@ def read_order(words: Sorted, *, has_last: bool) -> list[Clause]:
         return []
     is_about_it = words.has("pronoun") and words.has(*ACTING)
     has_subject = bool(words.nouns) or words.has("here") or (not words.unknown and (has_last or is_about_it))
+    if words.phrase.over(words.phrase.stretch).having("times"):
+        return [words.clause("home_set")] if has_subject and not words.unknown else []
     if words.has("colour"):
         brightness = [words.clause("home_set", what="brightness")] if words.value else []
         return [words.clause("home_colour"), *brightness] if has_subject and words.verbs <= {"on"} else []

@@ -12,7 +12,7 @@ from edge_agent.home_assistant.binding import LAST, SWITCHES, UNDOING, bind, mar
 from edge_agent.home_assistant.candidates import Aim
 from edge_agent.home_assistant.home import Home
 from edge_agent.home_assistant.hub import Hub, Stopped, Waiting
-from edge_agent.home_assistant.rules import disagrees, read
+from edge_agent.home_assistant.rules import agrees, disagrees, read
 from edge_agent.home_assistant.sending import on_floor_or_by_name
 from edge_agent.home_assistant.vocabulary import say
 from edge_agent.language.clause import Clause
@@ -136,7 +136,12 @@ def pack_for(home: Home, *, with_timers: bool) -> BuiltInPack:
 def _bind(home: Home, context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
     """Where plain words say otherwise, the rules take over or the user is asked."""
     bound = bind(home, context, clause, marks)
-    return replace(bound, sure=False) if disagrees(home, context, marks, clause) else bound
+    if disagrees(home, context, marks, clause):
+        return replace(bound, sure=False)
+    # The reader doubts where to cut an exception, which binding has found by itself.
+    return (
+        replace(bound, sure=True) if "but" in bound.words and agrees(home, context, marks, clause) else bound
+    )
 
 
 def _describe(call: Call, language: Language) -> str:
@@ -189,4 +194,6 @@ def _act(hub: Hub, spec: _Spec, args: JsonObject) -> Result:
         return spec.action(hub, **args)
     others = {key: value for key, value in args.items() if key not in _AIM}
     aim = Aim(**{key: value for key, value in args.items() if key in _AIM})
+    if aim.but and aim.but == aim.target:
+        return Result(None, hub.say("spared", thing=aim.target))
     return on_floor_or_by_name(aim, lambda aim: spec.action(hub, aim, **others))

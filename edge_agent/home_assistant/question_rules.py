@@ -24,7 +24,7 @@ def is_question(words: Sorted, marks: Sequence[Mark]) -> bool:
     if any(m.value == "condition" and m.end <= phrase.stretch[0] + 1 for m in marks) and words.has("being"):
         return True
     is_sensor = words.domains == {"sensor"} and words.said.names_more
-    if (is_sensor or words.has("what")) and not (words.has(*ACTING, "colour") or words.value):
+    if (is_sensor or words.has("what")) and not (words.has(*ACTING, "colour", "times") or words.value):
         return True
     return phrase.text[: phrase.stretch[1] + 1].rstrip().endswith("?") and words.has("is")
 

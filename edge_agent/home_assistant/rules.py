@@ -10,6 +10,7 @@ from edge_agent.home_assistant.order_rules import read_order
 from edge_agent.home_assistant.phrase import ACTING, NOUNS, PADDING, Phrase, between_joints, touches
 from edge_agent.home_assistant.question_rules import is_question, read_question
 from edge_agent.home_assistant.sorting import Sorted
+from edge_agent.home_assistant.sparing import is_narrowed
 from edge_agent.home_assistant.text_rules import read_with_text
 from edge_agent.home_assistant.vocabulary import AREA, DEVICE
 from edge_agent.language.clause import Clause, Stretch
@@ -53,16 +54,29 @@ def disagrees(home: Home, context: Context, marks: Sequence[Mark], clause: Claus
     """Whether the words of a change plainly ask for another: "lock" for "turn on", "up" for "down"."""
     if len(context.question) > MAX_CHARS:
         return False
-    if _misreads_a_name(Phrase(home.directory, context.question), marks, clause):
+    whole = Phrase(home.directory, context.question)
+    if is_narrowed(whole) or _misreads_a_name(whole, marks, clause):
         return True
+    if clause.tool == "home_state" and clause.role == "call":  # "Make sure that it is shut" is an order.
+        return whole.over((clause.start, clause.end)).first.has("insisting")
     if clause.tool not in _CONFUSABLE or clause.withdrawn:
         return False
-    words = Sorted(Phrase(home.directory, context.question, (clause.start, clause.end)), marks)
-    if words.unknown or not words.is_one_clause or not (words.verbs or words.ways) or is_question(words, ()):
-        return False
-    effects = {_effect(found) for found in read_order(words, has_last=True)}
+    words = Sorted(whole.over((clause.start, clause.end)), marks)
+    effects = _plain_effects(words)
     is_same_level = bool(words.value) and {_effect(clause), *effects} <= {"start", "end", "to"}
     return bool(effects) and _effect(clause) not in effects and not is_same_level
+
+
+def agrees(home: Home, context: Context, marks: Sequence[Mark], clause: Clause) -> bool:
+    """Whether the words of a change plainly ask for just that."""
+    words = Sorted(Phrase(home.directory, context.question, (clause.start, clause.end)), marks)
+    return bool(words.nouns) and _plain_effects(words) == {_effect(clause)}
+
+
+def _plain_effects(words: Sorted) -> set[str]:
+    if words.unknown or not words.is_one_clause or not (words.verbs or words.ways) or is_question(words, ()):
+        return set()
+    return {_effect(found) for found in read_order(words, has_last=True)}
 
 
 def _misreads_a_name(whole: Phrase, marks: Sequence[Mark], clause: Clause) -> bool:
@@ -70,6 +84,8 @@ def _misreads_a_name(whole: Phrase, marks: Sequence[Mark], clause: Clause) -> bo
     corrected = read_corrected(whole, marks)
     kept = whole.without(clause.withdrawn).having(DEVICE, AREA, "kind")
     if corrected and any(touches(word, corrected.withdrawn) for word in kept):
+        return True
+    if clause.withdrawn and not corrected and whole.having("except"):
         return True
     for word in whole.having("ruling_out"):
         after = whole.beside(word, 2) if whole.beside(word, 1).has("determiner") else whole.beside(word, 1)

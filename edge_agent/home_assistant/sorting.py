@@ -6,7 +6,8 @@ from edge_agent.home_assistant.devices import KINDS
 from edge_agent.home_assistant.phrase import ACTING, PADDING, SCOPES, Phrase, between_joints, span, touches
 from edge_agent.home_assistant.vocabulary import AREA, DEVICE, Word, meanings
 from edge_agent.language.clause import TIMING, Clause, Stretch, Way
-from edge_agent.language.marks import Duration, Mark, Moment, Quantity, Recurrence
+from edge_agent.language.marks import Mark, Moment, Quantity
+from edge_agent.reasoning.utterance import is_time
 from edge_agent.tools.vocabulary import find
 
 _WEAK_VERBS = frozenset({"plain", "send", "add", "remove", "complete", "cancel", "extend", "shorten"})
@@ -18,7 +19,7 @@ class Sorted:
         names = phrase.runs(phrase.having(DEVICE, AREA, "floor"))
         free = [m for m in marks if touches(m, [phrase.stretch]) and not touches(m, names)]
         self.value = _value(phrase, free, names)
-        times = (m for m in free if isinstance(m.value, Duration | Moment | Recurrence))
+        times = (m for m in free if is_time(m))
         self.timing = tuple((m.start, m.end) for m in times if not touches(m, self.value))
         self.phrase = phrase.without([*self.value, *self.timing, *_courtesies(phrase)])
         self.nouns = self.phrase.nouns()

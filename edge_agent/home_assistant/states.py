@@ -36,6 +36,9 @@ _TRUE_AND_FALSE = {
     "detected": ("detected wet on", "clear dry off"),
     "clear": ("clear dry off", "detected wet on"),
 }
+_PAIRS = {"on": "off", "open": "closed", "locked": "unlocked", "detected": "clear", "home": "not_home"}
+_OPPOSITES = _PAIRS | {other: one for one, other in _PAIRS.items()}
+_LISTING = ("ask.which", "ask.count", "ask.what")
 _DOMAINS_OF = {
     "open": ("cover", "valve", "binary_sensor"),
     "closed": ("cover", "valve", "binary_sensor"),
@@ -43,6 +46,7 @@ _DOMAINS_OF = {
     "unlocked": ("lock",),
     "playing": ("media_player",),
     "home": ("person",),
+    "not_home": ("person",),
 }
 _MEASURING = {
     "temperature": ("sensor", "climate", "water_heater", "weather"),
@@ -54,7 +58,7 @@ def answer(hub: Hub, aim: Aim, what: str | None = None, asked: str = "") -> Resu
     """`asked` is the question without its target, and tells which state it is about."""
     question, named = words_of(asked), hub.directory.describe(aim.target)
     said, is_setting = named.words, any(word.has("setting") for word in question)
-    wanted = meanings(question, "is")
+    wanted, is_denied = _states_asked(question)
     if wanted and not is_setting and not any(word.has("ask.what") for word in question):
         what = None  # "Which blinds are open?" asks for no position, whatever the reader guessed.
     what = next(iter(meanings([*question, *said], "what")), what)
@@ -84,9 +88,18 @@ def answer(hub: Hub, aim: Aim, what: str | None = None, asked: str = "") -> Resu
         if devices[1:]
         else _of_one(hub, target, devices[0], wanted)
     )
-    if any(word.has("ask.which", "ask.count", "ask.what") for word in question[:1]):
+    if is_denied or any(word.has(*_LISTING) for word in question[:1]):
         result = replace(result, verdict=None)
     return _finished(hub, target, result)
+
+
+def _states_asked(question: Sequence[Word]) -> tuple[list[str], bool]:
+    """And whether they were said with a "not", after which a yes or a no could mean either."""
+    told = [word for word in question if word.has("is", "not")]
+    # One that is said on both sides of its "not" asks plainly: 开没开.
+    is_denied = any(word.has("is") for word in told[1:]) and told[0].has("not")
+    states = meanings(question, "is")
+    return [_OPPOSITES.get(state, state) for state in states] if is_denied else states, is_denied
 
 
 def _state(device: Device, facts: Facts) -> str:
@@ -102,8 +115,8 @@ def _holds(device: Device, facts: Facts, wanted: Sequence[str]) -> bool | None:
     for name in wanted if state not in _UNKNOWN else ():
         if name in ("on", "off") and device.domain not in ("sensor", "lock", "person"):
             verdicts.add((state in _OFF) == (name == "off"))
-        elif name == "home" and device.domain in ("person", "device_tracker"):
-            verdicts.add(state == "home")
+        elif name in ("home", "not_home") and device.domain in ("person", "device_tracker"):
+            verdicts.add((state == "home") == (name == "home"))
         elif name in _TRUE_AND_FALSE and state in " ".join(_TRUE_AND_FALSE[name]).split():
             verdicts.add(state in _TRUE_AND_FALSE[name][0].split())
     return verdicts.pop() if len(verdicts) == 1 else None
@@ -150,20 +163,16 @@ def _of_several(
         facts = [_fact(hub, target, device) for device in devices[:MAX_OPTIONS]]
         return Result(None, join_sentences(facts, hub.language))
     is_about_any = any(word.has("any") for word in (*question, *target.said.words))
-    is_listing = any(word.has("ask.which", "ask.count", "ask.what") for word in question)
+    is_listing = any(word.has(*_LISTING) for word in question)
     is_about_all = not (is_about_any or is_listing)
     unsure = [device for device in devices if hub.facts(device).get("state", "") in _UNKNOWN]
     verdict: bool | None = not no if is_about_all else bool(yes)
     if is_listing or (unsure and verdict == is_about_all):
         verdict = None
-    if (
-        is_about_all
-        and yes
-        and no
-        and not any(word.has("all", "every", "everywhere") for word in (*question, *target.said.words))
-    ):
-        verdict = None  # "Are the lights on?" has no yes or no when some are.
     shown = no if verdict is False and is_about_all else yes
+    says_all = any(word.has("all", "every", "everywhere") for word in (*question, *target.said.words))
+    if is_about_all and yes and no and not says_all:
+        verdict, shown = None, yes + no  # "Are the lights on?" has no yes or no when some are.
     if not shown:
         state = words(hub.language, "home_replies")["states"].get(wanted[0], wanted[0])
         facts = [hub.say("answer.none_is", things=things(hub, devices), state=state)]
@@ -176,17 +185,17 @@ def _of_several(
 
 
 def _listing(hub: Hub, target: Target, devices: list[Device]) -> str:
-    if len(devices) == 1:
-        return _fact(hub, target, devices[0])
-    by_state: dict[str, list[str]] = {}
+    by_state: dict[str, list[Device]] = {}
     for device in devices:
-        state = _state_words(hub, device, hub.facts(device))
-        by_state.setdefault(state, []).append(label(hub, device, target.said))
+        by_state.setdefault(_state_words(hub, device, hub.facts(device)), []).append(device)
     sentences = []
-    for state, names in by_state.items():
+    for state, alike in by_state.items():
+        names = [label(hub, device, target.said) for device in alike]
         more = [hub.say("more", count=len(names) - _MAX_NAMED)] if names[_MAX_NAMED:] else []
         thing = word_list(names[:_MAX_NAMED] + more, hub.language)
-        sentences.append(hub.say("answer.are" if names[1:] else "answer.is", thing=thing, state=state))
+        sentences.append(
+            hub.say("answer.are", thing=thing, state=state) if alike[1:] else _fact(hub, target, alike[0])
+        )
     return join_sentences(sentences, hub.language)
 
 

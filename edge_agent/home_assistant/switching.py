@@ -65,6 +65,8 @@ def aimed(hub: Hub, aim: Aim, verb: str) -> tuple[str, Target]:
     elif said.kind == "everything" and verb == "lock":
         place = (said.text[word.start : word.end] for word in said.words if not word.has("kind.everything"))
         aim = replace(aim, target=" ".join((hub.say("every_lock"), *place)))
+    elif said.has("what.volume") and not said.kind:
+        reach = replace(reach, usual=("media_player",), narrow=playing, needs_words=False)
     elif said.kind in ("music", "sound") and verb != "on":
         reach = replace(reach, narrow=playing, roams=True)
     elif said.has("what.temperature") and not said.kind:
@@ -110,7 +112,8 @@ def _change(device: Device, verb: str, target: Target) -> Change:
         return Change(f"script {device.names[0]}", "run")
     if device.domain in ROBOTS:
         return _ROBOT_TOOLS[device.domain, is_on]
-    if device.domain == "media_player" and any(word.has("kind.sound") for word in target.said.words[-1:]):
+    is_sound = target.said.has("what.volume") or any(w.has("kind.sound") for w in target.said.words[-1:])
+    if device.domain == "media_player" and is_sound:
         return Change("HassMediaPlayerUnmute", "unmute") if is_on else Change("HassMediaPlayerMute", "mute")
     if device.domain == "media_player" and (verb == "stop" or target.said.kind == "music"):
         return Change("HassMediaUnpause", "resume") if is_on else Change("HassMediaPause", "pause")

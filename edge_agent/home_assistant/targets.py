@@ -1,14 +1,16 @@
 """Choosing the devices that a request means, or the question to ask about them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 
 from edge_agent.home_assistant.candidates import Aim, Reach, candidates, exactness, unfit
 from edge_agent.home_assistant.devices import KINDS, RELAYS, Device
 from edge_agent.home_assistant.directory import Description
 from edge_agent.home_assistant.hub import Hub, Stopped
+from edge_agent.home_assistant.phrase import between_joints, span
 from edge_agent.home_assistant.vocabulary import words_of
 from edge_agent.language import words
+from edge_agent.language.marks import Quantity
 from edge_agent.language.quantities import find_quantities
 from edge_agent.language.text import language_of
 from edge_agent.language.wording import word_list
@@ -46,7 +48,7 @@ def find(hub: Hub, aim: Aim, reach: Reach) -> Target:
     if not pool:
         raise _nothing_found(hub, said, reach)
     if aim.but:
-        pool = _without(hub, pool, aim.but)
+        pool = _without(hub, said, pool, aim.but)
     if len(pool) > 1 and not (reach.takes_all or _is_group(said, pool)):
         raise which(hub, pool)
     if aim.but:  # No words would give these back, so "them" means nothing afterwards.
@@ -113,26 +115,42 @@ def _is_group(said: Description, pool: Sequence[Device]) -> bool:
         return False
     if said.has("all", "everywhere") or (said.floor and (said.is_plural or not said.names_more)):
         return True
-    if said.is_plural and all(device.domain == "lock" for device in pool):
+    domains = {device.domain for device in pool}
+    if said.is_plural and domains == {"lock"}:
+        return True
+    if said.kind == "everything" and domains == {"media_player"}:
         return True
     is_one_place = len({device.area for device in pool} - {""}) <= 1 or said.is_several_rooms
     is_bare = not said.names_more and (said.has("collective") or (not said.kind and bool(said.areas)))
-    is_light = not said.names_more and not said.kind and all(d.domain == "light" for d in pool)
+    is_light = not said.names_more and not said.kind and domains == {"light"}
     return is_one_place and (said.is_plural or is_bare or is_light)
 
 
-def _without(hub: Hub, pool: list[Device], but: str) -> list[Device]:
-    cuts = [word for word in words_of(but, hub.directory.names) if word.has("joint", "pause")]
-    for start, end in zip([0, *(w.end for w in cuts)], [*(w.start for w in cuts), len(but)], strict=True):
-        spared = hub.directory.describe(but[start:end], floors=False)
-        if spared.is_empty:
+def _without(hub: Hub, said: Description, pool: list[Device], but: str) -> list[Device]:
+    """Words that fit none of the pool are asked about, unless they plainly mean something else."""
+    left_out: set[Device] = set()
+    for part in between_joints(words_of(but, hub.directory.names)):
+        spared = hub.directory.describe(but[slice(*span(part))], floors=False)
+        if all(word.has("filler") for word in part):
             continue
-        if not spared.devices.intersection(pool):
-            raise hub.question("unknown", "but", words=but[start:end].strip())
-        pool = [device for device in pool if device not in spared.devices]
-    if not pool:
+        named = _named_by(hub, spared)
+        is_other = bool(spared.kind or spared.names_more or said.areas) and spared.devices.isdisjoint(pool)
+        is_other = is_other and not spared.has("floor")  # Nothing tells us what is on one.
+        is_exact = len(pool) == 1 and exactness(said, pool[0]) == 2 and bool(spared.kind)
+        if named.isdisjoint(pool) and not (named and (is_other or is_exact)):
+            raise hub.question("unknown", "but", words=spared.text)
+        left_out |= named
+    if left_out.issuperset(pool):
         raise hub.refusal("left_alone", "answered")
-    return pool
+    return [device for device in pool if device not in left_out]
+
+
+def _named_by(hub: Hub, said: Description) -> Set[Device]:
+    if said.is_empty:
+        return (
+            hub.directory.by_area.get(hub.home.room, set()) if said.has("here") and hub.home.room else set()
+        )
+    return {device for device in said.devices if said.kind in device.named_kinds} or said.devices
 
 
 def _picked(hub: Hub, choice: str, offered: Sequence[Device]) -> Sequence[Device]:
@@ -144,8 +162,8 @@ def _picked(hub: Hub, choice: str, offered: Sequence[Device]) -> Sequence[Device
         return offered if any(word.has("all", "everywhere") for word in reply) else ()
     for mark in find_quantities(choice, loose=True):
         rest = hub.directory.describe(choice[: mark.start] + choice[mark.end :])
-        if getattr(mark.value, "is_ordinal", False) and rest.is_empty and len(offered) <= MAX_OPTIONS:
-            place = int(getattr(mark.value, "number", 0))
+        place = int(mark.value.number) if isinstance(mark.value, Quantity) and mark.value.is_ordinal else 0
+        if place and rest.is_empty and len(offered) <= MAX_OPTIONS:
             return offered[place - 1 : place]
     return ()
 
@@ -172,7 +190,7 @@ def _nothing_found(hub: Hub, said: Description, reach: Reach) -> Stopped:
         return hub.refusal("no_device")
     if said.is_empty:
         return hub.question("which_one")
-    named = said.text.strip()
+    named = said.text.removesuffix(hub.say("everywhere")).strip()  # A question about all of them adds it.
     if suggested := _suggested(hub, said, reach):
         return hub.question("unknown_but", words=named, options=_options(hub, suggested))
     return hub.question("nothing_fits" if said.devices else "unknown", words=named)

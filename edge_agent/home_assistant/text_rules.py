@@ -6,8 +6,9 @@ from itertools import dropwhile
 from edge_agent.home_assistant.home import Home
 from edge_agent.home_assistant.phrase import ACTING, PADDING, Phrase, between_joints, span, touches
 from edge_agent.home_assistant.vocabulary import AREA, DEVICE, Word, meanings
-from edge_agent.language.clause import TIMING, Clause
+from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.language.marks import Duration, Mark, Moment
+from edge_agent.reasoning.utterance import USED
 
 _EDITS = ("verb.complete", "verb.remove", "verb.add")
 
@@ -17,14 +18,8 @@ def read_with_text(home: Home, phrase: Phrase, marks: Sequence[Mark]) -> list[Cl
     marks = [m for m in marks if phrase.stretch[0] <= m.start < phrase.stretch[1]]
     first = phrase.first
     if first.has("verb.broadcast") and first.end < phrase.stretch[1]:
-        return [
-            Clause(
-                "call",
-                *phrase.stretch,
-                "home_broadcast",
-                words={"message": ((first.end, phrase.stretch[1]),)},
-            )
-        ]
+        message = (first.end, phrase.stretch[1])
+        return [Clause("call", *phrase.stretch, "home_broadcast", words={"message": (message,)})]
     if phrase.having("timer.timer") and "HassStartTimer" in home.offered:
         return _timer(phrase, marks)
     if names := _naming(home, phrase, "todo", "kind.list"):
@@ -88,7 +83,7 @@ def _list(phrase: Phrase, names: list[Word]) -> list[Clause]:
     cuts = [phrase.stretch[0], *(item[0].start for item in each[1:]), phrase.stretch[1]]
     options = {"edit": edit, "target": phrase.said(names)}
     return [
-        Clause("call", cuts[n], cuts[n + 1], "home_list", options, {"item": (span(item),), "used": target})
+        Clause("call", cuts[n], cuts[n + 1], "home_list", options, {"item": (span(item),), USED: target})
         for n, item in enumerate(each)
     ]
 
@@ -107,7 +102,7 @@ def _unnamed_list(phrase: Phrase) -> list[Clause]:
     if len(parts) != 1 or between_joints(parts[0])[1:]:
         return []
     options = {"edit": "complete", "item": phrase.text[slice(*span(parts[0]))]}
-    return [Clause("call", *phrase.stretch, "home_list", options, {"used": (span(parts[0]),)})]
+    return [Clause("call", *phrase.stretch, "home_list", options, {USED: (span(parts[0]),)})]
 
 
 def _parts(phrase: Phrase, names: list[Word], verb: Word | None) -> list[list[Word]]:
@@ -152,7 +147,7 @@ def _timer(phrase: Phrase, marks: Sequence[Mark]) -> list[Clause]:
     ]
     verbs, named = meanings(rest, "verb"), phrase.runs(name)
 
-    def clause(tool: str, options: dict[str, str], **words: tuple[tuple[int, int], ...]) -> list[Clause]:
+    def clause(tool: str, options: dict[str, str], **words: tuple[Stretch, ...]) -> list[Clause]:
         return [Clause("call", *phrase.stretch, tool, options, {key: at for key, at in words.items() if at})]
 
     if len(named) > 1:

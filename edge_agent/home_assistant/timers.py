@@ -57,7 +57,8 @@ def cancel(hub: Hub, what: str = "") -> Result:
 
 
 def status(hub: Hub, what: str = "") -> Result:
-    timers = objects(dig(hub.read(Call("HassTimerStatus", _which(hub, what))), "speech_slots", "timers"))
+    (data,) = hub.read(Call("HassTimerStatus", _which(hub, what)))
+    timers = objects(dig(data, "speech_slots", "timers"))
     sentences = []
     for timer in timers:
         whole = timedelta(

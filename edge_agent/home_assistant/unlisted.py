@@ -14,7 +14,8 @@ from edge_agent.home_assistant.rules import MAX_CHARS
 from edge_agent.home_assistant.switching import POWERED
 from edge_agent.home_assistant.vocabulary import Word, meanings, words_of
 from edge_agent.language.clause import Clause, Stretch
-from edge_agent.language.marks import Duration, Mark, Moment, Recurrence
+from edge_agent.language.marks import Mark
+from edge_agent.reasoning.utterance import is_time
 from edge_agent.tools.pack import BuiltInPack
 from edge_agent.tools.tool import Context, Tool
 from edge_agent.types import JsonObject
@@ -37,7 +38,7 @@ def _read(
         return []
     verb, things = _order(words_of(text))
     tool = next((tool for tag, tool in switches.items() if verb and verb.has(tag)), None)
-    is_timed = any(isinstance(mark.value, Duration | Moment | Recurrence) for mark in marks)
+    is_timed = any(is_time(mark) for mark in marks)
     is_qualified = any(mark.value in ("negation", "correction", "condition") for mark in marks)
     parts = between_joints(things)
     if not tool or is_timed or is_qualified or not all(targets := [_target(text, part) for part in parts]):

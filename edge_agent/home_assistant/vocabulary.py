@@ -21,6 +21,10 @@ class Word:
     tags: frozenset[str]
     is_plural: bool
 
+    @property
+    def is_number(self) -> bool:
+        return self.pieces[0].text.startswith("<")
+
     def has(self, *tags: str) -> bool:
         """A table's name stands for any of its lists."""
         return any(tag in tags or tag.partition(".")[0] in tags for tag in self.tags)

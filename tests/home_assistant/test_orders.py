@@ -37,6 +37,22 @@ def lit(percent):
         ("Turn on the kitchen and living room lights", None, f"{KITCHEN} light.living light.floor", ON),
         ("Kitchen light and coffee maker off", None, "light.kitchen switch.coffee", OFF),
         ("Turn off the master bedroom lights except the overhead", None, "light.left light.right", OFF),
+        ("Turn off the kitchen lights but the island pendants", None, "light.kitchen", OFF),
+        ("Turn off the kitchen lights, not the island ones", None, "light.kitchen", OFF),
+        ("Kitchen lights off, but keep the island pendants", None, "light.kitchen", OFF),
+        ("Turn off the kitchen lights and leave the pendants alone", None, "light.kitchen", OFF),
+        ("Turn off the kitchen lights, the pendants can stay on", None, "light.kitchen", OFF),
+        ("Turn off the living room lights except the lamp", None, "light.living", OFF),
+        ("客厅的灯除了落地灯都关掉", None, "light.living", OFF),
+        ("客厅的灯都关了，留着落地灯", None, "light.living", OFF),
+        ("Turn on all three master bedroom lights", None, "light.master light.left light.right", ON),
+        ("Turn the kitchen light down by half", None, "light.kitchen", lit(40)),
+        ("Dim the kitchen light to half", None, "light.kitchen", lit(50)),
+        ("Double the left reading lamp brightness", None, "light.left", lit(20)),
+        ("吊扇风速减半", None, "fan.ceiling", {"percentage": 25}),
+        ("Open the shades a crack", None, "cover.master", {"current_position": 60}),
+        ("Make it 22 in here", "Living Room", "climate.main", {"temperature": 22}),
+        ("Turn the volume off on the TV", None, "media_player.tv", {"muted": True}),
         ("Set the kitchen brightness to 30", None, KITCHEN, lit(30)),
         ("Dim the kitchen light", None, "light.kitchen", lit(60)),
         ("Dim the left reading lamp", None, "light.left", lit(5)),
@@ -116,6 +132,11 @@ def test_an_order_reaches_its_devices_and_no_others(house, text, room, entities,
         ("Set the garage door to 50%", "can't do that"),
         ("Take caviar off the shopping list", "isn't on"),
         ("Turn it off", "Which"),
+        ("Make the left reading lamp less dim", "up?"),
+        ("Turn off all the lights but the orangery", "I don't know “the orangery”"),
+        ("Turn off all the lights but this one", "?"),
+        ("Turn off all the lights except downstairs", "?"),
+        ("Turn off the living room lights, just the floor lamp", "?"),
         ("Turn off the kitchen light every night at ten", "can't schedule"),
         ("Don't turn the fan off", ""),
         ("Do not open the garage door", ""),
@@ -201,6 +222,11 @@ def test_a_room_carries_over_to_the_next_order(house):
     assert house.changes == each(KITCHEN, OFF) | {"fan.hood": ON}
 
 
+def test_an_exception_ends_where_the_next_order_begins(house):
+    house.say("Turn off the kitchen lights but the pendants and lock the front door")
+    assert house.changes == {"light.kitchen": OFF, "lock.front": {"state": "locked"}}
+
+
 def test_what_is_to_be_left_on_is_never_switched_off(house):
     house.say("Turn off the kitchen lights but leave the island pendants on")
     assert [args["name"] for name, args in house.calls if name == "HassTurnOff"] == ["Kitchen Light"]
@@ -211,6 +237,7 @@ def test_what_is_to_be_left_on_is_never_switched_off(house):
     [
         ("cover.a", "Awning", "Wind the awning out", OPEN),
         ("valve.a", "Rose Bed", "Start the rose bed sprinklers", OPEN),
+        ("valve.a", "Lawn Sprinklers", "Water the lawn", OPEN),
         ("light.a", "Guest Room", "Spare bedroom light on", ON),
     ],
 )

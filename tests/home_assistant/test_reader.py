@@ -32,6 +32,15 @@ ON, OFF = {"state": "on"}, {"state": "off"}
         ),
         ("[home_turn_on] <target:coffee maker> on, no wait, the <target:floor lamp>", {"light.floor": ON}),
         ("[home_turn_on] turn on the <target:floor lamp>, not the <target:TV>", {"light.floor": ON}),
+        (
+            "[home_turn_off] quench the <target:kitchen lights> [home_turn_on] but the <target:pendants>",
+            {"light.kitchen": OFF},
+        ),
+        (
+            "[home_state what=state] make sure the <target:shades> are closed",
+            {"cover.master": {"state": "closed"}},
+        ),
+        ("[home_play] play the <query:Bravia>", {"media_player.tv": {"state": "playing"}}),
         ("[home_colour] switch on the <colour:island> pendants", {"light.island": ON}),
         (
             "[home_colour] make the <target:floor lamp> <colour:red at 40%>",
@@ -102,6 +111,12 @@ def test_an_indoor_temperature_is_not_the_forecast(house, reader):
         (
             "[home_list_items] is <target:rice> on the <target:shopping list>",
             "Shopping List has Oat milk and Eggs.",
+        ),
+        ("[home_state what=state] which <target:doors> aren't locked", "Smart Lock is unlocked."),
+        ("[home_state what=state] <target:客厅>还有哪些<target:灯>没关", "Living Room Light开着。"),
+        (
+            "[home_state what=state] are the <target:kitchen lights> on",
+            "Kitchen Light is on. Island Pendants are off.",
         ),
         ("[home_state what=position] which <target:curtains> are open", "Somfy 1 is open."),
     ],
