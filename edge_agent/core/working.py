@@ -27,7 +27,7 @@ from edge_agent.reasoning.utterance import LastTurn, Utterance
 from edge_agent.tools.ledger import Consent, key_of
 from edge_agent.tools.runner import Permissions, Runner
 from edge_agent.tools.tool import Context
-from edge_agent.types import RULES, Answer, Call, JsonObject
+from edge_agent.types import RULES, STATIC, Answer, Call, JsonObject
 
 _FACTS_KEPT = 12
 
@@ -48,6 +48,8 @@ def work_out(situation: Situation, top: int, consent: Consent, resumed: Pending 
     stored = resumed.stored_reading() if resumed else None
     landing = descend(run, model, max(top, resumed.level) if resumed and stored else top, stored)
     answer, state = answer_of(landing, run), _state_after(run, landing.outcome)
+    if landing.level < STATIC:  # Stock answers are what an overloaded box falls back on, and need no marks.
+        state |= _named(run)
     is_asking = answer.status == "needs_input" and situation.can_ask
     if is_asking and (pending := _pending_after(run, landing.level, answer.text)):
         state[PENDING] = pending
@@ -156,9 +158,12 @@ def _state_after(run: Run, outcome: Outcome) -> JsonObject:
         args = {name: value for name, value in made[-1].call.args.items() if name not in steps}
         facts = [(name, value) for name, value in facts_in(made).items() if name not in steps]
         state[LAST] = {"tool": made[-1].call.tool, "args": args, "facts": dict(facts[-_FACTS_KEPT:])}
-    if named := {m.value.kind: m.value.value for m in run.utterance.marks if isinstance(m.value, Name)}:
-        state["named"] = {kind: value for kind, value in named.items() if isinstance(value, str)}
     return state
+
+
+def _named(run: Run) -> JsonObject:
+    named = {m.value.kind: m.value.value for m in run.utterance.marks if isinstance(m.value, Name)}
+    return {"named": {kind: text for kind, text in named.items() if isinstance(text, str)}} if named else {}
 
 
 def _last(situation: Situation) -> LastTurn:
