@@ -4,6 +4,7 @@ import time
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from edge_agent.base import notices
 from edge_agent.builtin.introductions import Introduction
@@ -12,7 +13,7 @@ from edge_agent.core.assembly import introduction
 from edge_agent.core.dialogue import PENDING, SETTLED, Pending
 from edge_agent.core.ladder.freshness import cached_answer, store_answer
 from edge_agent.core.request import Request
-from edge_agent.core.situation import Parts, Situation
+from edge_agent.core.situation import Situation
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.messages import message
 from edge_agent.language.text import MAX_QUESTION_CHARS, clean, language_of
@@ -24,6 +25,9 @@ from edge_agent.tools.toolbox import Toolbox
 from edge_agent.tools.wording import joined
 from edge_agent.types import RULES, STATIC, Answer, Call, JsonObject, Status
 
+if TYPE_CHECKING:
+    from edge_agent.core.turn import Core
+
 _RACE_S = 60.0
 """A reply that came longer than this before its question shows a clock that was set back."""
 
@@ -32,7 +36,7 @@ Said = tuple[Answer, JsonObject]
 
 
 class Inquiry:
-    def __init__(self, core: Parts, request: Request, state: JsonObject | None) -> None:
+    def __init__(self, core: "Core", request: Request, state: JsonObject | None) -> None:
         self._core, self._request, self._arrived = core, request, request.arrived or time.time()
         chosen = core.switch.get() if request.level is None else request.level
         self._top = request.auto_level if chosen is None else chosen

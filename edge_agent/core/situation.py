@@ -2,44 +2,30 @@
 
 import time
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 from edge_agent import __version__
 from edge_agent.base import notices
-from edge_agent.base.settings import Settings
 from edge_agent.base.timeouts import within
-from edge_agent.cache import Caches, digest
+from edge_agent.cache import digest
 from edge_agent.core.dialogue import LAST
-from edge_agent.core.ladder.switch import LevelSwitch
 from edge_agent.core.request import Request
-from edge_agent.llm.model import Exchange, Model
-from edge_agent.memory import Memory, Session
+from edge_agent.llm.model import Exchange
+from edge_agent.memory import Session
 from edge_agent.reasoning.moods import mood
 from edge_agent.tools.pack import Pack
 from edge_agent.tools.tool import Context
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.types import RULES
 
+if TYPE_CHECKING:
+    from edge_agent.core.turn import Core
+
 _REVISION_S = 2.0
 
 
-class Parts(Protocol):
-    @property
-    def settings(self) -> Settings: ...
-    @property
-    def toolbox(self) -> Toolbox: ...
-    @property
-    def model(self) -> Model: ...
-    @property
-    def caches(self) -> Caches: ...
-    @property
-    def memory(self) -> Memory: ...
-    @property
-    def switch(self) -> LevelSwitch: ...
-
-
 class Situation(NamedTuple):
-    core: Parts
+    core: "Core"
     request: Request
     context: Context
     toolbox: Toolbox

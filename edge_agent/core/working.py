@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from edge_agent.base import board, notices
 from edge_agent.core import replies
@@ -12,7 +12,7 @@ from edge_agent.core.assembly import unconfirmed
 from edge_agent.core.dialogue import LAST, PENDING, UNCLEAR, Pending
 from edge_agent.core.ladder.descent import Landing, answer_of, descend
 from edge_agent.core.ladder.freshness import ToolCache
-from edge_agent.core.situation import Parts, Situation
+from edge_agent.core.situation import Situation
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.marks import Name
 from edge_agent.reasoning import reading
@@ -28,6 +28,9 @@ from edge_agent.tools.ledger import Consent, key_of
 from edge_agent.tools.runner import Permissions, Runner
 from edge_agent.tools.tool import Context
 from edge_agent.types import RULES, STATIC, Answer, Call, JsonObject
+
+if TYPE_CHECKING:
+    from edge_agent.core.turn import Core
 
 _FACTS_KEPT = 12
 
@@ -65,20 +68,20 @@ def consent_after(situation: Situation, pending: Pending) -> Consent | None:
     return replies.consent_after(pending, Utterance(situation.context, situation.toolbox, _last(situation)))
 
 
-def carry_out(core: Parts, context: Context, stored: Reading) -> Answer:
+def carry_out(core: "Core", context: Context, stored: Reading) -> Answer:
     run = _unattended_run(core, context)
     outcome = Rung(run, None).carry_out(tuple(replace(intent, timing=NOW, doubt="") for intent in stored))
     return _by_rules(run, outcome)
 
 
-def settle(core: Parts, context: Context, conditions: Sequence[Condition]) -> Answer:
+def settle(core: "Core", context: Context, conditions: Sequence[Condition]) -> Answer:
     run = _unattended_run(core, context)
     verdict, outcome = Execution(run).settled(conditions)
     answer = _by_rules(run, outcome)
     return replace(answer, verdict=verdict, steps=tuple(step for step in answer.steps if step.tool))
 
 
-def _unattended_run(core: Parts, context: Context) -> Run:
+def _unattended_run(core: "Core", context: Context) -> Run:
     context = replace(context, profile=core.memory.profile(context.user))
     deadline = time.monotonic() + board.deadline_s(core.settings)
     runner = Runner(core.toolbox, context, deadline, Consent(everything=True), Permissions(can_ask=False))
