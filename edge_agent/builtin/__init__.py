@@ -9,7 +9,7 @@ from edge_agent.builtin.abilities import Abilities, read_abilities
 from edge_agent.builtin.calculator import bind_sum, calculate, read_sum
 from edge_agent.builtin.clock import Clock, bind_clock
 from edge_agent.builtin.memory_rules import MemoryRules, bind_recall
-from edge_agent.builtin.notes import Notes, read_notes
+from edge_agent.builtin.notes import read_notes
 from edge_agent.builtin.remembering import MemoryTools, describe_change
 from edge_agent.builtin.towns import Locate
 from edge_agent.language.clause import Clause, Stretch
@@ -31,7 +31,7 @@ def builtin_pack(
     ]
     rules = [clock.read, read_sum, read_abilities]
     if settings.general.notes:
-        tools.append(tool(Notes(memory.closest).search_notes, read_only=True))
+        tools.append(tool(MemoryTools(memory).search_notes, read_only=True))
         rules.append(read_notes)
 
     def read(context: Context, marks: Sequence[Mark], stretch: Stretch) -> Sequence[Clause]:

@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from edge_agent.errors import EdgeAgentError
 from edge_agent.language.clause import Clause, Stretch
 from edge_agent.language.marks import Mark
 from edge_agent.language.text import is_han, shorten, terms
+from edge_agent.memory import Memory
 from edge_agent.memory.sentences import respelt, split, words
 from edge_agent.tools.tool import Context
 from edge_agent.types import Failed, Result
@@ -36,27 +36,16 @@ class _Passage(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class Notes:
-    closest: Callable[[str, Sequence[str]], int | None]
-    """Which of some texts answers a question by its meaning, if any."""
-
-    def search_notes(self, query: str, context: Context) -> Result | Failed:
-        """Search the owner's notes."""
-        language, folder = context.language, context.settings.resolve(context.settings.general.notes or "")
-        if not folder.is_dir():
-            notices.report(f"The notes folder {folder} does not exist. Correct the setting `notes`.")
-            return Failed("NO_NOTES", reply("no_notes_folder", language))
-        if not (found := _search(folder, query) or self._by_meaning(folder, query)):
-            return Result({"found": []}, reply("nothing_in_notes", language), status="no_data")
-        passages = [{"source": passage.source, "text": passage.text} for passage in found]
-        return Result({"found": passages}, " ".join(reply("from_notes", language, **one) for one in passages))
-
-    def _by_meaning(self, folder: Path, query: str) -> list[_Passage]:
-        every = ((source, text) for source, content in _contents(folder) for _, text in _passages(content))
-        passages = [_Passage((0, 0), *passage) for passage in islice(every, _MAX_PASSAGES_BY_MEANING)]
-        index = self.closest(query, [passage.text for passage in passages])
-        return [] if index is None else [passages[index]]
+def look_up(context: Context, query: str, memory: Memory) -> Result | Failed | None:
+    """By words, or else by the meaning that `memory` can tell. None if nothing fits."""
+    language, folder = context.language, context.settings.resolve(context.settings.general.notes or "")
+    if not folder.is_dir():
+        notices.report(f"The notes folder {folder} does not exist. Correct the setting `notes`.")
+        return Failed("NO_NOTES", reply("no_notes_folder", language))
+    if not (found := _search(folder, query) or _by_meaning(folder, query, memory)):
+        return None
+    passages = [{"source": passage.source, "text": passage.text} for passage in found]
+    return Result({"found": passages}, " ".join(reply("from_notes", language, **one) for one in passages))
 
 
 def read_notes(context: Context, marks: Sequence[Mark], stretch: Stretch) -> list[Clause]:
@@ -77,6 +66,13 @@ def _search(folder: Path, query: str) -> list[_Passage]:
             found.append(_Passage((share, len(pairs.intersection(terms(text)))), source, text))
     found.sort(key=lambda passage: passage.score, reverse=True)
     return [passage for passage in found[:2] if passage.score == found[0].score]
+
+
+def _by_meaning(folder: Path, query: str, memory: Memory) -> list[_Passage]:
+    every = ((source, text) for source, content in _contents(folder) for _, text in _passages(content))
+    passages = [_Passage((0, 0), *passage) for passage in islice(every, _MAX_PASSAGES_BY_MEANING)]
+    index = memory.closest(query, [passage.text for passage in passages])
+    return [] if index is None else [passages[index]]
 
 
 def _likely(folder: Path, wanted: Sequence[str]) -> Iterator[tuple[str, str, str]]:

@@ -1,9 +1,10 @@
-"""The `remember`, `recall` and `forget` tools."""
+"""The `remember`, `recall`, `search_notes` and `forget` tools."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from edge_agent.builtin import notes
 from edge_agent.builtin.forms import is_listed, reply
 from edge_agent.builtin.introductions import describe
 from edge_agent.errors import EdgeAgentError
@@ -55,11 +56,16 @@ class MemoryTools:
             )
         if (key := profile.asked_about(query)) in (known := self.memory.profile(context.user)) and key:
             return Result({key: known[key]}, _sentence(describe({key: known[key]}, language), language))
-        if not (hits := self.search(context, query, by_meaning=True)):
-            return Result({"found": []}, reply("nothing_told", language), "no_data")
-        found = [hit.text for hit in hits]
-        text = join_sentences([_retell(hit, language) for hit in hits], language)
-        return Result({"found": found}, text, state={"memories": found})
+        found = self._retold(context, query) or (
+            context.settings.general.notes and notes.look_up(context, query, self.memory)
+        )
+        return found if isinstance(found, Result) else _nothing("nothing_told", language)
+
+    def search_notes(self, query: str, context: Context) -> Result | Failed:
+        """Search the owner's notes."""
+        # Users seldom know whether they wrote a thing down or said it, so each search ends in the other.
+        found = notes.look_up(context, query, self.memory) or self._retold(context, query)
+        return found or _nothing("nothing_in_notes", context.language)
 
     def forget(self, context: Context, query: str | None = None, sure: bool | None = None) -> Result | Failed:
         """Forget something the user told you earlier."""
@@ -85,11 +91,18 @@ class MemoryTools:
             hits = self.memory.recollect(context.user, query)
         return [hit for hit in hits if numbers <= set(re.findall(r"\d+", hit.text))]
 
+    def _retold(self, context: Context, query: str) -> Result | None:
+        if not (hits := self.search(context, query, by_meaning=True)):
+            return None
+        found = [hit.text for hit in hits]
+        text = join_sentences([_retell(hit, context.language) for hit in hits], context.language)
+        return Result({"found": found}, text, state={"memories": found})
+
     def _everything(self, context: Context) -> Result:
         language, known = context.language, self.memory.profile(context.user)
         kept = _newest_values(self.memory.entries(context.user))
         if not known and not kept:
-            return Result({"found": []}, reply("nothing_at_all", language), "no_data")
+            return _nothing("nothing_at_all", language)
         parts = [_sentence(describe(known, language), language)] if known else []
         if listed := kept[-MAX_LISTED:]:
             more = [reply("more", language, count=len(kept) - len(listed))] * (len(kept) > len(listed))
@@ -144,6 +157,10 @@ def describe_change(call: Call, language: Language) -> str:
     """For "Did you mean that I should …?"."""
     said = call.args.get("fact") or call.args.get("query")
     return reply(f"to_{call.tool}" if said else f"to_{call.tool}_that", language, said=said)
+
+
+def _nothing(wording: str, language: Language) -> Result:
+    return Result({"found": []}, reply(wording, language), "no_data")
 
 
 def _is_everything(query: str) -> bool:

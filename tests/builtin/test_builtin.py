@@ -253,6 +253,12 @@ def test_notes_are_found_with_their_source(with_notes):
     assert "huge.txt" in found.notes[0]
 
 
+def test_memory_and_the_notes_each_answer_for_the_other(with_notes):
+    with_notes("Remember that the spare key is under the flowerpot")
+    assert "flowerpot" in with_notes("Search my notes for the spare key").text
+    assert "Friday" in with_notes("What did I tell you about glass?").text
+
+
 def test_only_visible_files_inside_the_folder_are_searched(with_notes, home, chat):
     assert with_notes("find the alarm code in my notes").status == "no_data"
     assert chat(settings=box(home, notes="nowhere"))("search my notes for glass").steps[0].error == "NO_NOTES"
