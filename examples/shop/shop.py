@@ -40,24 +40,21 @@ CHINESE = {
     "Leeds depot": "利兹中转站",
     "front door": "门口",
     "parcel locker": "快递柜",
-    "It has been refunded already.": "已经退过款了。",
-    "It has not been delivered yet.": "还没有送达。",
-    f"It is over {REFUND_DAYS} days old.": f"已超过 {REFUND_DAYS} 天。",
-    "It has left the warehouse.": "已经出库了。",
+    "returns policy": "退货政策",
+    "shipping policy": "配送政策",
+    "warranty policy": "保修政策",
+    "counter leaflet": "柜台宣传单",
 }
 STATE = {"refunded": {}, "cancelled": {}}
 
 
-def said(english: str, context: Context) -> str:
-    return CHINESE[english] if context.language == "zh" else english
+def said(context: Context, **wordings: str) -> str:
+    return wordings[context.language]
 
 
 def order_exists(order_id: str, context: Context) -> str | None:
-    refusal = {
-        "en": f"There is no order {order_id}. Check the number.",
-        "zh": f"没有订单 {order_id}，请核对单号。",
-    }
-    return None if order_id.upper() in ORDERS else refusal[context.language]
+    en, zh = f"There is no order {order_id}. Check the number.", f"没有订单 {order_id}，请核对单号。"
+    return None if order_id.upper() in ORDERS else said(context, en=en, zh=zh)
 
 
 @tool(
@@ -69,11 +66,9 @@ def look_up_order(order_id: str, context: Context) -> Result:
     """Look up the item, total and status of an order."""
     order = ORDERS[order_id.upper()]
     status = "cancelled" if order_id.upper() in STATE["cancelled"] else order["status"]
-    text = {
-        "en": f"Order {order_id} ({order['item']}, ${order['total']}) is {status}.",
-        "zh": f"订单 {order_id}（{CHINESE[order['item']]}，{order['total']} 元）{CHINESE[status]}。",
-    }
-    return Result(order | {"status": status}, text[context.language])
+    en = f"Order {order_id} ({order['item']}, ${order['total']}) is {status}."
+    zh = f"订单 {order_id}（{CHINESE[order['item']]}，{order['total']} 元）{CHINESE[status]}。"
+    return Result(order | {"status": status}, said(context, en=en, zh=zh))
 
 
 @tool(read_only=True, keywords=("track", "包裹", "快递"))
@@ -81,47 +76,44 @@ def locate_parcel(parcel: str, context: Context) -> Result | Failed:
     """Find where a parcel is, by its tracking code."""
     if not (found := PARCELS.get(parcel.upper())):
         return Failed(
-            "NO_PARCEL",
-            {"en": f"There is no parcel {parcel}.", "zh": f"没有包裹 {parcel}。"}[context.language],
+            "NO_PARCEL", said(context, en=f"There is no parcel {parcel}.", zh=f"没有包裹 {parcel}。")
         )
-    depot = said(found["depot"], context)
-    text = {
-        "en": f"Parcel {parcel} was last seen at the {depot}.",
-        "zh": f"包裹 {parcel} 最后出现在{depot}。",
-    }
-    return Result(found, text[context.language])
+    depot = said(context, en=found["depot"], zh=CHINESE[found["depot"]])
+    en, zh = f"Parcel {parcel} was last seen at the {depot}.", f"包裹 {parcel} 最后出现在{depot}。"
+    return Result(found | {"depot": depot}, said(context, en=en, zh=zh))
 
 
 def refundable(order_id: str, context: Context) -> str | None:
     """The reason why an order cannot be refunded, if there is one."""
     order = ORDERS[order_id.upper()]
     if order_id.upper() in STATE["refunded"]:
-        return said("It has been refunded already.", context)
+        return said(context, en="It has been refunded already.", zh="已经退过款了。")
     if order["status"] != "delivered":
-        return said("It has not been delivered yet.", context)
-    return said(f"It is over {REFUND_DAYS} days old.", context) if order["age_days"] > REFUND_DAYS else None
+        return said(context, en="It has not been delivered yet.", zh="还没有送达。")
+    if order["age_days"] > REFUND_DAYS:
+        return said(context, en=f"It is over {REFUND_DAYS} days old.", zh=f"已超过 {REFUND_DAYS} 天。")
+    return None
 
 
-@tool(read_only=True, checks=[order_exists], keywords=("eligible", "qualifies", "refundable", "符合", "条件"))
+@tool(
+    read_only=True,
+    checks=[order_exists],
+    keywords=("eligible", "qualifies", "refundable", "退款条件", "符合", "条件"),
+)
 def refund_eligibility(order_id: str, context: Context) -> Result:
     """Tell whether an order is eligible for a refund."""
-    reason = refundable(order_id, context)
-    text = {
-        "en": f"Order {order_id} can't be refunded. {reason}"
-        if reason
-        else f"Order {order_id} can be refunded.",
-        "zh": f"订单 {order_id} 不能退款：{reason}" if reason else f"订单 {order_id} 可以退款。",
-    }
-    return Result({"eligible": reason is None, "reason": reason}, text[context.language])
+    if reason := refundable(order_id, context):
+        en, zh = f"Order {order_id} can't be refunded. {reason}", f"订单 {order_id} 不能退款：{reason}"
+    else:
+        en, zh = f"Order {order_id} can be refunded.", f"订单 {order_id} 可以退款。"
+    return Result({"eligible": reason is None, "reason": reason}, said(context, en=en, zh=zh))
 
 
 def refund_in_words(order_id: str, context: Context) -> str:
     """What the customer is asked to agree to."""
     item, total = ORDERS[order_id.upper()]["item"], ORDERS[order_id.upper()]["total"]
-    return {
-        "en": f"refund ${total} for the {item} (order {order_id})",
-        "zh": f"为订单 {order_id}（{CHINESE[item]}）退款 {total} 元",
-    }[context.language]
+    en = f"refund ${total} for the {item} (order {order_id})"
+    return said(context, en=en, zh=f"为订单 {order_id}（{CHINESE[item]}）退款 {total} 元")
 
 
 # The skill checks first so that it can explain. These checks hold even when the tool is called directly.
@@ -139,12 +131,18 @@ def pay_back(order_id: str) -> dict:
 
 def not_shipped(order_id: str, context: Context) -> str | None:
     is_here = ORDERS[order_id.upper()]["status"] == "processing"
-    return None if is_here else said("It has left the warehouse.", context)
+    return None if is_here else said(context, en="It has left the warehouse.", zh="已经出库了。")
+
+
+def cancellation_in_words(order_id: str, context: Context) -> str:
+    item = ORDERS[order_id.upper()]["item"]
+    return said(context, en=f"cancel order {order_id} ({item})", zh=f"取消订单 {order_id}（{CHINESE[item]}）")
 
 
 @tool(
     checks=[order_exists, not_shipped],
-    keywords=("取消", "取消订单"),
+    confirm=cancellation_in_words,
+    keywords=("取消订单", "取消"),
     say={"en": "Order {order_id} is cancelled.", "zh": "订单 {order_id} 已取消。"},
 )
 def cancel_purchase(order_id: str) -> None:
@@ -152,17 +150,17 @@ def cancel_purchase(order_id: str) -> None:
     STATE["cancelled"][order_id.upper()] = True
 
 
-@tool(read_only=True, keywords=(*SUBJECTS, "政策", "规定"))
-def search_policies(query: str) -> Result:
+@tool(read_only=True, keywords=("政策", "规定", *SUBJECTS))
+def search_policies(query: str, context: Context) -> Result:
     """Search the shop's policy documents."""
-    wanted, is_chinese = [word for word in SUBJECTS if word in query.lower()], not query.isascii()
+    wanted = [word for word in SUBJECTS if word in query.lower()]
     found = [
-        {"source": source, "text": chinese if is_chinese else english}
-        for source, english, chinese in POLICIES
-        if any(word in f"{english} {chinese}".lower() for word in wanted)
+        {"source": said(context, en=source, zh=CHINESE[source]), "text": said(context, en=en, zh=zh)}
+        for source, en, zh in POLICIES
+        if any(word in f"{en} {zh}".lower() for word in wanted)
     ]
     if not found:
-        return Result([], "没有相关规定。" if is_chinese else "No policy covers that.", status="no_data")
+        return Result([], said(context, en="No policy covers that.", zh="没有相关规定。"), status="no_data")
     return Result(found, " ".join(f"{entry['text']} ({entry['source']})" for entry in found))
 
 

@@ -76,6 +76,23 @@ def test_an_example_by_rules(name, text, words, changed):
     assert state(name) == runpy.run_path(str(example(name)))["STATE"] | changed
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("shop", "订单A-1005没收到", "已送到快递柜"),
+        ("shop", "退货政策是什么", "(柜台宣传单)"),
+        ("shop", "Cancel order A-1003", "Shall I cancel order A-1003 (blanket)?"),
+        ("repair", "修一下D-100", "传感器漂移"),
+        ("travel", "北京到南京的火车票多少钱", "查不到从北京到南京的火车"),
+        ("access", "给E-102开通wiki权限", "安全培训已过期"),
+        ("access", "Give E-101 access to the wiki", "Shall I give E-101 access to wiki?"),
+    ],
+)
+def test_an_example_asks_and_refuses_in_the_askers_words(name, text, words):
+    with Agent(tools=[example(name)]) as agent:
+        assert words in agent.run(text, level=2, session="s").text
+
+
 def test_weather_fare_and_hotel_in_one_question():
     (text,) = re.findall(r'(?m)^ +"(.+)"$', example("travel").read_text().split('"""')[1])
     with Agent(tools=[example("travel")]) as agent:
