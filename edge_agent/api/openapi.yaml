@@ -177,6 +177,7 @@ components:
         elapsed_ms: {type: number, description: "From arrival, so with any wait"}
         phases_ms: {type: object, additionalProperties: {type: number}}
         handoff: {type: boolean, description: Whether the case was passed to a person}
+        awaits_confirmation: {type: boolean, description: Whether a change in this session waits for a yes or a no}
         notes: {type: array, items: {type: string}, description: "For the owner, such as why a rung handed down"}
         steps:
           type: array

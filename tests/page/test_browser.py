@@ -1,3 +1,4 @@
+import re
 import time
 from pathlib import Path
 from urllib.parse import urlencode
@@ -43,7 +44,9 @@ class Page:
         )
 
     def ask(self, question):
-        self.find("#question").send_keys(question + "\n")
+        field = self.find("#question")
+        self.script("arguments[0].value = arguments[1]", field, question)  # Typing takes a call for each key.
+        field.send_keys("\n")
 
 
 @pytest.fixture
@@ -79,6 +82,17 @@ def test_markup_stays_text_in_the_question_the_steps_and_the_answer(page):
         page.shows(selector, "<script>window.broken=1</script>")
     assert page.count("main img, main script") == 0
     assert page.script("return window.broken") is None and page.browser.get_log("browser") == []
+
+
+def test_forgetting_everything_empties_the_browsers_copy_too(page):
+    for text, answer in (
+        ("Remember my pin is 4417", "4417"),
+        ("Forget everything", "Shall I"),
+        ("yes", "forgotten"),
+    ):
+        page.ask(text)
+        page.shows(".answer", answer)
+    assert page.count(".turn") == 1 and "pin is" not in page.script("return JSON.stringify(localStorage)")
 
 
 def test_the_switch_sets_the_level_and_follows_the_command_line(page):
@@ -198,6 +212,9 @@ def test_the_chart_has_the_units_home_and_night_of_the_answers(browser, serve):
     page.shows(".answer", "°C")
     page.shows(".plot", "Tue")
     assert page.count(".days [aria-pressed=true]") == 2 and page.count(".asked") >= 8
+    written = page.script("return [...document.querySelectorAll('.degrees')].map((one) => one.textContent)")
+    low, high = re.search(r"(\d+)\D+(\d+)°C", page.text(".answer").partition(")")[2]).groups()
+    assert {f"{low}°", f"{high}°"} <= set(written)
     page.ask("Use Fahrenheit")
     page.shows(".place", "°F")
     page.ask("What's the high tomorrow in Celsius?")

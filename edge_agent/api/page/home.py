@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from pydantic import BaseModel, Field
 
 from edge_agent.core.turn import Core
+from edge_agent.language import LANGUAGES
 from edge_agent.language.text import clean
 from edge_agent.types import JsonObject, Language
 from edge_agent.weather.places import Unknown
@@ -16,7 +17,7 @@ from edge_agent.weather.station import Station
 
 class HomeBody(BaseModel):
     place: str = Field(min_length=1, max_length=200)
-    language: Language = "en"
+    language: Language = LANGUAGES[0]
 
 
 def settle(core: Core, user: str, body: HomeBody) -> JsonObject:

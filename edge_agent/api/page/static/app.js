@@ -99,6 +99,7 @@ $("language").addEventListener("click", () => {
   keep("language", language);
   translate(language);
   loadChart();
+  loadJobs();
 });
 show($("levels"), ["auto", "0", "1", "2", "3"].map((level) =>
   el("button", { type: "button", value: level, click: () => setLevel(level) }, " ")));

@@ -32,6 +32,9 @@ function changed() {
 
 const lastAnswered = () => talk.turns.find((turn) => turn.answer);
 
+/** The agent promises to forget the conversations too, and this browser holds a copy of one. */
+const hasForgottenAll = (answer) => answer?.steps.some((step) => step.tool === "forget" && step.args.sure && step.observation?.forgotten);
+
 export const lastAnswer = () => lastAnswered()?.answer;
 
 export function drawTurns(isRetranslated = false) {
@@ -65,6 +68,7 @@ export async function ask(question, isConsent = false) {
     turn.fault = fault;
     if (!isConsent) $("question").value ||= question;
   }
+  if (hasForgottenAll(turn.answer)) talk.turns = [turn];
   changed();
   onAnswer(turn.answer);
 }

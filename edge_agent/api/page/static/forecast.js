@@ -84,7 +84,7 @@ export async function setHome(place) {
       state.isMoving = false;
       return chartAbout(null);
     }
-    $("town-fault").textContent = say("unknownTown", place);
+    $("town-fault").textContent = say(found.suggestions.length ? "similarTowns" : "unknownTown", place);
     show($("towns"), found.suggestions.map((town) => el("button", { type: "button", click: () => setHome(town) }, town)));
   } catch (fault) {
     $("town-fault").textContent = explain(fault);

@@ -2,7 +2,7 @@
 
 import { call, explain, keep, recall } from "./daemon.js";
 import { $, el, show } from "./dom.js";
-import { moment, say } from "./words.js";
+import { language, moment, say } from "./words.js";
 
 const JOBS_MS = 15_000, SHOWN_MESSAGES = 5, PAGE_SIZE = 500;
 const state = { jobs: null, outcome: null, messages: [], showsAll: false, jobsAt: -Infinity, isPolling: false };
@@ -35,7 +35,7 @@ export function drawInbox() {
 
 export async function loadJobs(outcome = null) {
   state.jobsAt = performance.now();
-  const { scheduled = state.jobs } = await call("v1/schedule").catch(() => ({}));
+  const { scheduled = state.jobs } = await call(`v1/schedule?language=${language()}`).catch(() => ({}));
   // Drawing again would take the focus off a button.
   if (!outcome && JSON.stringify(scheduled) === JSON.stringify(state.jobs)) return;
   Object.assign(state, { jobs: scheduled, outcome });
@@ -43,7 +43,7 @@ export async function loadJobs(outcome = null) {
 }
 
 async function cancel({ id }) {
-  const outcome = await call(`v1/schedule/${encodeURIComponent(id)}`, "DELETE").catch((fault) => ({ fault }));
+  const outcome = await call(`v1/schedule/${encodeURIComponent(id)}?language=${language()}`, "DELETE").catch((fault) => ({ fault }));
   loadJobs(outcome);
 }
 

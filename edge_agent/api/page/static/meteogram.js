@@ -4,7 +4,7 @@ import { el, show, svg } from "./dom.js";
 import { credit, language, locale, say } from "./words.js";
 
 const HEIGHT = 210, TEMPERATURE = [38, 108], RAIN = [132, 186], MIN_SPAN_DEGREES = 6, MIN_SCALE_MM = 2, MIN_CHANCE_PCT = 6;
-const MIN_DAY_PX = 36, DATE_PX = 90, LABEL_PX = 28;
+const SCALED_CHANCE_PCT = 30, MIN_DAY_PX = 36, DATE_PX = 90, LABEL_PX = 28;
 const CLOUD = "M7 15a4 4 0 0 1-.5-7.97 5.5 5.5 0 0 1 10.6 1A3.5 3.5 0 0 1 17 15z";
 const SKIES = [
   ["storm", /storm/, { cloud: CLOUD, sun: "M13 16l-2.5 3h3L11 22.5" }],
@@ -93,7 +93,7 @@ function hoursView(chart, hours, periods, width) {
     { class: "plot", viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-label": say("chart"),
       pointermove: follow, pointerdown: follow, pointerleave: leave },
     hours.map((hour, index) => isAsked(hour, periods) && band("asked", index, 1)),
-    cursor, axis(hours, chart, x, step), rain(hours, step), temperature(hours, x, step));
+    cursor, axis(hours, chart, x, step), rain(hours, step), temperature(hours, periods, x, step));
   point(null);
   return [plot, legend];
 }
@@ -141,7 +141,8 @@ function rain(hours, step) {
   const wettest = hours.findIndex((hour) => hour.precip_mm === most);
   const width = hours.length * step;
   return svg("g", {},
-    has(hours, "precip_chance_pct") && [
+    // Alone in an empty band, the top of the scale would read as a forecast.
+    hours.some((hour) => hour.precip_chance_pct >= SCALED_CHANCE_PCT) && [
       svg("path", { class: "rule faint", d: `M0 ${RAIN[0]}H${width}` }),
       svg("text", { class: "scale", x: width, y: RAIN[0] - 4 }, "100%"),
     ],
@@ -154,22 +155,31 @@ function rain(hours, step) {
     }, hours[wettest].shown.precip_mm));
 }
 
-function temperature(hours, x, step) {
+function temperature(hours, periods, x, step) {
   const known = hours.map((hour) => hour.temp_c).filter((celsius) => celsius != null);
   const low = Math.min(...known), high = Math.max(...known), span = Math.max(high - low, MIN_SPAN_DEGREES);
   const [top, bottom] = TEMPERATURE, y = (celsius) => (top + bottom) / 2 - (bottom - top) * (celsius - (low + high) / 2) / span;
   const line = hours.map(({ temp_c: celsius }, index) =>
     celsius == null ? "" : `${hours[index - 1]?.temp_c == null ? "M" : "L"}${x(index)} ${y(celsius)}h0`);
-  // Figures six hours apart could miss a day's high and low, so those are given instead.
-  const isExtreme = (hour) => {
-    const day = hours.filter(({ time, temp_c }) => temp_c != null && dateOf(time) === dateOf(hour.time)).sort((a, b) => a.temp_c - b.temp_c);
-    return hour === day[0] || hour === day.at(-1);
-  };
-  const labels = hours.map(({ temp_c: celsius, time }, index) =>
-    celsius != null && (3 * step < LABEL_PX ? isExtreme(hours[index]) : isLabelled(time, step, LABEL_PX)) &&
-      x(index) > 10 && x(index) < hours.length * step - 10 && [
-      svg("circle", { cx: x(index), cy: y(celsius), r: 2.5 }),
-      svg("text", { class: "degrees", x: x(index), y: y(celsius) - 10 }, degrees(hours[index], "temp_c")),
-    ]);
+  const labels = labelled(hours, periods, step).map((hour) => {
+    const cx = x(hours.indexOf(hour)), cy = y(hour.temp_c), inside = Math.min(Math.max(cx, 12), hours.length * step - 12);
+    return [svg("circle", { cx, cy, r: 2.5 }), svg("text", { class: "degrees", x: inside, y: cy - 10 }, degrees(hour, "temp_c"))];
+  });
   return svg("g", { class: "temperature" }, svg("path", { d: line.join("") }), labels);
+}
+
+/** The hours whose temperature is written. The answer's own low and high come first, then each day's, then what fits. */
+function labelled(hours, periods, step) {
+  const known = hours.filter((hour) => hour.temp_c != null);
+  const extremes = (some) => {
+    const sorted = [...some].sort((a, b) => a.temp_c - b.temp_c);
+    return sorted.length ? [sorted[0], sorted.at(-1)] : [];
+  };
+  const days = [...new Set(known.map((hour) => dateOf(hour.time)))].map((date) => known.filter((hour) => dateOf(hour.time) === date));
+  const regular = 3 * step < LABEL_PX ? [] : known.filter((hour) => isLabelled(hour.time, step, LABEL_PX));
+  const chosen = [...new Set(extremes(known.filter((hour) => isAsked(hour, periods))))];
+  for (const hour of [...days.flatMap(extremes), ...regular]) {
+    if (chosen.every((other) => Math.abs(hours.indexOf(other) - hours.indexOf(hour)) * step >= LABEL_PX)) chosen.push(hour);
+  }
+  return chosen;
 }

@@ -2,12 +2,12 @@
 
 const PHRASES = {
   other: ["中文", "English"],
-  ask: ["Ask", "提问"],
-  question: ["Ask a question", "输入问题"],
+  ask: ["Send", "发送"],
+  question: ["Ask or tell me", "提问或下指令"],
   thinking: ["Thinking…", "正在思考…"],
   examples: [
-    ["Do I need an umbrella tomorrow?", "What should I wear today?", "How is the weekend looking?"],
-    ["明天要带伞吗？", "今天穿什么？", "周末天气怎么样？"],
+    ["Do I need an umbrella tomorrow?", "What should I wear today?", "How is the weekend looking?", "What can you do?"],
+    ["明天要带伞吗？", "今天穿什么？", "周末天气怎么样？", "你能做什么？"],
   ],
   unreachable: ["The agent cannot be reached. Is it running?", "无法连接到服务，请确认它正在运行。"],
   lostReply: [
@@ -69,6 +69,7 @@ const PHRASES = {
   jobGone: ["That had already finished or been cancelled.", "该任务已经结束或已被取消。"],
 
   homeTitle: ["Where do you live?", "你住在哪里？"],
+  homeHelp: ["A question that names no place is about this one.", "没有提到地点的问题，都按这里回答。"],
   town: ["Your town", "所在城市"],
   save: ["Save", "保存"],
   changeHome: ["Change home", "更改常住地"],
@@ -76,6 +77,7 @@ const PHRASES = {
     (town) => `I don't know “${town}”. Add its country, or try a larger town nearby.`,
     (town) => `找不到“${town}”。请加上省份或国家，或换成附近较大的城市。`,
   ],
+  similarTowns: [(town) => `I don't know “${town}”. Is it one of these?`, (town) => `找不到“${town}”。是下面的地方吗？`],
   noForecast: [
     "No forecast is stored for these days. One is fetched when you ask and the device is online.",
     "还没有这几天的预报。设备联网时，提问就会自动获取。",
