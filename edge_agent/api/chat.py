@@ -3,27 +3,19 @@
 import json
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
+from edge_agent.api.chat_tools import MAX_TOOLS, tool_of
 from edge_agent.api.chores import split_attachment
 from edge_agent.base.files import parse_json
-from edge_agent.base.schema import simplify
 from edge_agent.base.validation import checked
 from edge_agent.core.request import fields_of
 from edge_agent.errors import EdgeAgentError
 from edge_agent.home_assistant.home import Home, home_of, is_conversation_id
-from edge_agent.language.text import shorten
-from edge_agent.tools.effects import looks_read_only
 from edge_agent.tools.tool import Tool
 from edge_agent.types import Call, JsonObject
-
-MAX_TOOLS = 256
-MAX_TOOL_CHARS = 32_000
-_MAX_SCHEMA_PARTS, _SCHEMA_DEPTH = 2000, 7
-_MAX_DESCRIPTION_CHARS = 400
 
 
 def _flat(entry: Any, key: str = "function") -> Any:
@@ -167,55 +159,5 @@ def _chosen(body: _Body) -> tuple[Tool, ...]:
     allowed = sent.keys() if choice.tools is None else {function.name for function in choice.tools}
     if not allowed <= sent.keys():
         raise EdgeAgentError('"tool_choice" must name only functions that are among "tools".')
-    return tuple(_tool_of(sent[name]) for name in sent if name in allowed and choice.mode != "none")
-
-
-def _tool_of(function: _Function) -> Tool:
-    description = shorten(str(function.description or ""), _MAX_DESCRIPTION_CHARS)
-    return _tool(function.name, description, json.dumps(function.parameters))
-
-
-@lru_cache(maxsize=4 * MAX_TOOLS)
-def _tool(name: str, description: str, schema: str) -> Tool:
-    """Clients send the same tools with every question, and a tool's word weights are kept by identity."""
-    if len(schema) > MAX_TOOL_CHARS or _unfolds_too_far(written := json.loads(schema, object_hook=_merged)):
-        raise EdgeAgentError(
-            f"The parameters of {name} are over the limit of {MAX_TOOL_CHARS:,} characters, "
-            f"or {_MAX_SCHEMA_PARTS:,} parts with their references followed. Simplify them."
-        )
-    simple = simplify(written)
-    parameters = {
-        "type": "object",
-        "properties": simple.get("properties", {}),
-        "required": simple.get("required", []),
-    }
-    return Tool(name, description, parameters, None, looks_read_only(name, description))
-
-
-def _merged(schema: JsonObject) -> JsonObject:
-    """Home Assistant gives a value's type and its bounds as separate members of `allOf`."""
-    parts = schema.get("allOf")
-    if not isinstance(parts, list) or not all(isinstance(p, dict) and "properties" not in p for p in parts):
-        return schema
-    return {key: value for part in (*parts, schema) for key, value in part.items() if key != "allOf"}
-
-
-def _unfolds_too_far(root: Any) -> bool:
-    """A few references to each other can stand for millions of parts."""
-    pending, work = [(root, 0)], 0
-    while pending and work <= _MAX_SCHEMA_PARTS:
-        schema, depth = pending.pop()
-        if isinstance(schema, dict) and depth < _SCHEMA_DEPTH:
-            parts = [schema.get("items")] if "items" in schema else []
-            for key in ("properties", "anyOf", "oneOf", "allOf"):
-                inner = schema.get(key)
-                parts += (
-                    inner.values() if isinstance(inner, dict) else inner if isinstance(inner, list) else ()
-                )
-            if "$ref" in schema and isinstance(
-                definitions := root.get("$defs") or root.get("definitions"), dict
-            ):
-                parts.append(definitions.get(str(schema["$ref"]).rpartition("/")[2]))
-            pending += ((part, depth + 1) for part in parts)
-            work += len(parts) + len(str(schema.get("enum", ""))) // 100
-    return work > _MAX_SCHEMA_PARTS
+    chosen = [sent[name] for name in sent if name in allowed and choice.mode != "none"]
+    return tuple(tool_of(f.name, f.description, f.parameters) for f in chosen)

@@ -20,9 +20,8 @@ def split_attachment(prompt: str) -> tuple[str, str]:
         return prompt, ""
     # Some releases repeat the question after the template, and others have it only there.
     inside, _, after = question.rpartition("</user_query>")
-    return after.strip() or inside.replace("<user_query>", "").strip(), _SOURCE_TAG.sub(
-        "\n\n", sources
-    ).strip()
+    question = after.strip() or inside.replace("<user_query>", "").strip()
+    return question, _SOURCE_TAG.sub("\n\n", sources).strip()
 
 
 def chore_reply(prompt: str) -> str | None:

@@ -13,7 +13,7 @@ from edge_agent.home_assistant.phrase import (
 )
 from edge_agent.home_assistant.sparing import Sparing, kept_as_it_is, sparing_for
 from edge_agent.home_assistant.target_words import near_words, target_in
-from edge_agent.home_assistant.vocabulary import AREA, DEVICE, Word
+from edge_agent.home_assistant.vocabulary import AREA, DEVICE, Word, first_word
 from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.language.marks import Duration, Mark, Moment, Name, Quantity
 from edge_agent.reasoning.utterance import USED, is_time
@@ -45,8 +45,6 @@ _DOMAINS = {
     "home_list": {"todo"},
     "home_list_items": {"todo"},
 }
-_SHOPPING = "shopping"
-"""Through its synonyms, this finds a shopping list in any language."""
 _INHERITED = ("what", "value", "colour", "asked", "item", "query", "when")
 
 Words = dict[str, tuple[Stretch, ...]]
@@ -132,8 +130,8 @@ def _with_target(clause: Clause, phrase: Phrase, last: Call | None) -> Clause:
     if any(options["near"] in phrase.text[slice(*at)] for at in words.get("but", ())):
         options["near"] = ""
     if clause.tool == "home_list_items" and not target and phrase.having("to_buy"):
-        has_one = phrase.directory.describe(_SHOPPING, loosely=True).devices
-        options["target"] = _SHOPPING if has_one else ""
+        shopping = first_word("same", "shopping")
+        options["target"] = shopping if phrase.directory.describe(shopping, loosely=True).devices else ""
     if clause.tool in SWITCHES and "but" not in words and (spared := kept_as_it_is(phrase, target)):
         options["but"] = spared
     if clause.tool == "home_turn_on" and phrase.having("opening"):

@@ -74,6 +74,11 @@ def floor_names(floor: str, language: Language) -> list[str]:
     return phrases(words(language, "home")["floor"][floor])
 
 
+def first_word(table: str, meaning: str) -> str:
+    """Through its synonyms, it finds a name in any language."""
+    return phrases(all_words("home")[0][table][meaning])[0]
+
+
 def say(key: str, language: Language, /, **values: object) -> str:
     table, _, name = key.rpartition(".")
     replies = words(language, "home_replies")
