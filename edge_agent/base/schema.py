@@ -4,7 +4,6 @@ import json
 from functools import lru_cache
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from edge_agent.base.validation import InvalidValue as InvalidValue
 from edge_agent.base.validation import checked
 from edge_agent.types import JsonObject
 

@@ -12,6 +12,7 @@ from edge_agent.base.settings import Settings
 from edge_agent.core.request import Request, parse_time
 from edge_agent.errors import EdgeAgentError
 from edge_agent.schedule.cancelling import cancel
+from edge_agent.schedule.describing import entry_of
 from edge_agent.schedule.store import JobStore
 
 
@@ -38,7 +39,7 @@ def configure(command: str, parser: argparse.ArgumentParser) -> None:
 def _list(arguments: argparse.Namespace) -> None:
     now = _moved_clock(arguments) or datetime.now(UTC)
     with closing(JobStore(Settings.load())) as store:
-        jobs = [job.to_json(now) for job in store.jobs(arguments.user)]
+        jobs = [entry_of(job, now) for job in store.jobs(arguments.user)]
     if arguments.json:
         print(json.dumps({"scheduled": jobs}, ensure_ascii=False))
         return

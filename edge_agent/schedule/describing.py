@@ -6,7 +6,9 @@ from edge_agent.language.marks import Quantity
 from edge_agent.language.wording import word_duration, word_list, word_quantity, word_recurrence
 from edge_agent.schedule.job import Job, Watch
 from edge_agent.schedule.lookahead import lead_of
-from edge_agent.schedule.sentences import moment_of, say
+from edge_agent.schedule.sentences import moment_of
+from edge_agent.schedule.vocabulary import say
+from edge_agent.types import JsonObject
 
 
 def plan_of(job: Job, now: datetime) -> str:
@@ -32,31 +34,38 @@ def _when(job: Job, now: datetime) -> str:
 
 def text_of(job: Job) -> str:
     """Its line in a list. It names no day, for "tomorrow" would not stay true."""
-    if job.text:
-        return job.text
+    language, length = job.language, word_duration(job.due - job.seen_at, job.language)
     name = f"text_{job.kind}" if job.action else f"text_bare_{job.kind}"
-    text = say(
-        name, job.language, action=job.action, length=word_duration(job.due - job.seen_at, job.language)
-    )
+    text = say(name, language, action=job.action, length=length, words=job.intent.words)
     if job.watch:
-        text = say("text_when", job.language, text=text, when=_watch_phrase(job, job.watch))
+        name = "text_when" if job.action else "plan_bare_reminder"
+        text = say(name, language, text=text, when=_watch_phrase(job, job.watch))
     elif job.repeat:
-        text = say(
-            "text_when", job.language, text=text, when=word_recurrence(job.repeat.recurrence, job.language)
-        )
+        text = say("text_when", language, text=text, when=word_recurrence(job.repeat.recurrence, language))
     return text + _conditions(job) + _afterwards(job)
+
+
+def entry_of(job: Job, now: datetime) -> JsonObject:
+    upcoming = max(job.due, now) if job.watch else job.due
+    upcoming += timedelta(microseconds=999_999)  # So that it is due at the second that is shown.
+    return {
+        "id": str(job.id),
+        "kind": "watch" if job.watch else job.kind,
+        "text": text_of(job),
+        "next": job.local(upcoming).isoformat(timespec="seconds"),
+    }
 
 
 def status_of(job: Job, now: datetime) -> str:
     """Its line, with the time that is left."""
     if job.watch:
-        return job.text + _last(job, now)
+        return text_of(job) + _last(job, now)
     name = "status_overdue" if job.due <= now else "status_next" if job.repeat else "status"
     left = job.due - now
     if left.total_seconds() >= 3600:
         left = timedelta(minutes=round(left.total_seconds() / 60))
     length = word_duration(left, job.language)
-    return say(name, job.language, text=job.text, at=moment_of(job, job.due, now), left=length)
+    return say(name, job.language, text=text_of(job), at=moment_of(job, job.due, now), left=length)
 
 
 def _watch_phrase(job: Job, watch: Watch) -> str:
@@ -68,8 +77,8 @@ def _watch_phrase(job: Job, watch: Watch) -> str:
 
 
 def _conditions(job: Job) -> str:
-    """The core's wording of a call has them already."""
-    conditions = job.intent.conditions if job.kind in ("timer", "reminder") else ()
+    """The action of a change has them already."""
+    conditions = job.intent.conditions if job.kind != "change" else ()
     said = [say("if" if one.wanted else "unless", job.language, words=one.words) for one in conditions]
     return say("conditions", job.language, said=word_list(said, job.language)) if said else ""
 

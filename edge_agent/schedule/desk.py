@@ -3,21 +3,18 @@
 from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from datetime import tzinfo
 
 from edge_agent.language.wording import join_sentences, word_list
 from edge_agent.reasoning.jobs import Proposal
 from edge_agent.schedule.cancelling import cancel
-from edge_agent.schedule.describing import plan_of, status_of, text_of
+from edge_agent.schedule.describing import entry_of, plan_of, status_of
 from edge_agent.schedule.drafting import draft
 from edge_agent.schedule.finding import Matches, find
-from edge_agent.schedule.home import zone_of
-from edge_agent.schedule.job import Job, Kind, zone_named
+from edge_agent.schedule.job import Job
 from edge_agent.schedule.locks import has_daemon
-from edge_agent.schedule.rivals import is_owned
-from edge_agent.schedule.sentences import say
 from edge_agent.schedule.store import JobStore, TooMany
 from edge_agent.schedule.triggers import Unschedulable
+from edge_agent.schedule.vocabulary import say
 from edge_agent.tools.tool import Context
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.types import JsonObject, Result
@@ -32,9 +29,6 @@ class Desk:
     toolbox: Toolbox
     lent: Collection[str]
     """The tools that only this command or program has loaded."""
-
-    def zone(self, context: Context) -> tzinfo:
-        return zone_named(zone_of(context))
 
     def describe(self, proposal: Proposal, context: Context) -> str | Result:
         job = self._draft(proposal, context)
@@ -52,12 +46,13 @@ class Desk:
             return job
         try:
             with closing(JobStore(context.settings)) as store:
-                job, is_new = store.add(replace(job, text=text_of(job)))
+                job, is_new = store.add(job)
         except TooMany as error:
             return _refusal(Unschedulable(f"too_many_{error.what}", limit=error.limit), context)
+        job = job.in_language(context.language)  # The same job may have been set in another.
         said = say("set" if is_new else "set_already", job.language, plan=plan_of(job, context.now))
         text = join_sentences([said, *self._caveats([job], context)], job.language)
-        entry = job.to_json(context.now)
+        entry = entry_of(job, context.now)
         return Result(entry, text, report={"scheduled": [entry]}, state=_having_named([job]))
 
     def show(self, what: str, context: Context) -> Result:
@@ -67,7 +62,7 @@ class Desk:
         text = join_sentences(
             [_listing(found.jobs, context, len(jobs)), *self._caveats(found.jobs, context)], context.language
         )
-        data = {"jobs": [job.to_json(context.now) for job in found.jobs]}
+        data = {"jobs": [entry_of(job, context.now) for job in found.jobs]}
         return Result(data, text, state=_having_named(found.jobs))
 
     def cancel(self, what: str, context: Context) -> Result:
@@ -82,7 +77,9 @@ class Desk:
             text = join_sentences(question, context.language)
             return Result(None, text, "needs_input", asks="what", state=_having_named(found.jobs))
         with closing(JobStore(context.settings)) as store:
-            outcomes = [cancel(store, context.user, str(job.id), context.now) for job in chosen]
+            outcomes = [
+                cancel(store, context.user, str(job.id), context.now, context.language) for job in chosen
+            ]
         gone = dict.fromkeys(outcome[1] for outcome in outcomes if outcome) or [say("gone", context.language)]
         caveats = self._caveats([job for job in chosen if job.kind == "ending"], context)
         data = {"cancelled": [str(outcome[0].id) for outcome in outcomes if outcome]}
@@ -97,16 +94,9 @@ class Desk:
 
     def _draft(self, proposal: Proposal, context: Context) -> Job | Result:
         try:
-            return draft(proposal, context, self._kind_of(proposal))
+            return draft(proposal, context, self.toolbox)
         except Unschedulable as why:
             return _refusal(why, context)
-
-    def _kind_of(self, proposal: Proposal) -> Kind:
-        name = proposal.intent.call.tool if proposal.intent.call else "remind"
-        tool = self.toolbox.tools[name]
-        if name in ("timer", "remind") and not is_owned(name, self.toolbox):
-            return "timer" if name == "timer" else "reminder"
-        return "briefing" if tool.read_only else "change"
 
     def _lent_to(self, job: Job) -> list[str]:
         return [name for name in job.tools if name in self.lent]
@@ -130,7 +120,7 @@ class Desk:
 def _listing(jobs: Sequence[Job], context: Context, of: int = 0) -> str:
     """`of` is how many the user has in all."""
     language = context.language
-    lines = [status_of(replace(job, language=language), context.now) for job in jobs[:MAX_NAMED]]
+    lines = [status_of(job.in_language(language), context.now) for job in jobs[:MAX_NAMED]]
     if len(jobs) == 1:
         return say("one", language, line=lines[0])
     numbered = (say("item", language, number=number, line=line) for number, line in enumerate(lines, 1))

@@ -6,35 +6,45 @@ from datetime import UTC, datetime, timedelta
 from edge_agent.language.marks import Duration, Moment
 from edge_agent.reasoning.jobs import Proposal
 from edge_agent.reasoning.reading import Condition, Timing
+from edge_agent.schedule.actions import action_of, translations
 from edge_agent.schedule.firing import ending_of
 from edge_agent.schedule.home import home_of, zone_of
 from edge_agent.schedule.job import Job, Kind, Undo, Watch
 from edge_agent.schedule.lookahead import DAY, HOUR, WEATHER, looking_ahead, pinned, with_lead_time
 from edge_agent.schedule.options import MAX_LASTING
+from edge_agent.schedule.rivals import is_owned
 from edge_agent.schedule.triggers import Unschedulable, gaps_of, length_from, triggered
 from edge_agent.schedule.vocabulary import any_word
 from edge_agent.tools.tool import Context
-from edge_agent.types import Call
+from edge_agent.tools.toolbox import Toolbox
 
 _WAKING_HOURS = range(4, 10)
 
 
-def draft(proposal: Proposal, context: Context, kind: Kind) -> Job:
+def draft(proposal: Proposal, context: Context, toolbox: Toolbox) -> Job:
     """Raises `Unschedulable`."""
-    timing, call = proposal.intent.timing, proposal.intent.call or Call("")
+    timing, kind = proposal.intent.timing, _kind_of(proposal, toolbox)
     now = context.now.astimezone(UTC)
-    action = proposal.action
-    if kind in ("timer", "reminder"):
-        action = call.args.get("label") or call.args.get("text") or ""
     intent = replace(proposal.intent, timing=Timing())
-    job = Job(kind, context.user, context.language, intent, action, now, now, zone_of(context))
+    job = Job(
+        kind, context.user, context.language, intent, action_of(proposal, kind), now, now, zone_of(context)
+    )
+    if kind == "change" and intent.call:
+        job = replace(job, translations=translations(intent.call, intent.conditions, toolbox, job.language))
     timing = with_lead_time(timing, context) if not proposal.undo else timing
     if timing.whenever and not (timing.every or (timing.at and timing.at.clock)):
         job = _watching(job, timing.whenever, timing.at, context)
     else:
         timing = _in_the_morning(timing) if any_word("getting_up").search(intent.words) else timing
         job = _with_conditions(triggered(job, timing, home_of(context)), timing)
-    return _lasting(job, timing.lasting, proposal) if timing.lasting else job
+    return _lasting(job, timing.lasting, proposal, toolbox) if timing.lasting else job
+
+
+def _kind_of(proposal: Proposal, toolbox: Toolbox) -> Kind:
+    name = proposal.intent.call.tool if proposal.intent.call else "remind"
+    if name in ("timer", "remind") and not is_owned(name, toolbox):
+        return "timer" if name == "timer" else "reminder"
+    return "briefing" if toolbox.tools[name].read_only else "change"
 
 
 def _in_the_morning(timing: Timing) -> Timing:
@@ -45,7 +55,7 @@ def _in_the_morning(timing: Timing) -> Timing:
     return replace(timing, at=replace(at, at=at.at + (-12 if at.day else 12) * HOUR))
 
 
-def _lasting(job: Job, lasting: Duration, proposal: Proposal) -> Job:
+def _lasting(job: Job, lasting: Duration, proposal: Proposal, toolbox: Toolbox) -> Job:
     start = job.due if proposal.undo else job.seen_at
     length = length_from(start, lasting, job)
     if not proposal.undo:
@@ -57,7 +67,13 @@ def _lasting(job: Job, lasting: Duration, proposal: Proposal) -> Job:
     if not timedelta() < length <= MAX_LASTING:
         raise Unschedulable("too_long", days=MAX_LASTING.days)
     clock = job.local(lasting.until).time() if lasting.until and (job.repeat or job.watch) else None
-    undo = Undo(proposal.undo, proposal.undo_action, length, clock)
+    undo = Undo(
+        proposal.undo,
+        proposal.undo_action,
+        length,
+        clock,
+        translations(proposal.undo, (), toolbox, job.language),
+    )
     if not clock and any(gap <= length for gap in gaps_of(job)):
         raise Unschedulable("overlapping")
     is_now = job.due == job.seen_at and not job.watch

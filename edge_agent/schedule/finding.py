@@ -8,7 +8,9 @@ from edge_agent.language.marking import mark
 from edge_agent.language.marks import Moment, Quantity, Recurrence
 from edge_agent.language.numerals import find_numerals
 from edge_agent.language.text import is_han, terms
+from edge_agent.schedule.describing import text_of
 from edge_agent.schedule.job import Job
+from edge_agent.schedule.lookahead import WEATHER
 from edge_agent.schedule.vocabulary import KINDS, any_word
 
 _ENOUGH_CHARACTERS = 0.66
@@ -31,6 +33,8 @@ def find(what: str, jobs: Sequence[Job], now: datetime, listed: Sequence[int] = 
         found = find(_without(what, "left"), jobs, now).jobs
         return Matches([job for job in found if _is_a("timer", job)] or found)
     kinds = [kind for kind in KINDS if any_word(kind).search(what)]
+    if "forecast" in kinds:  # "The forecast briefing" is not every briefing.
+        kinds = [kind for kind in kinds if kind != "briefing"]
     candidates = [job for job in jobs if not kinds or any(_is_a(kind, job) for kind in kinds)]
     means_all = bool(any_word("all").search(what))
     rest, moments = _without_times(what, now)
@@ -58,6 +62,8 @@ def _by_position(what: str, jobs: Sequence[Job], now: datetime, listed: Sequence
 def _is_a(kind: str, job: Job) -> bool:
     if kind == "watch":
         return job.watch is not None
+    if kind == "forecast":
+        return job.kind == "briefing" and WEATHER in job.tools
     if kind == "timer":
         return job.kind in ("timer", "ending")
     return kind in ("job", job.kind)
@@ -99,7 +105,9 @@ def _units(text: str) -> set[str]:
 def _says(job: Job, wanted: set[str]) -> bool:
     """Every word and number must fit: bed 2 is not bed 3."""
     call = job.intent.call
-    missing = wanted - _units(f"{job.text} ; {job.intent.words} ; {call.tool if call else ''}")
+    missing = wanted - _units(
+        " ; ".join((text_of(job), *job.translations.values(), job.intent.words, call.tool if call else ""))
+    )
     characters = [unit for unit in wanted if is_han(unit[0])]
     is_close = len(missing) <= (1 - _ENOUGH_CHARACTERS) * len(characters)
     return is_close and all(is_han(unit[0]) for unit in missing)

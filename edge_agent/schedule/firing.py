@@ -12,11 +12,13 @@ from typing import Protocol
 from edge_agent.base.settings import Settings
 from edge_agent.language.wording import word_duration, word_list
 from edge_agent.reasoning.reading import Condition, Intent, Reading
-from edge_agent.schedule.job import Job, Undo, zone_named
+from edge_agent.schedule.home import zone_named
+from edge_agent.schedule.job import Job, Undo
 from edge_agent.schedule.occurrences import end_of, next_after
 from edge_agent.schedule.options import GRACE
-from edge_agent.schedule.sentences import message_of, moment_of, say
+from edge_agent.schedule.sentences import message_of, moment_of
 from edge_agent.schedule.store import JobStore, Message
+from edge_agent.schedule.vocabulary import say
 from edge_agent.tools.toolbox import Toolbox
 from edge_agent.types import Answer, Language
 
@@ -159,5 +161,4 @@ class Firing:
 def ending_of(job: Job, undo: Undo, occurrence: datetime, now: datetime) -> Job:
     due = end_of(undo, zone_named(job.zone), occurrence, now)
     intent = Intent("order", job.intent.words, undo.call)
-    text = say("ending_text", job.language, undo=undo.action, action=job.action)
-    return Job("ending", job.user, job.language, intent, undo.action, due, now, job.zone, text)
+    return Job("ending", job.user, job.language, intent, undo.action, due, now, job.zone, undo.translations)

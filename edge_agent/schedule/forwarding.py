@@ -5,10 +5,11 @@ import time
 from contextlib import closing
 
 from edge_agent.base import notices
+from edge_agent.base.locks import locked
 from edge_agent.base.paths import how_to_install
 from edge_agent.base.settings import Settings
 from edge_agent.errors import EdgeAgentError
-from edge_agent.schedule.locks import locked
+from edge_agent.schedule.locks import lock_file
 from edge_agent.schedule.options import ScheduleSettings
 from edge_agent.schedule.store import JobStore, Message
 
@@ -26,16 +27,14 @@ class Forwarder:
             for user in sorted(options.users):
                 for number, url in enumerate(options.urls_of(user), 1):
                     if time.monotonic() >= self._pauses.get(url, (0.0, 0.0))[0] and store.unsent(url):
-                        with locked(settings.paths, "sending"):
+                        with locked(lock_file(settings.paths, "sending")):
                             self._send_to(url, store, f"notify address {number} of {user}")
 
     def _send_to(self, url: str, store: JobStore, name: str) -> None:
         """`name` stands for the URL in the log, for any part of that may be a secret."""
         pause_s = min(2 * self._pauses.get(url, (0.0, _FIRST_PAUSE_S / 2))[1], _LONGEST_PAUSE_S)
-        self._pauses[url] = (
-            time.monotonic() + _LONGEST_PAUSE_S,
-            pause_s,
-        )  # In case the disk or Apprise fails.
+        # In case the disk or Apprise fails.
+        self._pauses[url] = (time.monotonic() + _LONGEST_PAUSE_S, pause_s)
         for message in store.unsent(url):
             if not _notify(url, message, name):
                 self._pauses[url] = (time.monotonic() + pause_s, pause_s)

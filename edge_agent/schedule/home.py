@@ -1,9 +1,14 @@
 """Whose clock and sun a job follows."""
 
-from edge_agent.schedule.job import ZoneName
+from datetime import timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
+
 from edge_agent.tools.tool import Context
 from edge_agent.weather.places import Place
 from edge_agent.weather.station import Station
+
+ZoneName = str | int | None
+"""An IANA name, seconds east of UTC, or None for the box's own zone."""
 
 
 def home_of(context: Context) -> Place | None:
@@ -20,3 +25,11 @@ def zone_of(context: Context) -> ZoneName:
         if offset is None or offset == context.now.astimezone().utcoffset()
         else int(offset.total_seconds())
     )
+
+
+def zone_named(name: ZoneName) -> tzinfo:
+    if name is None:
+        from dateutil.tz import tzlocal
+
+        return tzlocal()
+    return ZoneInfo(name) if isinstance(name, str) else timezone(timedelta(seconds=name))

@@ -3,20 +3,18 @@
 Its times are in UTC, because Python compares and subtracts two times of one zone by their clock faces.
 """
 
-from dataclasses import dataclass
-from datetime import datetime, time, timedelta, timezone, tzinfo
+from dataclasses import dataclass, field, replace
+from datetime import datetime, time, timedelta
 from typing import Literal
-from zoneinfo import ZoneInfo
 
 from edge_agent.language.marks import Recurrence
 from edge_agent.reasoning.reading import Condition, Intent
-from edge_agent.types import Call, JsonObject, Language
+from edge_agent.schedule.home import ZoneName, zone_named
+from edge_agent.types import Call, Language
 from edge_agent.weather.places.place import Place
 
 Kind = Literal["timer", "reminder", "change", "ending", "briefing"]
 """An `ending` is the "off" of "for a while", and a `briefing` any read."""
-ZoneName = str | int | None
-"""An IANA name, seconds east of UTC, or None for the box's own zone."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,7 @@ class Undo:
     after: timedelta
     clock: time | None = None
     """Set for "until six", which holds however late the change began."""
+    translations: dict[Language, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -64,8 +63,8 @@ class Job:
     seen_at: datetime
     """When it was set or last moved on. A clock that shows less has gone back."""
     zone: ZoneName
-    text: str = ""
-    """The action and its trigger, for lists."""
+    translations: dict[Language, str] = field(default_factory=dict)
+    """Of `action`, where we worded it and the user did not."""
     id: int = 0
     sun: str | None = None
     """The event that gave a single job its time."""
@@ -90,23 +89,12 @@ class Job:
             calls += [self.intent.call, *([self.undo.call] if self.undo else ())]
         return [call.tool for call in calls]
 
+    def in_language(self, language: Language) -> "Job":
+        """For a reader of another language than it was set in."""
+        undo = self.undo and replace(self.undo, action=self.undo.translations.get(language, self.undo.action))
+        return replace(
+            self, language=language, action=self.translations.get(language, self.action), undo=undo
+        )
+
     def local(self, moment: datetime) -> datetime:
         return moment.astimezone(zone_named(self.zone))
-
-    def to_json(self, now: datetime) -> JsonObject:
-        upcoming = max(self.due, now) if self.watch else self.due
-        upcoming += timedelta(microseconds=999_999)  # So that it is due at the second that is shown.
-        return {
-            "id": str(self.id),
-            "kind": "watch" if self.watch else self.kind,
-            "text": self.text,
-            "next": self.local(upcoming).isoformat(timespec="seconds"),
-        }
-
-
-def zone_named(name: ZoneName) -> tzinfo:
-    if name is None:
-        from dateutil.tz import tzlocal
-
-        return tzlocal()
-    return ZoneInfo(name) if isinstance(name, str) else timezone(timedelta(seconds=name))

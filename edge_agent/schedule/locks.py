@@ -1,31 +1,19 @@
-"""Locks between the processes of one home. The kernel frees those of a process that is killed."""
+"""The locks by which the processes of one home share its jobs."""
 
-import fcntl
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from pathlib import Path
 from typing import Literal
 
-from edge_agent.base.files import private_folder
+from edge_agent.base.locks import locked
 from edge_agent.base.paths import Paths
 
-Purpose = Literal["firing", "sending", "daemon"]
 
-
-@contextmanager
-def locked(paths: Paths, purpose: Purpose, mode: int = fcntl.LOCK_EX) -> Iterator[None]:
-    path = private_folder(paths.data) / f"schedule-{purpose}.lock"
-    descriptor = os.open(path, os.O_CREAT | os.O_RDONLY, 0o600)
-    try:
-        fcntl.flock(descriptor, mode)
-        yield
-    finally:
-        os.close(descriptor)
+def lock_file(paths: Paths, purpose: Literal["firing", "sending", "daemon"]) -> Path:
+    return paths.data / f"schedule-{purpose}.lock"
 
 
 def has_daemon(paths: Paths) -> bool:
     try:
-        with locked(paths, "daemon", fcntl.LOCK_SH | fcntl.LOCK_NB):
+        with locked(lock_file(paths, "daemon"), shared=True, wait_s=0):
             return False
     except OSError as error:
         return isinstance(error, BlockingIOError)

@@ -8,7 +8,8 @@ from dateutil.rrule import rrulestr
 from dateutil.tz import resolve_imaginary
 
 from edge_agent.language.marks import Moment, Recurrence
-from edge_agent.schedule.job import Job, Repeat, Undo, zone_named
+from edge_agent.schedule.home import zone_named
+from edge_agent.schedule.job import Job, Repeat, Undo
 from edge_agent.weather.answers.spell import sun_event
 from edge_agent.weather.places.place import Place
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Annotated
 
-from edge_agent.base.schema import InvalidValue
+from edge_agent.base.validation import InvalidValue
 
 MAX_JOBS, MAX_WATCHES = 100, 20
 """For each user."""

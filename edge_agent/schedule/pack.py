@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection, Sequence
 from datetime import tzinfo
 from typing import TYPE_CHECKING
 
-from edge_agent.language import words
 from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.language.marks import Mark
 from edge_agent.reasoning.jobs import Proposal, SchedulingPack
+from edge_agent.schedule.vocabulary import say
 from edge_agent.tools.tool import Context, tool
 from edge_agent.tools.toolbox import Toolbox
-from edge_agent.types import Result
+from edge_agent.types import Call, Language, Result
 
 if TYPE_CHECKING:
     from edge_agent.schedule.desk import Desk
@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 @tool
 def timer(context: Context, label: str = "") -> Result:
     """Set a timer."""
+    from edge_agent.schedule.rules import is_edit
+
+    if is_edit(context.question):
+        return Result(None, say("no_editing", context.language), "declined")
     return _asking("ask_length", context)
 
 
@@ -30,7 +34,12 @@ def remind(context: Context, text: str = "") -> Result:
 
 def _asking(sentence: str, context: Context) -> Result:
     """With a timing, the core goes to the scheduler instead of calling the tool."""
-    return Result(None, words(context.language, "schedule")["say"][sentence], "needs_input", asks=TIMING)
+    return Result(None, say(sentence, context.language), "needs_input", asks=TIMING)
+
+
+def _describe(call: Call, language: Language) -> str:
+    named = [say("call_words", language, words=words) for words in call.args.values() if words]
+    return say(f"call_{call.tool}", language) + "".join(named)
 
 
 class _Scheduler:
@@ -44,7 +53,9 @@ class _Scheduler:
         return Desk(self._toolbox(), self._lent)
 
     def zone(self, context: Context) -> tzinfo:
-        return self.desk.zone(context)
+        from edge_agent.schedule.home import zone_named, zone_of
+
+        return zone_named(zone_of(context))
 
     def describe(self, proposal: Proposal, context: Context) -> str | Result:
         return self.desk.describe(proposal, context)
@@ -81,4 +92,12 @@ def schedule_pack(toolbox: Callable[[], Toolbox], lent: Collection[str] = ()) ->
         return rules.bind(context, clause, marks, toolbox())
 
     tools = (timer, remind, scheduled, unschedule)
-    return SchedulingPack("schedule", tools, reports=["scheduled"], read=read, bind=bind, scheduler=scheduler)
+    return SchedulingPack(
+        "schedule",
+        tools,
+        reports=["scheduled"],
+        read=read,
+        bind=bind,
+        describe=_describe,
+        scheduler=scheduler,
+    )

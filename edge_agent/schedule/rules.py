@@ -8,7 +8,7 @@ from itertools import chain, groupby, product
 from edge_agent.language import all_words, phrases
 from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.language.marks import Duration, Mark, Moment, Recurrence
-from edge_agent.reasoning.utterance import USED
+from edge_agent.reasoning.utterance import USED, is_time, span, touches
 from edge_agent.schedule.rivals import for_the_owners_timer, is_owned, rivals_of
 from edge_agent.schedule.vocabulary import KINDS, any_word
 from edge_agent.tools.automaton import captures, program_of
@@ -61,6 +61,8 @@ def read(
     inside = [one for one in marks if stretch[0] <= one.start and one.end <= stretch[1]]
     if any(one.value == "correction" and one.start > 0 for one in inside):
         return ()  # At the very start, "cancel that" can only be about an earlier turn.
+    if _is_edit_of_ours(question, toolbox):
+        return (_clause("timer", stretch),)
     clause = _managing(question, stretch, names_a_job) or _setting(question, stretch, _times(inside))
     if not clause or not clause.tool or is_owned(clause.tool, toolbox):
         return ()
@@ -75,16 +77,30 @@ def read(
 def bind(context: Context, clause: Clause, marks: Sequence[Mark], toolbox: Toolbox) -> Clause:
     if clause.tool in _MANAGING:
         return _with_all_that_picks(context.question, clause, marks)
+    if _is_edit_of_ours(context.question, toolbox):
+        return _clause("timer", span(clause))
     return for_the_owners_timer(clause, toolbox) or clause
+
+
+def is_edit(question: str) -> bool:
+    """As "add five minutes to the timer" is, which must not set a second one."""
+    if len(question) > _MAX_CHARS:
+        return False
+    return next(_Words.of(question, (0, len(question))).matching("editing"), None) is not None
+
+
+def _is_edit_of_ours(question: str, toolbox: Toolbox) -> bool:
+    names = ("timer", "remind", "unschedule")
+    return is_edit(question) and not any(rivals_of(name, toolbox, question) for name in names)
 
 
 def _with_all_that_picks(question: str, clause: Clause, marks: Sequence[Mark]) -> Clause:
     """A time picks a job out, as "timer" and "all" do, wherever in the clause they stand."""
     named = clause.words.get("what", ())
-    picking = [(one.start, one.end) for one in _times(marks)]
-    for kind in ("all", "left", "timer", "reminder", "watch", "briefing"):
+    picking = list(map(span, _times(marks)))
+    for kind in ("all", "left", "timer", "reminder", "watch", "briefing", "forecast"):
         picking += [found.span() for found in any_word(kind).finditer(question, clause.start, clause.end)]
-    more = [one for one in picking if not any(start < one[1] and one[0] < end for start, end in named)]
+    more = [one for one in picking if not touches(one, named)]
     words = {"what": tuple(sorted({*named, *more})), USED: clause.words.get(USED, ())}
     return replace(clause, words={name: found for name, found in words.items() if found})
 
@@ -128,7 +144,7 @@ def _clause(tool: str, stretch: Stretch, **words: tuple[Stretch, ...]) -> Clause
 
 
 def _spans(marks: Sequence[Mark]) -> tuple[Stretch, ...]:
-    return tuple((one.start, one.end) for one in marks)
+    return tuple(map(span, marks))
 
 
 def _timing(times: Sequence[Mark], text: tuple[Stretch, ...]) -> list[Mark]:
@@ -154,9 +170,7 @@ def _times(marks: Sequence[Mark]) -> list[Mark]:
     """The longest reading of each."""
     found: list[Mark] = []
     for one in marks:
-        if isinstance(one.value, Moment | Duration | Recurrence) and not (
-            found and one.start < found[-1].end
-        ):
+        if is_time(one) and not (found and one.start < found[-1].end):
             found.append(one)
     return found
 

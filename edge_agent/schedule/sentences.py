@@ -1,17 +1,11 @@
-"""The scheduler's own words, from `language/*/schedule.toml`."""
+"""A job's times and messages, by its own clock and in its own language."""
 
 from datetime import datetime
 
-from edge_agent.language import words
 from edge_agent.language.wording import word_moment
 from edge_agent.schedule.job import Job
 from edge_agent.schedule.store import Message
-from edge_agent.types import Language
-
-
-def say(name: str, language: Language, /, **values: object) -> str:
-    sentence: str = words(language, "schedule")["say"][name]
-    return sentence.format(**values)
+from edge_agent.schedule.vocabulary import say
 
 
 def moment_of(job: Job, moment: datetime, now: datetime) -> str:

@@ -8,13 +8,14 @@ from datetime import UTC, datetime
 from typing import Protocol
 
 from edge_agent.base import notices
+from edge_agent.base.locks import locked
 from edge_agent.base.settings import Settings
 from edge_agent.errors import EdgeAgentError
 from edge_agent.schedule import watching, wrong_clock
 from edge_agent.schedule.firing import Firing, Performer
 from edge_agent.schedule.forwarding import Forwarder
 from edge_agent.schedule.job import Job
-from edge_agent.schedule.locks import locked
+from edge_agent.schedule.locks import lock_file
 from edge_agent.schedule.store import JobStore
 
 LOOK_EVERY_S = 30.0
@@ -52,7 +53,7 @@ class Timekeeper:
                 return
             if self._presence is None:
                 with suppress(OSError), ExitStack() as stack:
-                    stack.enter_context(locked(core.settings.paths, "daemon"))
+                    stack.enter_context(locked(lock_file(core.settings.paths, "daemon")))
                     self._presence = stack.pop_all()
             if self.has_work(core.settings):
                 self.fire(core)
@@ -70,7 +71,7 @@ class Timekeeper:
 
     def fire(self, core: Host, only: int | None = None) -> None:
         """Run all that is due, or only the job with this id."""
-        with locked(core.settings.paths, "firing"), closing(JobStore(core.settings)) as store:
+        with locked(lock_file(core.settings.paths, "firing")), closing(JobStore(core.settings)) as store:
             with suppress(EdgeAgentError):  # The endings must still get their turn on a full disk.
                 store.report_unfinished()
             met: set[int] = set()

@@ -7,7 +7,8 @@ from itertools import pairwise
 from edge_agent.base.clock import looks_wrong
 from edge_agent.language.marks import Duration, Moment, Recurrence
 from edge_agent.reasoning.reading import Timing
-from edge_agent.schedule.job import Job, Repeat, zone_named
+from edge_agent.schedule.home import zone_named
+from edge_agent.schedule.job import Job, Repeat
 from edge_agent.schedule.occurrences import (
     counts_time,
     next_after,

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from edge_agent.schedule.firing import Firing
 from edge_agent.schedule.job import Watch
 from edge_agent.schedule.lookahead import WEATHER
+from edge_agent.schedule.vocabulary import without_opening
 from edge_agent.types import Answer, JsonObject
 
 _SAME_EVENT = timedelta(hours=6)
@@ -35,7 +36,7 @@ def _act_on(firing: Firing, watch: Watch, answer: Answer) -> None:
         if then != job:
             firing.store.move_on(job, then)
         return
-    told = firing.message(news, words=watch.condition.words, text=answer.text)
+    told = firing.message(news, words=watch.condition.words, text=without_opening(answer.text, "agreeing"))
     if job.kind == "reminder" and not job.intent.conditions:
         if job.action:
             told = firing.message("with_reminder", text=told.text)

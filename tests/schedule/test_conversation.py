@@ -70,6 +70,41 @@ def test_a_change_is_confirmed_once_when_it_is_set(owner):
     assert owner.run("2026-07-27T06:00+02:00")[0] == ["bed 2"]
 
 
+@pytest.mark.parametrize(
+    ("text", "listed"),
+    [
+        ("Please give me the forecast every morning at 7", "briefing “the forecast”, every day at 07:00"),
+        ("每天早上七点给我播报天气", "每天07:00播报“天气”"),
+        ("Warn me whenever frost is coming", "tell you whenever “frost is coming” (looking 24 hours ahead)"),
+        ("Run the pump for 20 minutes", "turn the pump off, to end “Run the pump for 20 minutes”"),
+    ],
+)
+def test_a_job_is_listed_by_what_it_does(owner, text, listed):
+    assert [job["text"] for job in owner.ask(text)["scheduled"]] == [listed]
+
+
+def test_a_list_is_in_its_readers_language_but_for_the_users_own_words(owner):
+    owner.set("Remind me every weekday at 8 am to stretch")
+    owner.set("Run the pump for 10 minutes every day at 6 pm")
+    listing = owner.ask("我有哪些定时任务")["text"]
+    assert "每个工作日08:00提醒“stretch”" in listing and "每天18:00打开水泵，10分钟后再关闭水泵" in listing
+
+
+def test_the_forecast_is_no_other_briefing(owner):
+    owner.set("Tell me the tank level every day at 6 pm")
+    owner.ask("Cancel the morning forecast")
+    assert len(owner.jobs()) == 1
+
+
+@pytest.mark.parametrize(
+    "text", ["Add five minutes to the egg timer", "Move my reminder to 4 pm", "把计时器延长五分钟"]
+)
+def test_changing_a_job_sets_no_second_one(owner, text):
+    answer = owner.ask(text)
+    assert answer["status"] == "declined" and not owner.jobs()
+    assert "set a new one" in answer["text"] or "重新设置" in answer["text"]
+
+
 def test_a_missing_time_is_asked_for(owner):
     assert owner.ask("Remind me to ring Dad", NOW, *SESSION, confirmed=False)["status"] == "needs_input"
     assert owner.set("at 5 pm", NOW, *SESSION) == "2026-07-26T17:00+02:00"

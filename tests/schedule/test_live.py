@@ -109,6 +109,8 @@ def _check_routes(http):
     assert http.get("/v1/inbox", params={"after": "x"}).status_code == 400
     jobs = http.post("/v1/ask", json={"text": "Remind me in two hours to rest"}).json()["scheduled"]
     assert http.get("/v1/schedule").json() == {"scheduled": jobs}
+    assert http.get("/v1/schedule", params={"language": "zh"}).json()["scheduled"][0]["text"] == "提醒“rest”"
+    assert http.get("/v1/schedule", params={"language": "xx"}).status_code == 400
     path = f"/v1/schedule/{jobs[0]['id']}"
     assert [http.delete(path, params={"user": user}).status_code for user in ("anna", "", "")] == [
         404,
