@@ -66,12 +66,9 @@ def bind_recall(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clau
     if clause.tool != "recall" or "query" in clause.words:
         return clause
     said = context.question[clause.start : clause.end]
-    is_narrow = profile.asked_about(said) or sentences.is_about_questions(said)
-    return (
-        replace(clause, words={**clause.words, "query": ((clause.start, clause.end),)})
-        if is_narrow
-        else clause
-    )
+    if not profile.asked_about(said) and not sentences.is_about_questions(said):
+        return clause
+    return replace(clause, words={**clause.words, "query": ((clause.start, clause.end),)})
 
 
 def _is_a_fact(said: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from edge_agent.builtin import notes
 from edge_agent.builtin.forms import is_listed, reply
@@ -46,14 +46,14 @@ class MemoryTools:
     def recall(self, context: Context, query: str | None = None) -> Result:
         """Look up what the user told you earlier."""
         language = context.language
-        if _is_news(context.question):  # What it replaces is no answer to it.
+        if (news := _given_a_value(context.question)) and news.issuperset(sentences.words(query or "")):
+            # The value that it replaces is no answer to it.
             return Result(None, message("statement", language), "declined")
         if not query or _is_everything(query):
             return self._everything(context)
         if context.previous and sentences.is_about_questions(query) and not sentences.words(query):
-            return Result(
-                {"found": [context.previous[0]]}, reply("asked", language, question=context.previous[0])
-            )
+            last = context.previous[0]
+            return Result({"found": [last]}, reply("asked", language, question=last))
         if (key := profile.asked_about(query)) in (known := self.memory.profile(context.user)) and key:
             return Result({key: known[key]}, _sentence(describe({key: known[key]}, language), language))
         found = self._retold(context, query) or (
@@ -64,8 +64,13 @@ class MemoryTools:
     def search_notes(self, query: str, context: Context) -> Result | Failed:
         """Search the owner's notes."""
         # Users seldom know whether they wrote a thing down or said it, so each search ends in the other.
-        found = notes.look_up(context, query, self.memory) or self._retold(context, query)
-        return found or _nothing("nothing_in_notes", context.language)
+        if found := notes.look_up(context, query, self.memory):
+            return found
+        if not (told := self._retold(context, query)):
+            return _nothing("nothing_in_notes", context.language)
+        return replace(
+            told, data={"found": [{"source": "recall", "text": text} for text in told.data["found"]]}
+        )
 
     def forget(self, context: Context, query: str | None = None, sure: bool | None = None) -> Result | Failed:
         """Forget something the user told you earlier."""
@@ -83,7 +88,7 @@ class MemoryTools:
 
     def search(self, context: Context, query: str, *, by_meaning: bool = False) -> list[Hit]:
         """Room 4 is not room 5, and "my code is 9020" is news that an older code does not answer."""
-        if _is_news(query):
+        if _given_a_value(query):
             return []
         numbers = set(re.findall(r"\d+", query))
         hits = self.memory.search(context.user, query)
@@ -167,10 +172,11 @@ def _is_everything(query: str) -> bool:
     return is_listed("everything", query) or is_listed("oneself", query)
 
 
-def _is_news(text: str) -> bool:
-    """Whether all that the text does is give something a value."""
-    told = sentences.statements(text) or [text]
-    return not sentences.is_question(text) and not wants_a_fact(text) and bool(sentences.key_of(told[-1]))
+def _given_a_value(text: str) -> set[str]:
+    """The words for what a statement gives the value of. Empty if the text asks for anything."""
+    if sentences.is_question(text) or wants_a_fact(text):
+        return set()
+    return set(sentences.key_of((sentences.statements(text) or [text])[-1]).split())
 
 
 def wants_a_fact(text: str) -> bool:

@@ -257,6 +257,7 @@ def test_memory_and_the_notes_each_answer_for_the_other(with_notes):
     with_notes("Remember that the spare key is under the flowerpot")
     assert "flowerpot" in with_notes("Search my notes for the spare key").text
     assert "Friday" in with_notes("What did I tell you about glass?").text
+    assert with_notes("Research the spare key").text.count("flowerpot") == 1
 
 
 def test_only_visible_files_inside_the_folder_are_searched(with_notes, home, chat):

@@ -1,9 +1,13 @@
+from contextlib import closing
+from datetime import UTC, datetime
 from functools import partial
 
 import pytest
 
-from edge_agent import Agent
+from edge_agent import Agent, Context
 from edge_agent.base.settings import Settings
+from edge_agent.builtin.remembering import MemoryTools
+from edge_agent.memory import Memory
 
 
 def told(chat, *statements):
@@ -70,6 +74,13 @@ def test_a_models_recall_recites_neither_everything_nor_an_old_value(model_path)
         assert ask("我叫什么").text == "你叫小王。"
         assert ask("What did I ask you earlier?").text == "You asked: “我叫什么”"
         assert "pot" not in ask("Actually the spare key is in the shed now").text
+
+
+def test_a_statement_about_something_else_leaves_a_recall_alone(settings):
+    with closing(Memory(settings)) as memory:
+        memory.remember("owner", "the gate code is 4417")
+        context = Context("The plumber is here, give me the gate code", "en", datetime.now(UTC), settings)
+        assert "4417" in MemoryTools(memory).recall(context, "gate code").text
 
 
 def test_the_order_to_remember_is_not_part_of_the_fact(chat):
