@@ -36,7 +36,9 @@ paths:
   /v1/schedule:
     get:
       summary: A user's timers, reminders, schedules and watches, soonest first
-      parameters: [&asker {name: user, in: query, description: "Default: owner", schema: {type: string}}]
+      parameters:
+        - &asker {name: user, in: query, description: "Default: owner", schema: {type: string}}
+        - &tongue {name: language, in: query, description: "Default: that which set the job", schema: {enum: [en, zh]}}
       responses:
         "200":
           description: The jobs
@@ -47,7 +49,7 @@ paths:
   /v1/schedule/{id}:
     delete:
       summary: Cancel a job. The "off" of "for a while" is done now instead
-      parameters: [{name: id, in: path, required: true, schema: {type: string}}, *asker]
+      parameters: [{name: id, in: path, required: true, schema: {type: string}}, *asker, *tongue]
       responses:
         "200":
           description: What became of it

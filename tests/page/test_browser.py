@@ -230,6 +230,9 @@ def test_jobs_are_listed_and_cancelled_and_messages_come(browser, serve):
     page = Page(browser, url, now="")
     page.ask("Remind me in two hours to feed the hens")
     page.shows("#jobs", "feed the hens")
+    for frame in ("提醒", "eminder"):
+        page.find("#language").click()
+        page.shows("#jobs li", frame)
     page.find("#jobs button").click()
     page.shows("#jobs", "Nothing yet")
     page.ask("Remind me in one second to stir the <b>soup</b>")
