@@ -77,6 +77,7 @@ def bind(home: Home, context: Context, clause: Clause, marks: Sequence[Mark]) ->
     clause, last = replace(clause, words=words, options=options), last_call(context)
     phrase = Phrase(home.directory, context.question, (clause.start, clause.end), clause.withdrawn)
     verbs = [f"verb.{option}" for option in options.values()] + ["verb.send"] * (clause.tool == "home_vacuum")
+    verbs += ["item.done"] * (options.get("edit") == "complete")
     clause = _using(clause, phrase.runs(phrase.having(*verbs)))
     if clause.tool in TIMERS:
         return _timer(clause, phrase, marks)
@@ -172,16 +173,23 @@ def _with_value(clause: Clause, phrase: Phrase, marks: Sequence[Mark]) -> Clause
         and clause.tool not in ("home_stop", "home_lock", "home_unlock")
     ):
         clause = replace(clause, words={**clause.words, "value": (figures[0],)})
+    clause = _using(clause, phrase.runs(phrase.having("slightly", "greatly")))
     if is_setting and (factors := phrase.runs(phrase.over(phrase.stretch).having("times"))):
         return _using(replace(clause, words={**clause.words, "value": factors[:1]}), figures)
-    for start, end in clause.words.get("value", ())[:1]:
-        lead = phrase.over((clause.start, start)).words[-1:]
-        if is_setting and (any(w.has("absolute") for w in lead) or phrase.over((start, end)).named_levels()):
-            clause = replace(clause, way="to")
-        elif clause.way == "to" and any(word.has("step") for word in lead):
-            clause = replace(clause, sure=False)
-    clause = _using(clause, phrase.runs(phrase.having("slightly", "greatly")))
+    if value := clause.words.get("value"):
+        clause = _with_way(clause, phrase, value[0], numbers)
     return _with(clause, way=clause.way) if is_setting else clause
+
+
+def _with_way(clause: Clause, phrase: Phrase, value: Stretch, numbers: Sequence[Mark]) -> Clause:
+    """ "Down to 20" and "all the way up" are no steps, but "down one and a half degrees" is."""
+    lead = phrase.over((clause.start, value[0])).words[-1:]
+    units = {m.value.unit for m in numbers if isinstance(m.value, Quantity) and touches(m, [value])}
+    is_named = bool(phrase.over(value).named_levels()) and units <= {None, "percent"}
+    if clause.tool == "home_set" and (is_named or any(word.has("absolute") for word in lead)):
+        return replace(clause, way="to")
+    is_step = any(word.has("step") for word in lead)
+    return replace(clause, sure=False) if is_step and clause.way == "to" else clause
 
 
 def _with_timing(home: Home, clause: Clause, marks: Sequence[Mark], now: datetime) -> Clause:

@@ -57,6 +57,12 @@ def disagrees(home: Home, context: Context, marks: Sequence[Mark], clause: Claus
     whole = Phrase(home.directory, context.question)
     if is_narrowed(whole) or _misreads_a_name(whole, marks, clause):
         return True
+    if clause.tool == "home_calendar":
+        return not home.directory.of_domains(["calendar"])
+    if clause.tool == "home_list":  # The reader may take a part of the item for the list's name.
+        named = " ".join(whole.text[slice(*at)] for at in clause.words.get("target", ()))
+        said = home.directory.describe(named, loosely=True)
+        return bool(said.areas) and not said.devices
     if clause.tool == "home_state" and clause.role == "call":  # "Make sure that it is shut" is an order.
         return whole.over((clause.start, clause.end)).first.has("insisting")
     if clause.tool not in _CONFUSABLE or clause.withdrawn:

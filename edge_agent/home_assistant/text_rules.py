@@ -66,7 +66,7 @@ def _list(phrase: Phrase, names: list[Word]) -> list[Clause]:
     verb = next((word for word in others if word.has(*_EDITS)), None)
     parts = _parts(phrase, names, verb)
     if asks and not (verb is phrase.first and parts) and not (verb and phrase.having("polite")):
-        is_named = any(word.has(DEVICE, "kind.list") for word in names)
+        is_named = any(word.has(DEVICE, "kind.list", "same.tasks") for word in names)
         return (
             [Clause("call", *phrase.stretch, "home_list_items", words={"target": target})] if is_named else []
         )

@@ -40,6 +40,10 @@ ON, OFF = {"state": "on"}, {"state": "off"}
             "[home_state what=state] make sure the <target:shades> are closed",
             {"cover.master": {"state": "closed"}},
         ),
+        (
+            "[home_list edit=add] add <item:sweep the> <target:garage> to <target:chores>",
+            {"todo.chores": {"items": ["Clean the gutters", "sweep the garage"]}},
+        ),
         ("[home_play] play the <query:Bravia>", {"media_player.tv": {"state": "playing"}}),
         ("[home_colour] switch on the <colour:island> pendants", {"light.island": ON}),
         (
@@ -118,6 +122,7 @@ def test_an_indoor_temperature_is_not_the_forecast(house, reader):
             "[home_state what=state] are the <target:kitchen lights> on",
             "Kitchen Light is on. Island Pendants are off.",
         ),
+        ("[home_calendar] what are my tasks", "Chores has Clean the gutters."),
         ("[home_state what=position] which <target:curtains> are open", "Somfy 1 is open."),
     ],
 )

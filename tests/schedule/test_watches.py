@@ -12,7 +12,8 @@ def test_a_weather_watch_tells_once_for_each_event(owner):
     owner.forecast(MIDNIGHT, days=5, cold=[*range(51, 55), *range(75, 79)])
     owner.set("Warn me whenever frost is coming", at(10, "09:00"))
     assert owner.run(at(10, "09:00")) == NOTHING  # It is more than 24 hours away.
-    assert len(owner.run(at(11, "09:00"))[1]) == 1
+    (told,) = owner.run(at(11, "09:00"))[1]
+    assert told.startswith("Watch “frost is coming”: there will be frost")
     assert owner.run(at(11, "21:00")) == owner.run(at(12, "04:00")) == NOTHING
     assert len(owner.run(at(12, "09:00"))[1]) == 1
     assert owner.run(at(12, "10:00")) == NOTHING
