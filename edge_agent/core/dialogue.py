@@ -1,4 +1,4 @@
-"""What a session keeps between turns: a question that awaits its reply, and what "it" stands for."""
+"""What a session keeps between turns, and the bare replies to a question that waits in it."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
