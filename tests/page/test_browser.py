@@ -173,7 +173,7 @@ def test_the_conversation_and_its_confirmation_outlive_a_reload(browser, serve):
     assert page.count(".turn") == 5
     page.find(".consent [value=yes]").click()
     page.shows(".answer", "I refunded $59")
-    assert page.count(".consent") == 0
+    assert page.count(".consent") == 0 and "Needs a reply" not in page.text("#answers")
     page.ask("Refund order A-1005")
     page.shows(".consent", "No")
     page.find("#restart").click()

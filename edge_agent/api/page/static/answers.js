@@ -29,7 +29,7 @@ function detailsView(turn) {
   const remember = (event) => (turn.open = event.target.open);
   return el("details", { open: turn.open ? "" : null, toggle: remember },
     el("summary", {},
-      answer.status !== "answered" && el("span", { class: "tag warn" }, say(answer.status)),
+      answer.status !== "answered" && el("span", { class: `tag warn ${answer.status}` }, say(answer.status)),
       el("span", { class: "tag" }, el("i", { class: `dot tone-${answer.level}` }), say(`by_${answer.by}`)),
       answer.cached && el("span", { class: "tag" }, say("cached")),
       el("span", {}, `${say("stepCount", answer.steps.length)} · ${duration(answer.elapsed_ms)}`)),

@@ -69,7 +69,7 @@ const PHRASES = {
   jobGone: ["That had already finished or been cancelled.", "该任务已经结束或已被取消。"],
 
   homeTitle: ["Where do you live?", "你住在哪里？"],
-  homeHelp: ["A question that names no place is about this one.", "没有提到地点的问题，都按这里回答。"],
+  homeHelp: ["For the weather, when you name no other place.", "问天气时如果没提地点，就按这里回答。"],
   town: ["Your town", "所在城市"],
   save: ["Save", "保存"],
   changeHome: ["Change home", "更改常住地"],
