@@ -16,13 +16,12 @@ from edge_agent.core.request import Request
 from edge_agent.core.situation import Situation
 from edge_agent.errors import EdgeAgentError
 from edge_agent.language.messages import message
-from edge_agent.language.text import MAX_QUESTION_CHARS, clean, language_of
+from edge_agent.language.text import MAX_QUESTION_CHARS, clean, joined, language_of
 from edge_agent.memory import Session, Turn
 from edge_agent.reasoning.moods import mood
 from edge_agent.tools.ledger import Consent
 from edge_agent.tools.tool import Context
 from edge_agent.tools.toolbox import Toolbox
-from edge_agent.tools.wording import joined
 from edge_agent.types import RULES, STATIC, Answer, Call, JsonObject, Status
 
 if TYPE_CHECKING:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 
 from edge_agent.language.data import LANGUAGES, all_words, words
@@ -81,3 +82,8 @@ def shorten(text: str, limit: int) -> str:
 def as_words(name: str) -> str:
     """soil_moisture and soilMoisture both read "soil moisture"."""
     return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.\-]", " ", name).lower().split()) or name
+
+
+def joined(sentences: Iterable[str]) -> str:
+    """Each sentence once, with no space after a Chinese full stop."""
+    return " ".join(filter(None, dict.fromkeys(sentences))).replace("。 ", "。")

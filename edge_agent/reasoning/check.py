@@ -7,9 +7,10 @@ from edge_agent.language.clause import Clause, Stretch
 from edge_agent.language.foreign import is_foreign
 from edge_agent.language.messages import message
 from edge_agent.reasoning.binding.bound import Binding
-from edge_agent.reasoning.objections.corroboration import is_spelled_out, other_orders
+from edge_agent.reasoning.objections.corroboration import is_spelled_out
 from edge_agent.reasoning.objections.in_clause import against_call
 from edge_agent.reasoning.objections.neighbours import from_neighbours
+from edge_agent.reasoning.objections.other_things import other_orders, other_things
 from edge_agent.reasoning.objections.unused import beyond_read, overlooked
 from edge_agent.reasoning.utterance import Utterance
 from edge_agent.tools.vocabulary import blanked
@@ -30,10 +31,11 @@ class Check:
             overlooked(utterance, binding, self._used, is_deferred=is_deferred),
             against_call(utterance, binding, self._used),
             from_neighbours(utterance, self._clauses, index, self._used),
+            other_things(utterance, binding, self._used),
         )
         if stretch := next(objections, None):
             return message("unused", language, words=utterance.said(stretch).strip(" ,."))
-        is_sure = binding.clause.sure or is_spelled_out(utterance, binding)
+        is_sure = binding.clause.sure or is_spelled_out(utterance, binding, self._clauses, self._used)
         return "" if is_sure else message("unsure", language)
 
     def left_out(self, binding: Binding) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from edge_agent.language.clause import Clause
 from edge_agent.reasoning.binding.bound import Binding
 from edge_agent.reasoning.binding.branches import attach_conditions
-from edge_agent.reasoning.binding.parts import Part, part_of, share_timing
+from edge_agent.reasoning.binding.parts import BoundPart, part_of, share_timing
 from edge_agent.reasoning.binding.recutting import recut
 from edge_agent.reasoning.binding.sharing import open_subjects, share
 from edge_agent.reasoning.check import Check
@@ -35,7 +35,7 @@ def compose(utterance: Utterance, clauses: Sequence[Clause]) -> Reading:
     return _once_each(_without_asides(_in_order(parts, intents)))
 
 
-def _in_order(parts: list[Part], intents: list[list[Intent]]) -> list[Intent]:
+def _in_order(parts: list[BoundPart], intents: list[list[Intent]]) -> list[Intent]:
     """In "A after you B" and "before you A, B", B comes first."""
     for index, part in enumerate(parts):
         if find(part.lead, "befores" if index == 0 else "afters") and parts[1:]:
@@ -66,7 +66,7 @@ def _once_each(intents: list[Intent]) -> Reading:
     return tuple(kept)
 
 
-def _intents(utterance: Utterance, part: Part, check: Check, index: int) -> list[Intent]:
+def _intents(utterance: Utterance, part: BoundPart, check: Check, index: int) -> list[Intent]:
     if part.is_condition:
         return []
     if (binding := part.binding) is None:
@@ -91,7 +91,7 @@ def _intents(utterance: Utterance, part: Part, check: Check, index: int) -> list
     return [replace(intent, call=call) for call in binding.calls]
 
 
-def _act_without_tool(part: Part) -> Act:
+def _act_without_tool(part: BoundPart) -> Act:
     if not part.is_request:
         return "prohibition" if part.clause.role == "dont" else "remark"
     return "order" if opening(part.words, "changing_verbs", at=skip(part.words, "wishes")) else "question"

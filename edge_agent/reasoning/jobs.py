@@ -1,14 +1,16 @@
 """What the core hands to a scheduler: an intent that is not, or not only, for now."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Protocol
 
-from edge_agent.reasoning.reading import Intent
+from edge_agent.language import words
+from edge_agent.reasoning.reading import Condition, Intent
 from edge_agent.tools.pack import BuiltInPack
 from edge_agent.tools.tool import Context
 from edge_agent.tools.toolbox import Toolbox
-from edge_agent.types import Call, Result
+from edge_agent.types import Call, Language, Result
 
 
 @dataclass(frozen=True)
@@ -41,3 +43,12 @@ class SchedulingPack(BuiltInPack):
 
 def scheduler_in(toolbox: Toolbox) -> Scheduler | None:
     return next((pack.scheduler for pack in toolbox.packs if isinstance(pack, SchedulingPack)), None)
+
+
+def with_conditions(action: str, conditions: Sequence[Condition], language: Language) -> str:
+    forms = words(language, "calls")["action"]
+    for condition in conditions:
+        action = forms["if" if condition.wanted else "unless"].format(
+            action=action, condition=condition.words
+        )
+    return action

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from edge_agent.language.clause import Clause
 from edge_agent.reasoning.composing import compose
-from edge_agent.reasoning.reading import Reading
+from edge_agent.reasoning.reading import Reading, calls_in
 from edge_agent.reasoning.rules.clauses import owners_clause
 from edge_agent.reasoning.run import Unsure
 from edge_agent.reasoning.utterance import Utterance
@@ -14,10 +14,6 @@ from edge_agent.types import Call
 _BY_OWNER = "A rule of the owner's fits, and the model read otherwise."
 _NOT_SURE = "The model was not sure, so the rules decided."
 _READS_MORE = "The rules read more in the request than the model did."
-
-
-def calls_in(reading: Reading, *, doubted: bool = False) -> tuple[Call, ...]:
-    return tuple(intent.call for intent in reading if intent.call and (doubted or not intent.doubt))
 
 
 def check_reader(
@@ -31,7 +27,9 @@ def check_reader(
     is_sure = is_sure and all(intent.is_sure for intent in reading)
     if any(intent.act == "prohibition" for intent in reading) or (is_sure and _is_clean(reading)):
         return
-    if _is_clean(ruled()) and len(calls_in(ruled())) >= len(calls_in(reading, doubted=True)):
+    rules = ruled()
+    is_borne_out = _is_clean(reading) and calls_in(reading) == calls_in(rules) and _agree(rules, reading)
+    if _is_clean(rules) and len(calls_in(rules)) >= len(calls_in(reading, doubted=True)) and not is_borne_out:
         raise Unsure(_READS_MORE if is_sure else _NOT_SURE)
 
 

@@ -84,6 +84,10 @@ class Intent:
 Reading = tuple[Intent, ...]
 
 
+def calls_in(reading: Reading, *, doubted: bool = False) -> tuple[Call, ...]:
+    return tuple(intent.call for intent in reading if intent.call and (doubted or not intent.doubt))
+
+
 def to_json(reading: Reading) -> Any:
     return _codec().dump_python(reading, mode="json", exclude_defaults=True)
 

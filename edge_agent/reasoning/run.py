@@ -7,15 +7,17 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from edge_agent.language.messages import message
+from edge_agent.language.text import joined
 from edge_agent.llm.model import Exchange
 from edge_agent.reasoning.reading import Reading
 from edge_agent.reasoning.utterance import Utterance
 from edge_agent.tools.ledger import Done
 from edge_agent.tools.runner import Runner
-from edge_agent.tools.wording import joined
 from edge_agent.types import Call, Mode, Result, Status, Step
 
 Phase = Literal["PLANNING", "ACTING", "OBSERVING", "REASONING"]
+_RESERVE_S = 1.0
+"""Of the deadline, kept back for the tools and the rules. A short deadline keeps a quarter."""
 
 
 class HandDown(Exception):
@@ -66,6 +68,11 @@ class Run:
     reading: Reading | None = None
     """What the last rung read, unless a model went step by step. After a reply, what was read before it."""
     phases_ms: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def model_deadline(self) -> float:
+        deadline = self.runner.deadline
+        return deadline - min(_RESERVE_S, max(deadline - time.monotonic(), 0.0) / 4)
 
     @contextmanager
     def phase(self, name: Phase) -> Iterator[None]:

@@ -3,34 +3,32 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from edge_agent.language.clause import Clause
 from edge_agent.language.messages import message
-from edge_agent.llm.model import UNSURE, Model, ModelUnavailable, Triple
+from edge_agent.llm.model import Model, ModelUnavailable
 from edge_agent.reasoning.acting.execution import Execution
 from edge_agent.reasoning.composing import compose
-from edge_agent.reasoning.decoder import prompts
-from edge_agent.reasoning.decoder.clauses import placed
-from edge_agent.reasoning.decoder.prompts import Task
-from edge_agent.reasoning.decoder.react import Transcript, model_deadline, outcome_of, react, think
 from edge_agent.reasoning.model_clauses import model_clauses
-from edge_agent.reasoning.overruling import calls_in, check_decoder, check_reader
-from edge_agent.reasoning.protocol import ModelTurn
-from edge_agent.reasoning.reading import Intent, Reading
+from edge_agent.reasoning.overruling import check_reader
+from edge_agent.reasoning.reading import Intent, Reading, calls_in
 from edge_agent.reasoning.rules.clauses import rule_clauses
 from edge_agent.reasoning.rules.rewording import spelled_out
 from edge_agent.reasoning.run import HandDown, Outcome, Run
-from edge_agent.reasoning.stepwise import Stepwise, is_better, is_misread_plan
+from edge_agent.reasoning.stumbles import is_better, is_misread_plan
 from edge_agent.reasoning.timing import NOW
 from edge_agent.reasoning.utterance import span
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.ledger import Done
-from edge_agent.tools.relevance import relevance
 from edge_agent.tools.runner import Origin
 from edge_agent.tools.skills.skill import Skill
+from edge_agent.tools.toolbox import best_change
 from edge_agent.tools.vocabulary import opening
-from edge_agent.tools.wording import plain
 from edge_agent.types import Call, JsonObject, Result, Step
+
+if TYPE_CHECKING:
+    from edge_agent.reasoning.decoder.decoding import Decoding
 
 _REREAD = "The model stumbled over the whole request, so the rules cut it and the model read each step."
 
@@ -54,12 +52,14 @@ class Rung:
         if model is None:
             with run.phase("PLANNING"):
                 reading = self._ruled
+            if skipped := self._not_needed(reading):
+                return skipped
         elif model.reads and not is_loop:
             reading = self._by_reader(model)
         elif is_loop or (self._is_simple and run.mode != "plan"):
-            return self._loop(model, Task(self._utterance.text, self._toolbox, calls_in(self._ruled)))
+            return self._decoding(model).solve(calls_in(self._ruled))
         else:
-            reading = Stepwise(run, self._utterance, model, self._lean).read(self._rule_clauses)
+            reading = self._stepwise(model)
         return self.carry_out(reading)
 
     def carry_out(self, reading: Reading) -> Outcome:
@@ -75,6 +75,18 @@ class Rung:
             )
         replans = general.max_replans if self._model and not self._lean else 0
         return Execution(run, self._follow, "" if self._lean else None, replans).carry_out(reading)
+
+    def _not_needed(self, reading: Reading) -> Outcome | None:
+        """A change that has no rule needs none while its condition does not hold."""
+        asked = [intent for intent in reading if intent.act in ("order", "question")]
+        if len(asked) != 1 or (order := asked[0]).call or not order.conditions:
+            return None
+        is_readable = all(condition.read.tool for condition in order.conditions)
+        if not is_readable or not best_change(self._toolbox, order.words):
+            return None
+        holds, seen = Execution(self._run).settled(order.conditions)
+        skipped = self._run.runner.stopped(Call(""), "SKIPPED", "answered", "not_needed", words=order.words)
+        return Outcome((*seen.done, skipped)) if holds is False else None
 
     @cached_property
     def _rule_clauses(self) -> list[Clause]:
@@ -95,7 +107,7 @@ class Rung:
         utterance = self._utterance
         with self._run.phase("PLANNING"):
             clauses = model_clauses(
-                model, self._toolbox, utterance.text, utterance.last.call, model_deadline(self._run)
+                model, self._toolbox, utterance.text, utterance.last.call, self._run.model_deadline
             )
             reading = compose(utterance, clauses)
         if is_misread_plan(utterance, clauses, reading) and (again := self._reread(model, clauses, reading)):
@@ -108,7 +120,7 @@ class Rung:
     def _reread(self, model: Model, whole: Sequence[Clause], first: Reading) -> Reading:
         """Nothing unless it is better. The first reading then stands, with its questions back."""
         try:
-            reading = Stepwise(self._run, self._utterance, model, self._lean).read(self._rule_clauses, whole)
+            reading = self._stepwise(model, whole)
         except (ModelUnavailable, HandDown):
             return ()
         if not is_better(reading, first):
@@ -131,71 +143,32 @@ class Rung:
         ]
         if not wanted or self._toolbox.is_built_in(tool):
             return intent
-        task = Task(intent.words, self._toolbox.only([tool.name]))
-        turn = think(self._run, model, Transcript(prompts.build(self._run, task, think=False)))
-        memories = " ".join(self._run.memories)
-        written = {name: v for call in turn.calls[:1] for name, v in call.args.items() if name in wanted}
-        args = {
-            name: v
-            for name, v in written.items()
-            if not isinstance(v, str) or (v in memories and v not in intent.words)
-        }
+        args = self._decoding(model).write(intent.words, tool, wanted)
         return replace(intent, call=Call(tool.name, intent.call.args | args))
 
-    def _loop(self, model: Model, task: Task, skill: Origin | None = None) -> Outcome:
-        """Inside a skill, the order for the skill covers its tools."""
-        run, utterance = self._run, self._utterance
-        transcript = Transcript(prompts.build(run, task, think=not self._lean))
+    def _decoding(self, model: Model) -> "Decoding":
+        from edge_agent.reasoning.decoder.decoding import Decoding  # Most requests need only the reader.
 
-        def act(turn: ModelTurn, seen: Sequence[Triple]) -> list[Done]:
-            thought = "" if self._lean else turn.thought
-            calls = turn.calls[: run.runner.steps_left]
-            if strange := [call for call in calls if call.tool not in task.toolbox.tools]:
-                return [
-                    run.runner.log(run.runner.unknown(strange[0], task.toolbox), Origin(task.text, thought))
-                ]
-            if skill:
-                return [run.runner.run(call, replace(skill, thought=thought)) for call in calls]
-            evidence = " ".join((*transcript.prompt.known, *(triple.observation for triple in seen)))
-            clauses = placed(utterance, calls, evidence, [call.tool for call in task.draft])
-            reading = tuple(i for i in compose(utterance, clauses) if i.call and not self._is_stray(i))
-            is_ours = all(self._toolbox.is_built_in(self._toolbox.tools[call.tool]) for call in calls)
-            is_final = turn.answer is not None or is_ours or any(intent.act == "order" for intent in reading)
-            if is_final and not any(triple.call for triple in seen):
-                check_decoder(
-                    utterance, calls_in(reading, doubted=True), task.draft, is_unsure=turn.thought == UNSURE
-                )
-            return list(Execution(run, self._follow, thought).carry_out(reading).done)
+        return Decoding(self._run, self._utterance, model, self._lean, self._follow)
 
-        return outcome_of(react(run, model, transcript, act), transcript)
+    def _stepwise(self, model: Model, whole: Sequence[Clause] = ()) -> Reading:
+        from edge_agent.reasoning.stepwise import Stepwise
 
-    def _is_stray(self, intent: Intent) -> bool:
-        """A read that lacks an argument, and shares no word with the request, must not ask for it."""
-        tool = self._toolbox.tools[intent.call.tool if intent.call else ""]
-        lacks = intent.call and not tool.is_satisfied_by(intent.call.args)
-        return bool(lacks and tool.read_only and tool.function and not relevance(tool, intent.words))
+        return Stepwise(self._run, self._utterance, model, self._lean).read(self._rule_clauses, whole)
 
     def _follow(self, skill: Skill, origin: Origin, call: Call) -> Done:
         """Give a skill that lists no steps to this rung, with its instructions and only its tools."""
-        runner, toolbox = self._run.runner, self._toolbox.only(skill.tools)
+        runner = self._run.runner
         if origin.doubt and (question := runner.unconfirmed(call, origin, lambda: runner.action(call))):
             return question
         inner = Origin(origin.words, confirmed=skill.name in runner.permissions.allowed)
         if self._model:
-            task = Task(
-                origin.words,
-                toolbox,
-                known=(plain(call.args),) * bool(call.args),
-                instructions=skill.instructions,
-            )
-            outcome = self._loop(self._model, task, inner)
+            outcome = self._decoding(self._model).follow(skill, call, inner)
         else:
-            confined = replace(
-                self._utterance, context=replace(runner.context, question=origin.words), toolbox=toolbox
-            )
-            outcome = Outcome(
-                tuple(runner.run(one, inner) for one in calls_in(compose(confined, rule_clauses(confined))))
-            )
+            context, toolbox = replace(runner.context, question=origin.words), self._toolbox.only(skill.tools)
+            confined = replace(self._utterance, context=context, toolbox=toolbox)
+            calls = calls_in(compose(confined, rule_clauses(confined)))
+            outcome = Outcome(tuple(runner.run(one, inner) for one in calls))
         if outcome.declined:
             wording = message("no_tool", runner.context.language, words=origin.words)
             return Done(call, Result(text=wording, status="declined"), "NO_TOOL")

@@ -16,7 +16,11 @@ def names_nothing(words: str) -> bool:
 
 def names_only_figure(words: str) -> bool:
     """As "it costs less" does, which can only be about the result before it."""
-    return names_nothing(any_of(frozenset().union(*figure_words().values())).sub(" ", words))
+    return names_nothing(without_figures(words))
+
+
+def without_figures(words: str) -> str:
+    return any_of(frozenset().union(*figure_words().values())).sub(" ", words)
 
 
 def subject_of(words: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from edge_agent.language.clause import Clause, Stretch
 from edge_agent.llm.model import UNSURE, Model
@@ -13,21 +12,19 @@ from edge_agent.reasoning.composing import compose
 from edge_agent.reasoning.decoder import prompts
 from edge_agent.reasoning.decoder.clauses import clause_of
 from edge_agent.reasoning.decoder.prompts import Task
-from edge_agent.reasoning.decoder.react import Transcript, model_deadline, think
+from edge_agent.reasoning.decoder.react import Transcript, think
 from edge_agent.reasoning.model_clauses import model_clauses
-from edge_agent.reasoning.moods import mood
-from edge_agent.reasoning.overruling import calls_in, check_decoder
-from edge_agent.reasoning.reading import Intent, Reading
-from edge_agent.reasoning.rules.cutting import CONDITIONS, body, cut
+from edge_agent.reasoning.overruling import check_decoder
+from edge_agent.reasoning.reading import Reading, calls_in
+from edge_agent.reasoning.rules.cutting import CONDITIONS, body
 from edge_agent.reasoning.run import Run
 from edge_agent.reasoning.states import names_nothing
+from edge_agent.reasoning.stumbles import is_step, reader_of
 from edge_agent.reasoning.utterance import USED, Utterance, span
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.toolbox import Toolbox
-from edge_agent.tools.vocabulary import is_only, opening
+from edge_agent.tools.vocabulary import is_only
 from edge_agent.types import Call
-
-_BRANCHES = (*CONDITIONS.values(), "else")
 
 
 @dataclass(frozen=True)
@@ -73,7 +70,7 @@ class Stepwise:
 
     def _is_aside(self, frame: Clause, read: Clause) -> bool:
         start, end = body(self.utterance.text, span(frame))
-        is_sure = read.sure or not (frame.tool or _is_step(self.utterance.text, frame))
+        is_sure = read.sure or not (frame.tool or is_step(self.utterance.text, frame))
         return read.role == "remark" and is_sure and read.start <= start and end <= read.end
 
     def _settled(self, frame: Clause, found: list[Clause], drafted: list[Clause]) -> list[Clause]:
@@ -108,7 +105,7 @@ class Stepwise:
         """It is shown the step alone, with the one before it as the last turn."""
         start, end = body(self.utterance.text, span(frame))
         last = next((Call(c.tool) for c in reversed(before) if c.tool), self.utterance.last.call)
-        said, deadline = self.utterance.said((start, end)), model_deadline(self.run)
+        said, deadline = self.utterance.said((start, end)), self.run.model_deadline
         with self.run.phase("PLANNING"):
             found = model_clauses(self.model, self._tools_for(frame), said, last, deadline)
         if not all(clause.tool and clause.role != "dont" for clause in found):
@@ -128,7 +125,7 @@ class Stepwise:
     def _in_context(self, clause: Clause, whole: Sequence[Clause]) -> Clause:
         """A thing that a step does not name, as in "find a free one", is better known from the whole."""
         text = self.utterance.text
-        first = _reader_of(text, clause, whole)
+        first = reader_of(text, clause, whole)
         if first.tool != clause.tool or not self.utterance.find(span(clause), "pronouns", "stand_ins"):
             return clause
         unnamed = [
@@ -151,70 +148,6 @@ class Stepwise:
         ]
         check_decoder(utterance, self._calls(filled, doubted=True), draft, is_unsure=turn.thought == UNSURE)
         return filled
-
-
-def is_misread_plan(utterance: Utterance, clauses: Sequence[Clause], reading: Reading) -> bool:
-    """Whether a request has several steps, with the owner's tools, and the reader stumbled over them."""
-    text, toolbox = utterance.text, utterance.toolbox
-    pieces = (Clause(piece.role, piece.start, piece.end) for piece in cut(text) if not piece.is_joined)
-    steps = [piece for piece in pieces if _is_step(text, piece)] if toolbox.owned else []
-    if not steps[1:] or not _may_cut(utterance, clauses, steps):
-        return False
-    readers = [_reader_of(text, step, clauses) for step in steps]
-    is_merged = any(one is other for one, other in pairwise(readers))
-    is_miscast = [step.role in _BRANCHES for step in steps] != [one.role in _BRANCHES for one in readers]
-    afters = utterance.find((0, len(text)), "afters")
-    is_shifted = any(start < one.end <= end + 1 for start, end in afters for one in clauses)
-    reads = (condition.read for intent in reading for condition in intent.conditions)
-    is_lacking = any(intent.borrows and not intent.leans for intent in reading) or not all(
-        read.tool and toolbox.tools[read.tool].is_satisfied_by(read.args) for read in reads
-    )
-    is_sure = all(clause.sure for clause in clauses)
-    return is_merged or is_shifted or is_miscast or is_lacking or not is_sure or not _is_complete(reading)
-
-
-def is_better(again: Reading, first: Reading) -> bool:
-    """It leaves no doubt, or it keeps a condition that the first has lost."""
-    orders = [intent for intent in again if intent.act == "order"]
-    keeps_condition = any(map(_is_guarded, orders)) and not any(map(_is_guarded, first))
-    return _is_complete(again) or (keeps_condition and all(intent.call for intent in orders))
-
-
-def _is_guarded(intent: Intent) -> bool:
-    return bool(intent.conditions or intent.timing.whenever)
-
-
-def _is_complete(reading: Reading) -> bool:
-    """Every order has its call, and nothing is doubted or left out."""
-    return any(intent.call for intent in reading) and not any(
-        intent.doubt or intent.left_out or (intent.act == "order" and not intent.call) for intent in reading
-    )
-
-
-def _is_step(text: str, piece: Clause) -> bool:
-    said = text[slice(*body(text, span(piece)))]
-    return piece.role in _BRANCHES or mood(said) in ("order", "lookup", "question")
-
-
-def _may_cut(utterance: Utterance, clauses: Sequence[Clause], steps: Sequence[Clause]) -> bool:
-    """Not a correction, a prohibition or a message, nor questions that only our own tools answer."""
-    if any(clause.withdrawn or (clause.sure and clause.role in ("dont", "foreign")) for clause in clauses):
-        return False
-    if any(found.value == "correction" for found in utterance.marks):
-        return False
-    bindings = [bind(utterance, clause) for clause in clauses if clause.tool]
-    is_ours = all(utterance.toolbox.is_built_in(binding.tool) for binding in bindings)
-    has_order = any(
-        opening(utterance.text, "changing_verbs", at=body(utterance.text, span(s))[0]) for s in steps
-    )
-    if is_ours and not has_order and all(step.role == "call" for step in steps):
-        return False
-    return not any(start < step.start < end for one in bindings for start, end in one.texts for step in steps)
-
-
-def _reader_of(text: str, step: Clause, clauses: Sequence[Clause]) -> Clause:
-    start, end = body(text, span(step))
-    return max(clauses, key=lambda clause: min(end, clause.end) - max(start, clause.start))
 
 
 def _words_moved(clause: Clause, by: int) -> Clause:

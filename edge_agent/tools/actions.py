@@ -11,13 +11,12 @@ from edge_agent.language.text import as_words, language_of
 from edge_agent.language.units import dimension
 from edge_agent.language.wording import word_quantity
 from edge_agent.tools.arguments import Argument, arguments_of
-from edge_agent.tools.effects import polarity
+from edge_agent.tools.effects import flag_words, polarity
 from edge_agent.tools.glossary import local_name
 from edge_agent.tools.tool import Tool
 from edge_agent.tools.vocabulary import is_named, listed
 from edge_agent.types import Call, JsonObject, Language
 
-_FLAG_VERBS = {"open": ("close", "open"), "locked": ("unlock", "lock"), "closed": ("open", "close")}
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
 
 
@@ -28,7 +27,8 @@ def describe(call: Call, language: Language, tool: Tool | None = None, *, done: 
     verb = values.pop("verb")
     if done and "past" in naming.forms:
         verb = naming.forms["past"].get(verb) or f"{verb.removesuffix('e')}ed"
-    action = " ".join(forms[form].format(verb=naming.local(verb), **values).split())
+    verb = naming.forms.get("verbs", {}).get(verb) or naming.local(verb)
+    action = " ".join(forms[form].format(verb=verb, **values).split())
     return str(forms["done"].format(action=action)) if done else action
 
 
@@ -80,10 +80,21 @@ class Naming:
                 f"{lead}{self.local(nouns[0]) if self.forms['space'] else ''} {self.thing(nouns[1:])}".strip()
             )
         for argument in [a for a in self._left.values() if a.is_subject and not a.is_list]:
-            is_last = nouns[-1:] == argument.noun.split()[-1:] and argument.kind != "text"
-            if is_last or not nouns or (is_named(argument.name, "thing_names") and argument.kind == "option"):
+            if argument.kind == "label" and nouns and argument.noun in listed("code_names"):
+                value = self.value(self._left.pop(argument.name))
+                return str(self.forms["numbered"].format(noun=self.local(" ".join(nouns)), value=value))
+            if not nouns or self._stands_for(argument, nouns[-1]):
                 return self._subject(self._left.pop(argument.name))
         return str(self.forms["the"].format(thing=self.local(" ".join(nouns)))) if nouns else ""
+
+    def _stands_for(self, argument: Argument, noun: str) -> bool:
+        """Whether its value is the thing that a tool's name ends in."""
+        is_same = self.local(noun) == self.local(argument.noun.split()[-1])
+        if argument.kind != "text":
+            return is_same or (is_named(argument.name, "thing_names") and argument.kind == "option")
+        is_recipient = is_same or is_named(argument.name, "recipient_names")
+        has_message = any(is_named(name, "message_names") for name in self._left if name != argument.name)
+        return is_recipient and has_message and noun not in listed("message_names")
 
     def subjects(self) -> list[str]:
         return [self._subject(self._left.pop(a.name)) for a in list(self._left.values()) if a.is_subject]
@@ -123,6 +134,8 @@ class Naming:
             form, value = "amount", f"{value}{self.forms['space']}{self.local(argument.name)}"
         elif argument.kind == "text" and sum(a.kind == "text" for a in arguments_of(self.tool).values()) == 1:
             form = "text"
+        elif argument.kind == "text" and is_named(argument.name, "message_names"):
+            form = "message"
         elif argument.kind in ("label", "code"):
             form, value = "subject", self._subject(argument)
         elif argument.kind == "option":
@@ -149,21 +162,14 @@ class Naming:
 
     def _state(self, verb: str, nouns: list[str]) -> bool | str | None:
         """Which way the call switches its thing, or else the verb for that."""
-        if verb and verb not in listed("switching_verbs", "setting_verbs"):
+        is_switching = not verb or verb in listed("switching_verbs", "setting_verbs")
+        if not is_switching and verb in as_words(self.tool.name).split():
             return None
         for argument in self._left.values():
-            value = self.args[argument.name]
-            if isinstance(value, bool) and argument.name in _FLAG_VERBS:
-                return _FLAG_VERBS[self._left.pop(argument.name).name][value]
-            if value in ("on", "off") or (
-                isinstance(value, bool) and is_named(argument.name, "switch_names")
-            ):
+            if (state := _state_by(argument, self.args[argument.name])) is not None:
                 del self._left[argument.name]
-                return polarity(value)
-            if value in listed("changing_verbs") if isinstance(value, str) and argument.options else False:
-                del self._left[argument.name]
-                return str(value)
-        return next((noun == "on" for noun in nouns if noun in ("on", "off")), None)
+                return state
+        return next((noun == "on" for noun in nouns if noun in ("on", "off") and is_switching), None)
 
     def _target(self) -> str | None:
         """The value that something is set to."""
@@ -173,6 +179,17 @@ class Naming:
     def _take(self, kind: str) -> Argument | None:
         names = [name for name, argument in self._left.items() if argument.kind == kind]
         return self._left.pop(names[-1]) if names else None
+
+
+def _state_by(argument: Argument, value: Any) -> bool | str | None:
+    if isinstance(value, bool):
+        sides = flag_words(argument.name)
+        return sides[value][0] if sides else value if is_named(argument.name, "switch_names") else None
+    if value in ("on", "off"):
+        return polarity(value)
+    return (
+        value if isinstance(value, str) and argument.options and value in listed("changing_verbs") else None
+    )
 
 
 def _verb_and_nouns(tool: Tool) -> tuple[str, list[str]]:

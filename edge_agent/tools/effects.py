@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 
+from edge_agent.language import all_words, phrases
 from edge_agent.language.text import as_words
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.tool import Tool
@@ -45,6 +46,9 @@ def direction(tool: Tool, args: JsonObject) -> bool | None:
 def opposed_words(tool: Tool, args: JsonObject) -> tuple[set[str], set[str]]:
     """For a call that locks, mutes or arms, or the reverse: its own word, and the opposite one."""
     flags = [name for name, value in args.items() if isinstance(value, bool)]
+    for name in flags:
+        if sides := flag_words(name):
+            return set(sides[args[name]]), set(sides[not args[name]])
     said = " ".join(flags or [tool.name, *(value for value in args.values() if isinstance(value, str))])
     words = {word.removesuffix("ed") for word in as_words(said).split()}
     for pair in _pairs():
@@ -52,6 +56,11 @@ def opposed_words(tool: Tool, args: JsonObject) -> tuple[set[str], set[str]]:
             is_reversed = any(args[name] is False for name in flags)
             return (set(pair - own), set(own)) if is_reversed else (set(own), set(pair - own))
     return set(), set()
+
+
+def flag_words(name: str) -> list[list[str]]:
+    """For a flag such as `locked`: the words for False and for True, each led by its verb."""
+    return [phrases(side) for table in all_words("requests") for side in table.get("flags", {}).get(name, ())]
 
 
 def opposite(call: Call, tools: Mapping[str, Tool]) -> Call | None:

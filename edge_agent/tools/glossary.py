@@ -1,6 +1,7 @@
 """Other words for the English ones that owners name their tools with, for the rules and for replies."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
 from edge_agent.language import LANGUAGES, all_words, phrases, words
@@ -11,9 +12,13 @@ from edge_agent.types import Language
 
 def with_english(text: str) -> str:
     """`text`, followed by the English for the words in it that the glossary has."""
-    meanings = _meanings()
-    found = any_of(frozenset(meanings)).findall(text)
-    return " ".join([text, *(english for word in found for english in meanings[word.lower()])])
+    return " ".join(
+        [text, *(english for word in known_words(text) for english in _meanings()[word[0].lower()])]
+    )
+
+
+def known_words(text: str) -> Iterator[re.Match[str]]:
+    return _pattern(text.isascii()).finditer(text)
 
 
 def spellings(name: str) -> list[str]:
@@ -57,3 +62,9 @@ def _meanings() -> dict[str, list[str]]:
             for word in others:
                 meanings.setdefault(word, []).append(english)
     return meanings
+
+
+@cache
+def _pattern(only_ascii: bool) -> re.Pattern[str]:
+    """An English request is spared compiling a thousand Chinese words."""
+    return any_of(frozenset(word for word in _meanings() if word.isascii() or not only_ascii))

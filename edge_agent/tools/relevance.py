@@ -4,12 +4,14 @@ import re
 from functools import lru_cache
 
 from edge_agent.language.text import terms
-from edge_agent.tools.glossary import with_english
+from edge_agent.tools.glossary import known_words, with_english
 from edge_agent.tools.tool import Tool
-from edge_agent.tools.vocabulary import listed
+from edge_agent.tools.vocabulary import blanked, listed
 
+ONE_WORD = 0.33
+"""The relevance of one word of a tool's name."""
 NAMED = 0.36
-"""The relevance of more than one word of a tool's name."""
+"""The relevance of more than that."""
 _NAME, _DESCRIPTION, _ARGUMENT = 1.0, 0.6, 0.3
 _HALF_WAY = 2.0
 """The matched weight at which relevance is one half."""
@@ -22,6 +24,12 @@ def relevance(tool: Tool, text: str) -> float:
     # A Chinese keyword is matched whole, since pairs of characters would miss one of a single character.
     matched += sum(_NAME for keyword in tool.keywords if not keyword.isascii() and keyword in text)
     return matched / (matched + _HALF_WAY)
+
+
+def without_words_of(tool: Tool, text: str) -> str:
+    """With spaces for the words that are the tool's, in English or by the glossary."""
+    found = (*known_words(text), *re.finditer(r"[A-Za-z]+", text))
+    return blanked(text, (word.span() for word in found if relevance(tool, word[0])))
 
 
 @lru_cache(maxsize=16)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from edge_agent.base import notices
 from edge_agent.tools.pack import BuiltInPack, Pack, Rule
-from edge_agent.tools.relevance import relevance
+from edge_agent.tools.relevance import ONE_WORD, relevance
 from edge_agent.tools.tool import Tool
 
 MAX_OFFERED = 4
@@ -78,3 +78,11 @@ def source_stamp(tool: Tool) -> int:
         return zlib.crc32(Path(tool.function.__code__.co_filename).read_bytes()) if tool.function else 0
     except (AttributeError, OSError):
         return 0
+
+
+def best_change(toolbox: Toolbox, text: str, enough: float = ONE_WORD) -> Tool | None:
+    """The one change of the owner's that `text` names best."""
+    changes = (t for t in toolbox.tools.values() if not t.read_only and not toolbox.is_built_in(t))
+    scores = {tool: relevance(tool, text) for tool in changes}
+    best = [tool for tool, score in scores.items() if score >= max(enough, *scores.values())]
+    return best[0] if len(best) == 1 else None

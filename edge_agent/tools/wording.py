@@ -11,7 +11,7 @@ from edge_agent.base import notices
 from edge_agent.language import words
 from edge_agent.language.marks import Quantity
 from edge_agent.language.messages import message
-from edge_agent.language.text import as_words, inert, language_of, shorten
+from edge_agent.language.text import as_words, inert, joined, language_of, shorten
 from edge_agent.language.units import implied_unit, unit_named
 from edge_agent.language.wording import word_quantity
 from edge_agent.tools.actions import Naming, describe
@@ -183,11 +183,6 @@ def question_for(argument: Argument, language: Language) -> str:
         wording = _QUESTIONS.get(argument.kind, "missing")
     choices = message("or", language).join(filter(None, (", ".join(options[:-1]), *options[-1:])))
     return message(wording, language, argument=local_name(name, language), options=choices)
-
-
-def joined(sentences: Iterable[str]) -> str:
-    """Each sentence once, with no space after a Chinese full stop."""
-    return " ".join(filter(None, dict.fromkeys(sentences))).replace("。 ", "。")
 
 
 def plain(value: Any, language: Language = "en") -> str:

@@ -1,3 +1,5 @@
+from string import ascii_lowercase
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -28,7 +30,9 @@ values = st.one_of(
     st.integers(), st.booleans(), st.text(), st.sampled_from(PIECES), st.lists(st.text(), max_size=2)
 )
 calls = st.builds(
-    Call, st.from_regex(r"[a-z_]{1,9}", fullmatch=True), st.dictionaries(st.text(), values, max_size=3)
+    Call,
+    st.text(ascii_lowercase + "_", min_size=1, max_size=9),
+    st.dictionaries(st.text(), values, max_size=3),
 )
 
 

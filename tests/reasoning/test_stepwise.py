@@ -37,7 +37,8 @@ def test_a_misread_plan_is_read_step_by_step_and_says_so(ask, farm, line, made):
 
 
 def test_a_step_that_is_unsure_alone_too_is_asked_about(ask, farm):
-    answer = ask(f"?{PUMP} [set_lamp] and set the lamp to <percent:5>", f"?{PUMP}", LAMP)
+    vague = "?[set_pump on=true] start the gurgler"
+    answer = ask(f"{vague} [set_lamp] and set the lamp to <percent:5>", vague, LAMP)
     assert (farm.made, answer.status) == ([], "needs_input")
 
 

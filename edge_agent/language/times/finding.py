@@ -59,6 +59,11 @@ class Parsed:
         )
 
 
+@lru_cache(8)  # A request is marked in the clock's zone and in the home's.
+def parse(text: str, purpose: Purpose) -> Parsed:
+    return Parsed(text, purpose)
+
+
 def longest_first(row: Row, *kinds: str) -> list[Node]:
     return sorted((node for kind in kinds for node in row.get(kind, {}).values()), key=lambda n: -n.end)
 

@@ -8,7 +8,7 @@ from edge_agent.language.marks import Duration, Mark, Moment, Recurrence
 from edge_agent.language.spans import Cover
 from edge_agent.language.times.chart import Node
 from edge_agent.language.times.days import CalendarLength, Vantage
-from edge_agent.language.times.finding import Parsed
+from edge_agent.language.times.finding import parse
 from edge_agent.language.times.hours import Hours
 from edge_agent.language.times.meanings import AtHours, FromNow, Meaning, RestOf, Until, is_clock
 from edge_agent.language.times.period import DAY, at
@@ -26,7 +26,7 @@ class TimeMarker:
     def __init__(self, text: str, numbers: Cover, measures: Cover, *, loose: bool = False) -> None:
         """No time takes only a part of one of the `numbers`, or is no more than one of the `measures`."""
         self._text, self._numbers, self._measures = text, numbers, measures
-        self._parsed = Parsed(text, "values" if loose else "requests")
+        self._parsed = parse(text, "values" if loose else "requests")
         self._kinds = _LOOSE_KINDS if loose else _KINDS
 
     def find(self, start: int = 0, end: int | None = None) -> Iterator[Node]:

@@ -31,11 +31,12 @@ def present_value(done: Done, reader: Tool, tool: Tool, argument: Argument) -> f
     """The one figure of a result that the argument sets. A setting beats a measurement."""
     figures = {} if done.error else figures_of(facts_of(done, reader), reader)
     measured = _words(tool) - _things(tool)
+    wanted = argument.unit or ("percent" if argument.name in listed("percent_names") else None)
     scored: dict[int, list[float]] = {}
     for key, (number, unit) in figures.items():
-        value = convert(number, unit, argument.unit) if unit and argument.unit else number
+        value = convert(number, unit, wanted) if unit and wanted else number
         about = set(terms(key)) if len(figures) > 1 else _words(reader)
-        is_same = about & measured or (unit and argument.unit and about & _things(tool))
+        is_same = about & measured or (unit and wanted and about & _things(tool))
         if value is not None and is_same:
             score = len(about & _things(tool)) + 2 * is_named(key, "setting_names")
             scored.setdefault(score, []).append(value)

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from edge_agent.language import words
-from edge_agent.reasoning.jobs import Proposal, scheduler_in
+from edge_agent.reasoning.jobs import Proposal, scheduler_in, with_conditions
 from edge_agent.reasoning.reading import Intent, Timing, to_json
 from edge_agent.tools.effects import opposite
 from edge_agent.tools.ledger import Done, key_of
@@ -17,7 +16,8 @@ def schedule(runner: Runner, intent: Intent, origin: Origin, call: Call) -> Done
     tool, scheduler = toolbox.tools[call.tool], scheduler_in(toolbox)
     if not scheduler or not tool.function or tool.name in runner.permissions.passing:
         return runner.stopped(call, "NOT_NOW", "needs_input", "not_now")
-    proposal = Proposal(replace(intent, call=call, doubt="", borrows=()), _action(runner, intent, call))
+    action = with_conditions(runner.action(call), intent.conditions, context.language)
+    proposal = Proposal(replace(intent, call=call, doubt="", borrows=()), action)
     if intent.timing.lasting and not tool.read_only and not toolbox.is_built_in(tool):
         if (undo := opposite(call, toolbox.tools)) is None:
             return runner.stopped(call, "NOT_NOW", "needs_input", "no_undo")
@@ -44,15 +44,3 @@ def starts_now(timing: Timing) -> bool:
 def _done(call: Call, result: Result) -> Done:
     codes = {"answered": None, "needs_input": "NEEDS_INPUT"}
     return Done(call, result, codes.get(result.status, "NOT_SCHEDULED"))
-
-
-def _action(runner: Runner, intent: Intent, call: Call) -> str:
-    action, forms = runner.action(call), words(runner.context.language, "calls")["action"]
-    if runner.toolbox.tools[call.tool].read_only:
-        asked = " ".join(intent.words.replace(intent.when, " ").split()).strip(" ,.。")
-        action = forms["look_up"].format(words=asked)
-    for condition in intent.conditions:
-        action = forms["if" if condition.wanted else "unless"].format(
-            action=action, condition=condition.words
-        )
-    return action

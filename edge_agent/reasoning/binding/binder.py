@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.reasoning.binding.bound import Binding
 from edge_agent.reasoning.binding.finder import Finder
-from edge_agent.reasoning.binding.numbers import Numbers
-from edge_agent.reasoning.binding.options import Options
-from edge_agent.reasoning.binding.texts import Texts, whole_words
+from edge_agent.reasoning.binding.numbers import NumberFinder
+from edge_agent.reasoning.binding.options import OptionFinder
+from edge_agent.reasoning.binding.texts import TextFinder, whole_words
 from edge_agent.reasoning.utterance import USED, Utterance, span, touches
 from edge_agent.tools.arguments import Argument, arguments_of
 from edge_agent.tools.pack import BuiltInPack
@@ -47,13 +47,13 @@ def _bind_words(utterance: Utterance, binding: Binding) -> None:
 
 def _bind_values(utterance: Utterance, binding: Binding) -> None:
     """For an owner's tool. What the reader pointed at goes first; then what only one mark can fill."""
-    options = Options(utterance, binding)
-    each = (options, Numbers(utterance, binding), Texts(utterance, binding))
+    options = OptionFinder(utterance, binding)
+    each = (options, NumberFinder(utterance, binding), TextFinder(utterance, binding))
     finders = {kind: finder for finder in each for kind in finder.kinds}
     arguments, pointed = arguments_of(binding.tool).values(), binding.clause.words
     for argument in (a for a in arguments if a.kind == "option" and a.name in binding.args):
         options.place_chosen(argument)
-    for argument in sorted(binding.missing, key=lambda a: a.kind in Numbers.kinds):
+    for argument in sorted(binding.missing, key=lambda a: a.kind in NumberFinder.kinds):
         if pointed.get(argument.name):
             finders[argument.kind].from_stretches(argument, pointed[argument.name])
     for argument in _counts_last(binding.missing):

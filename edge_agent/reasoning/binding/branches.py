@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from edge_agent.language.clause import Clause
 from edge_agent.reasoning.binding.guards import conditions_of, negated
-from edge_agent.reasoning.binding.parts import Part
+from edge_agent.reasoning.binding.parts import BoundPart
 from edge_agent.reasoning.reading import Condition
 from edge_agent.reasoning.rules.cutting import CONDITIONS
 from edge_agent.reasoning.timing import NOW
@@ -12,7 +12,7 @@ from edge_agent.reasoning.utterance import Utterance, span
 from edge_agent.tools.vocabulary import find, listed
 
 
-def attach_conditions(utterance: Utterance, parts: list[Part]) -> None:
+def attach_conditions(utterance: Utterance, parts: list[BoundPart]) -> None:
     active: tuple[Condition, ...] = ()
     last: tuple[Condition, ...] = ()
     """What an "otherwise" would answer."""
@@ -42,9 +42,9 @@ def attach_conditions(utterance: Utterance, parts: list[Part]) -> None:
 
 def _conditions_at(
     utterance: Utterance,
-    told: list[Part],
+    told: list[BoundPart],
     index: int,
-    guarded: list[Part],
+    guarded: list[BoundPart],
     open_branch: tuple[Condition, ...],
 ) -> tuple[Condition, ...]:
     part = told[index]
@@ -63,14 +63,14 @@ def _waits(utterance: Utterance, condition: Clause) -> bool:
     return condition.role == "whenever" and not is_plain
 
 
-def _guard(part: Part, conditions: tuple[Condition, ...], waits: bool) -> None:
+def _guard(part: BoundPart, conditions: tuple[Condition, ...], waits: bool) -> None:
     is_reminder = bool(part.binding and part.binding.tool.name == "remind") and part.timing == NOW
     if (waits or is_reminder) and conditions:
         part.timing, conditions = replace(part.timing, whenever=conditions[-1]), conditions[:-1]
     part.conditions = conditions
 
 
-def _guarded_by_trailing(told: list[Part], index: int) -> list[Part]:
+def _guarded_by_trailing(told: list[BoundPart], index: int) -> list[BoundPart]:
     """The requests before a condition that it covers. In "A, and if B, C" it covers none."""
     first, last = index, index
     while first and told[first - 1].is_condition:

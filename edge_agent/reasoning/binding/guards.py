@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from edge_agent.language.clause import Clause
-from edge_agent.language.marks import Quantity
+from edge_agent.language.marks import Moment, Quantity
+from edge_agent.language.units import dimension
 from edge_agent.reasoning.binding.binder import bind
 from edge_agent.reasoning.binding.bound import Binding
 from edge_agent.reasoning.binding.comparisons import Criterion
-from edge_agent.reasoning.binding.parts import Part
+from edge_agent.reasoning.binding.parts import BoundPart
 from edge_agent.reasoning.reading import Comparison, Condition
 from edge_agent.reasoning.rules.cutting import body
-from edge_agent.reasoning.states import names_nothing, names_only_figure
+from edge_agent.reasoning.states import names_nothing, names_only_figure, without_figures
 from edge_agent.reasoning.utterance import Utterance, span
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.relevance import relevance
@@ -25,7 +26,7 @@ _NO_READ = Call("")
 
 def conditions_of(
     utterance: Utterance,
-    part: Part,
+    part: BoundPart,
     neighbours: Sequence[tuple[Binding, Criterion]],
     open_branch: tuple[Condition, ...],
 ) -> tuple[Condition, ...]:
@@ -90,12 +91,25 @@ def _wording(utterance: Utterance, clause: Clause) -> str:
 
 
 def _asks_more(utterance: Utterance, binding: Binding, test: Criterion) -> bool:
-    """Whether the condition holds more than its read can settle: a second figure, or a second state."""
+    """Whether the condition holds more than its read can settle: another time, figure or state."""
     stretch = span(binding.clause)
+    unused = [found.value for found in utterance.marks_in(stretch, binding.used)]
+    if binding.clause.role != "whenever" and _is_for_another_time(utterance, binding, test, unused):
+        return True
     if not test.is_numeric:
         return bool(utterance.find(stretch, "alternatives")) and not binding.several
-    unused = [found.value for found in utterance.marks_in(stretch, binding.used)]
     return any(isinstance(value, Quantity) and value != Quantity(1) for value in unused)
+
+
+def _is_for_another_time(
+    utterance: Utterance, binding: Binding, test: Criterion, unused: Sequence[object]
+) -> bool:
+    """A sensor knows nothing of tomorrow, and "over 30 degrees today" is not about one that goes unnamed."""
+    moments = [value for value in unused if isinstance(value, Moment)]
+    is_ahead = any(moment.at > utterance.context.now for moment in moments)
+    is_temperature = any(one.unit and dimension(one.unit) == "temperature" for one in test.comparisons)
+    is_unnamed = not relevance(binding.tool, without_figures(test.words))
+    return is_ahead or (bool(moments) and is_temperature and is_unnamed)
 
 
 def _meant(

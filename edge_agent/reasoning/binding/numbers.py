@@ -16,7 +16,7 @@ from edge_agent.tools.arguments import Argument, arguments_of
 from edge_agent.tools.vocabulary import is_named, listed
 
 
-class Numbers(Finder):
+class NumberFinder(Finder):
     kinds = ("hour", "minute", "day", "clock", "label", "amount")
 
     def from_stretches(self, argument: Argument, stretches: Sequence[Stretch]) -> None:

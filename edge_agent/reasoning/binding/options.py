@@ -13,15 +13,16 @@ from edge_agent.tools.arguments import Argument
 from edge_agent.tools.vocabulary import find, is_only
 
 
-class Options(Finder):
+class OptionFinder(Finder):
     kinds = ("option", "flag")
 
     def place_chosen(self, argument: Argument) -> None:
         """Account for the words of the reader's choice. If they are part of a list, all of it is meant."""
-        binding, chosen = self._binding, self._binding.args.pop(argument.name)
+        binding, chosen = self._binding, self._binding.args[argument.name]
         named = [one for one in self._named(argument, self._whole) if not touches(one[0], binding.reserved)]
         places, options = [at for at, _ in named], [option for _, option in named]
         if named[1:] and chosen in options and self._is_list(argument, places):
+            del binding.args[argument.name]
             binding.give(argument, options, places)
         else:
             binding.give(argument, [chosen], [at for at, option in named if option == chosen])

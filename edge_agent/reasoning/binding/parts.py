@@ -19,7 +19,7 @@ _STOPS = tuple(".!?;。")
 
 
 @dataclass
-class Part:
+class BoundPart:
     """A clause, and what has been worked out about it."""
 
     clause: Clause
@@ -49,11 +49,11 @@ class Part:
         return any(stop in self.lead for stop in _STOPS)
 
 
-def part_of(utterance: Utterance, clause: Clause) -> Part:
+def part_of(utterance: Utterance, clause: Clause) -> BoundPart:
     text = utterance.text
     start, end = body(text, span(clause))
     lead = text[len(text[: clause.start].rstrip(" ,.!?;。、")) : start]
-    part = Part(clause, text[start:end].rstrip(".!。") or utterance.said(span(clause)), lead)
+    part = BoundPart(clause, text[start:end].rstrip(".!。") or utterance.said(span(clause)), lead)
     tool = utterance.toolbox.tools.get(clause.tool or "")
     if part.is_condition or (tool and tool.read_only and not utterance.toolbox.is_built_in(tool)):
         part.test = criterion_in(utterance, (start, end))
@@ -64,7 +64,7 @@ def part_of(utterance: Utterance, clause: Clause) -> Part:
     return part
 
 
-def _time(utterance: Utterance, part: Part, binding: Binding) -> None:
+def _time(utterance: Utterance, part: BoundPart, binding: Binding) -> None:
     now, pointed = utterance.context.now, binding.clause.words.get(TIMING, ())
     bound = [stretch for stretch in binding.used if stretch not in binding.claimed]
     part.timing, part.timed = timing_of([m for at in pointed for m in utterance.marks_in(at, bound)], now)
@@ -81,7 +81,7 @@ def _time(utterance: Utterance, part: Part, binding: Binding) -> None:
         part.timing = timing_of(rest, now)[0]
 
 
-def share_timing(utterance: Utterance, parts: list[Part]) -> None:
+def share_timing(utterance: Utterance, parts: list[BoundPart]) -> None:
     """In "at six, open the door and start the pump" and "the fan and the lamp at six", both wait."""
     pairs = [(one, other) for one, other in pairwise(parts) if not other.opens_sentence]
     for one, other in pairs:

@@ -11,8 +11,9 @@ from edge_agent.reasoning.facts import known_values
 from edge_agent.reasoning.moods import opens_request
 from edge_agent.reasoning.rules.cutting import body
 from edge_agent.reasoning.utterance import Utterance, span, touches
-from edge_agent.tools.arguments import Argument
-from edge_agent.types import JsonObject
+from edge_agent.tools.arguments import Argument, arguments_of
+from edge_agent.tools.vocabulary import blanked, find, is_only
+from edge_agent.types import Call, JsonObject
 
 
 def share(utterance: Utterance, bindings: Sequence[Binding]) -> None:
@@ -32,6 +33,7 @@ def share(utterance: Utterance, bindings: Sequence[Binding]) -> None:
                 _copy(binding, other.args, open_subjects(utterance, binding))
         if points_back or binding.tool.read_only:
             _copy(binding, _mentioned(utterance, binding, bindings), open_subjects(utterance, binding))
+        binding.args |= _day_of_read(binding, bindings[:index])
         if points_back and not index:
             _copy(binding, utterance.last.facts, open_subjects(utterance, binding))
 
@@ -75,6 +77,7 @@ def _follow(utterance: Utterance, binding: Binding) -> None:
     if toolbox.is_built_in(binding.tool) and "follows" in binding.args:
         return  # It keeps its own state.
     if last.call and last.call.tool == binding.tool.name:
+        _drop_guesses(utterance, binding, last.call)
         is_step = binding.clause.way != "to"
         _copy(binding, last.call.args, [a for a in binding.missing if not (is_step and a.kind == "amount")])
     is_built_in = toolbox.is_built_in(binding.tool)
@@ -84,6 +87,30 @@ def _follow(utterance: Utterance, binding: Binding) -> None:
         else open_subjects(utterance, binding)
     )
     _copy(binding, last.facts, subjects)
+
+
+def _drop_guesses(utterance: Utterance, binding: Binding, last: Call) -> None:
+    """Every word of "Juniper too" is accounted for, so none of them can have changed an option."""
+    rest = blanked(utterance.text, binding.used)[slice(*span(binding.clause))]
+    is_repeat = find(rest, "likewise") and is_only(rest, "likewise", "ellipses", "courtesies")
+    if is_repeat and any(binding.places.values()):
+        for name in binding.clause.options.keys() & last.args.keys():
+            if not binding.places.get(name):
+                binding.args.pop(name, None)
+
+
+def _day_of_read(binding: Binding, earlier: Sequence[Binding]) -> JsonObject:
+    """In "if Friday is free, book it for four", the day is the one that was looked up."""
+    reads = (other for other in earlier if other.tool.read_only)
+    days = {
+        str(read.args[a.name])
+        for read in reads
+        for a in arguments_of(read.tool).values()
+        if a.kind == "day" and a.name in read.args
+    }
+    wanted = [a.name for a in binding.missing if a.kind == "day" and a.is_required and not a.is_list]
+    is_said = not binding.clause.words.keys().isdisjoint(wanted)
+    return {wanted[0]: days.pop()} if len(days) == len(wanted) == 1 and not is_said else {}
 
 
 def _copy(binding: Binding, facts: JsonObject, arguments: Sequence[Argument]) -> None:

@@ -12,12 +12,12 @@ from edge_agent.reasoning.binding.labels import without_nouns
 from edge_agent.reasoning.utterance import Utterance, is_time, span, touches
 from edge_agent.tools.arguments import Argument
 from edge_agent.tools.relevance import relevance
-from edge_agent.tools.vocabulary import blanked, is_named, is_only, without
+from edge_agent.tools.vocabulary import blanked, is_named, is_only, opening, skip, without
 
 _WRAPPING = ' ,.;:!。、"“”‘'
 
 
-class Texts(Finder):
+class TextFinder(Finder):
     """An object is no stretch of the request, so it stays missing."""
 
     kinds = ("text", "code", "object")
@@ -32,26 +32,49 @@ class Texts(Finder):
             self._binding.reserved += whole
 
     def plainly_meant(self, argument: Argument) -> None:
-        """Nothing about a text shows which argument it is for."""
+        """The name between the verb and the message: "tell Jo to lock up"."""
+        places = self._binding.places
+        messages = [at for name in places if is_named(name, "message_names") for at in places[name]]
+        start = opening(
+            self._text, "passing_verbs", at=skip(self._text, "fillers", "wishes", at=self._whole[0])
+        )
+        is_only_one = [a for a in self._binding.missing if a.is_required] == [argument]
+        if argument.kind == "text" and is_only_one and start and messages:
+            between = without(self._text[start : messages[0][0]], "quoting", "infinitives").rstrip(" ,")
+            if between.istitle() and not touches(
+                name := (start + 1, start + len(between)), self._binding.used
+            ):
+                self.from_stretches(argument, [name])
 
     def only_fit(self, argument: Argument) -> None:
         if argument.kind == "code" and argument.is_required:
-            codes = [at for at in codes_in(self._text, self._whole) if not touches(at, self._binding.used)]
+            codes = self._free_codes()
             if codes and all(is_only(self._text[a[1] : b[0]], "list_joiners") for a, b in pairwise(codes)):
                 self.from_stretches(argument, codes)
         elif argument.kind == "text" and is_named(argument.name, "time_names", "day_names"):
             times = [m for m in self._free(self._whole) if isinstance(m.value, Moment)]
             if are_one(times) and TIMING not in self._clause.words:
                 self.from_stretches(argument, [span(times[0])])
+        elif argument.kind == "text" and argument.is_required and self._tool.read_only:
+            codes = [code for code in self._free_codes() if self._text[code[0]].isupper()]
+            if len(codes) == 1:
+                self.from_stretches(argument, codes)
+
+    def _free_codes(self) -> list[Stretch]:
+        return [at for at in codes_in(self._text, self._whole) if not touches(at, self._binding.used)]
 
     def _is_value(self, argument: Argument, stretch: Stretch) -> bool:
-        """The word "part" names no part, and another argument's option is no code."""
-        if argument.kind == "object" or (argument.kind == "code" and touches(stretch, self._binding.used)):
+        """Not words that are all used up, as an option's or a condition's figure are."""
+        used = self._binding.used
+        if argument.kind == "object" or (argument.kind == "code" and touches(stretch, used)):
             return False
-        return is_named(argument.name, "message_names") or not self._is_mere_noun(argument, stretch)
+        is_used_up = is_only(blanked(self._text, used)[slice(*stretch)], "list_joiners")
+        return is_named(argument.name, "message_names") or not (
+            is_used_up or self._is_mere_noun(argument, stretch)
+        )
 
     def _is_mere_noun(self, argument: Argument, stretch: Stretch) -> bool:
-        """Nor is the target of "aim the lamp at it" the lamp."""
+        """The word "part" names no part, nor is the target of "aim the lamp at it" the lamp."""
         said = self._utterance.said(stretch)
         points_back = not self._tool.read_only and self._utterance.find(self._whole, "pronouns")
         is_tools_own = all(relevance(self._tool, word) for word in without(said, "determiners").split())

@@ -1,6 +1,5 @@
 """The loop in which a decoder thinks, acts and observes."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -12,8 +11,6 @@ from edge_agent.reasoning.run import HandDown, Outcome, Run
 from edge_agent.tools.ledger import Done, key_of
 from edge_agent.types import Step
 
-_RESERVE_S = 1.0
-"""Of the deadline, kept back for the tools and the rules. A short deadline keeps a quarter."""
 _IDLE_TURNS = 3
 _CORRECTABLE = ("UNKNOWN_TOOL", "ARGUMENTS_INVALID")
 _REPEATED = "error: you already made this call. Answer with what you have."
@@ -94,7 +91,7 @@ def think(run: Run, model: Model, transcript: Transcript) -> ModelTurn:
     triples = tuple(transcript.triples)
     prompt = replace(transcript.prompt, steps=triples, draft=()) if triples else transcript.prompt
     with run.phase("REASONING" if triples else "PLANNING"):
-        turn = parse(model.complete(prompt, model_deadline(run)))
+        turn = parse(model.complete(prompt, run.model_deadline))
     if not isinstance(turn, Malformed):
         return turn
     run.runner.steps.append(Step("", None, {}, {"error": turn.code, "detail": turn.detail}, turn.code))
@@ -103,11 +100,6 @@ def think(run: Run, model: Model, transcript: Transcript) -> ModelTurn:
     transcript.is_repaired = True
     transcript.triples.append(Triple("", None, f"error: {turn.code}. {turn.detail}"))
     return think(run, model, transcript)
-
-
-def model_deadline(run: Run) -> float:
-    deadline = run.runner.deadline
-    return deadline - min(_RESERVE_S, max(deadline - time.monotonic(), 0.0) / 4)
 
 
 def _warn(run: Run, turn: ModelTurn, triples: list[Triple]) -> None:

@@ -1,70 +1,83 @@
-"""What the words of a clause say by themselves, whoever has read it."""
+"""Whether the words of a clause bear out a reader that was not sure of it."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
-from edge_agent.language.clause import TIMING, Stretch
+from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.language.text import terms
 from edge_agent.reasoning.binding.bound import Binding
 from edge_agent.reasoning.binding.values import options_in, truths_in
-from edge_agent.reasoning.moods import is_plain_order, mood
+from edge_agent.reasoning.moods import is_plain_order
 from edge_agent.reasoning.rules.cutting import body, cut
-from edge_agent.reasoning.utterance import USED, Utterance, span, touches
+from edge_agent.reasoning.utterance import USED, Utterance, span
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.effects import direction
-from edge_agent.tools.relevance import relevance
-from edge_agent.tools.tool import Tool
-from edge_agent.tools.toolbox import Toolbox
-from edge_agent.tools.vocabulary import blanked, without
-
-_NAMED = 0.33
-"""The relevance of one word of a tool's name."""
+from edge_agent.tools.relevance import ONE_WORD, relevance
+from edge_agent.tools.toolbox import best_change
+from edge_agent.tools.vocabulary import blanked, find, opening, without
 
 
-def is_spelled_out(utterance: Utterance, binding: Binding) -> bool:
-    """Whether a whole request is a plain order that names the tool and each value."""
-    clause, tool, text = binding.clause, binding.tool, utterance.text
-    is_alone = span(clause) == (0, len(text)) and not cut(text)[1:]
-    if (
-        not is_alone
-        or clause.words.keys() & {USED, TIMING}
-        or binding.texts
-        or clause.way != "to"
-        or not is_plain_order(text)
-    ):
+def is_spelled_out(
+    utterance: Utterance, binding: Binding, clauses: Sequence[Clause], used: Sequence[Stretch]
+) -> bool:
+    """It is a plain order to the rules too, and it names the tool and each value."""
+    clause = binding.clause
+    if USED in clause.words or binding.texts or any(TIMING in other.words for other in clauses):
         return False
-    truths = {is_on for _, is_on in truths_in(text, span(clause))}
-    for argument in (arguments_of(tool)[name] for name in binding.args if name in arguments_of(tool)):
-        named = {option for _, option in options_in(text, span(clause), argument)}
-        is_switched = argument.is_switch and truths == {direction(tool, binding.args)}
-        if argument.kind in ("flag", "option") and not is_switched and named != {binding.args[argument.name]}:
-            return False
-    nouns = without(blanked(text, binding.used), "changing_verbs", "wishes", "courtesies", "on", "off")
-    is_explained = all(relevance(tool, word) for word in nouns.split() if word.isascii() and terms(word))
-    is_option = any(
-        a.is_subject and a.name in binding.args and a.options for a in arguments_of(tool).values()
+    text, order = blanked(utterance.text, clause.withdrawn), _order_around(clause, clauses)
+    return (
+        _is_plain_order(text, order, clause)
+        and _names_values(utterance, text, order, binding)
+        and _names_tool(utterance, text[slice(*order)], blanked(text, used)[slice(*order)], binding)
     )
-    is_best = best_change(utterance.toolbox, text, 0.0 if is_option else _NAMED) is tool
-    return is_best and is_explained and (is_option or bool(relevance(tool, nouns)))
 
 
-def other_orders(utterance: Utterance, binding: Binding, used: Sequence[Stretch]) -> list[Stretch]:
-    """Parts of the clause that plainly order another tool, as the first of "shut the door, heat to 17"."""
-    start, text = binding.clause.start, utterance.said(span(binding.clause))
-    pieces = cut(text) if utterance.toolbox.owned else []
-    found = []
-    for piece in pieces if pieces[1:] else ():
-        first, last = body(text, (piece.start, piece.end))
-        if mood(text[first:last]) == "order" and not touches((start + first, start + last), used):
-            tool = best_change(utterance.toolbox, without(text[first:last], "changing_verbs"))
-            found += [(start + first, start + last)] if tool not in (None, binding.tool) else []
-    return found
+def _order_around(clause: Clause, clauses: Sequence[Clause]) -> Stretch:
+    """The clauses for one tool that stand side by side may share a verb: "the lamp and the fan"."""
+    runs = (list(run) for _, run in groupby(clauses, lambda other: (other.role, other.tool)))
+    run = next(run for run in runs if run[0].start <= clause.start and clause.end <= run[-1].end)
+    return run[0].start, run[-1].end
 
 
-def best_change(toolbox: Toolbox, text: str, enough: float = _NAMED) -> Tool | None:
-    scores = {
-        t: relevance(t, text)
-        for t in toolbox.tools.values()
-        if not t.read_only and not toolbox.is_built_in(t)
-    }
-    best = [tool for tool, score in scores.items() if score >= max(enough, *scores.values())]
-    return best[0] if len(best) == 1 else None
+def _is_plain_order(text: str, order: Stretch, clause: Clause) -> bool:
+    """The rules cut at the same places, and see no question, prohibition or condition in between."""
+    start, end = body(text, order)
+    pieces = [piece for piece in cut(text) if piece.start < end and start < piece.end]
+    if not pieces or body(text, (pieces[0].start, pieces[-1].end)) != (start, end):
+        return False
+    is_one = all(
+        piece.is_joined and opening(text[piece.start :].lstrip(), "list_joiners") for piece in pieces[1:]
+    )
+    is_trusted = pieces[0].role == clause.role and all(piece.sure for piece in pieces)
+    return is_one and is_trusted and is_plain_order(text[start:end])
+
+
+def _names_values(utterance: Utterance, text: str, order: Stretch, binding: Binding) -> bool:
+    """A follow-up may also keep an option of the last turn."""
+    clause, arguments = binding.clause, arguments_of(binding.tool)
+    if clause.way != "to" and not find(text, "rising" if clause.way == "up" else "falling", within=order):
+        return False
+    truths = {is_on for _, is_on in truths_in(text, order)}
+    for argument in (
+        a for a in arguments.values() if a.kind in ("flag", "option") and a.name in binding.args
+    ):
+        found = options_in(text, span(clause), argument) or options_in(text, order, argument)
+        named, value = {option for _, option in found}, binding.args[argument.name]
+        is_switched = argument.is_switch and truths == {direction(binding.tool, binding.args)}
+        is_kept = clause.follows and argument.is_subject and utterance.last.facts.get(argument.name) == value
+        if not (is_switched or (list(named) == [value] if named else is_kept)):
+            return False
+    return True
+
+
+def _names_tool(utterance: Utterance, said: str, unused: str, binding: Binding) -> bool:
+    """No other tool fits as well, and no word is left over. Chinese cannot be cut into words to see that."""
+    tool = binding.tool
+    nouns = without(
+        unused, "changing_verbs", "wishes", "courtesies", "fillers", "on", "off", "rising", "falling"
+    )
+    is_explained = all(relevance(tool, word) for word in nouns.split() if word.isascii() and terms(word))
+    given = binding.args | binding.several
+    has_option = any(a.is_subject and a.options and a.name in given for a in arguments_of(tool).values())
+    is_best = best_change(utterance.toolbox, said, 0.0 if has_option else ONE_WORD) is tool
+    return is_best and is_explained and (has_option or bool(relevance(tool, nouns)))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from edge_agent.language.clause import Clause, Stretch
 from edge_agent.language.text import terms
+from edge_agent.reasoning.binding.recutting import is_set_off, repeats
 from edge_agent.reasoning.moods import is_question
 from edge_agent.reasoning.rules.cutting import CONDITIONS, is_retraction, opens_consequence
 from edge_agent.reasoning.timing import is_present
@@ -18,31 +19,53 @@ _ASIDES = ("remark", "none", "dont")
 def from_neighbours(
     utterance: Utterance, clauses: Sequence[Clause], index: int, used: Sequence[Stretch]
 ) -> Iterator[Stretch]:
-    """What the reader set aside as another clause, though it bears on this one."""
-    order = utterance.said(span(clauses[index]))
-    is_guarded = any(clause.role in CONDITIONS.values() for clause in clauses)
-    has_own_condition = any(clause.role in CONDITIONS.values() for clause in clauses[index + 1 : index + 2])
-    for place, other in enumerate(clauses):
-        said, marks = utterance.said(span(other)), utterance.marks_in(span(other), used)
-        if place > index and other.role == "dont" and _takes_back(said, order):
+    """What bears on the change in clause `index`."""
+    order, earlier, later = clauses[index], clauses[:index], clauses[index + 1 :]
+    if any(_names_another(utterance, other, order) for other in earlier):
+        yield from (at for at in utterance.find(span(order), "pronouns") if not touches(at, used))
+    for other in (*earlier[-1:], *later[:1]):
+        if other.role in _ASIDES:
+            yield from _from_aside(utterance, other, is_before=other.start < order.start)
+        elif other.role == "call" and _is_hidden_condition(utterance, other, order, clauses):
             yield span(other)
-        elif place == index + 1 and other.role != "dont":
-            start = other.start + skip(said, "fillers")
-            reach = other.end if other.role in _ASIDES else start + 1
-            yield from (span(m) for m in marks if m.value == "correction" and m.start <= reach)
-        if place < index and _names_another(utterance, other, clauses[index]):
-            yield from (
-                at for at in utterance.find(span(clauses[index]), "pronouns") if not touches(at, used)
-            )
-        lead = skip(said, "fillers")
-        if abs(place - index) == 1 and other.role in _ASIDES:
-            yield from _from_aside(utterance, other, is_before=place < index)
-        elif abs(place - index) == 1 and other.role == "call":
-            is_branch = opening(said, "ifs", "unlesses", "elses", at=lead) and not is_guarded
-            is_held = not is_guarded and _holds_condition(utterance, other, order)
-            is_silent = not has_own_condition and _is_silent_condition(said, order)
-            if is_branch or (place < index and (is_held or is_silent or _is_one_question(said, order))):
-                yield span(other)
+    yield from _second_thoughts(utterance, order, later, used)
+
+
+def _second_thoughts(
+    utterance: Utterance, order: Clause, later: Sequence[Clause], used: Sequence[Stretch]
+) -> Iterator[Stretch]:
+    """A correction or a prohibition that follows the order, or a condition that may be the prohibition's."""
+    for other in later:
+        if other.role == "dont" and _takes_back(utterance.said(span(other)), utterance.said(span(order))):
+            yield span(other)
+    for other in (other for other in later[:1] if other.role != "dont"):
+        reach = other.end if other.role in _ASIDES else skip(utterance.text, "fillers", at=other.start) + 1
+        marks = utterance.marks_in(span(other), used)
+        yield from (span(m) for m in marks if m.value == "correction" and m.start <= reach)
+    if [other.role for other in later[:2]] == ["if", "dont"] and is_set_off(utterance.text, later[0]):
+        is_trailing = all(other.role != "call" for other in later[2:3])
+        if is_trailing and _runs_on(utterance.said(span(later[0]))):
+            yield later[0].start, later[1].end
+
+
+def _is_hidden_condition(
+    utterance: Utterance, call: Clause, order: Clause, clauses: Sequence[Clause]
+) -> bool:
+    """Whether the order depends on a neighbour that was read as a request of its own."""
+    said, ordered = utterance.said(span(call)), utterance.said(span(order))
+    conditions = [clause for clause in clauses if clause.role in CONDITIONS.values()]
+    if not conditions and opening(said, "ifs", "unlesses", "elses", at=skip(said, "fillers")):
+        return True
+    has_own_condition = any(condition.start == order.end for condition in conditions)
+    return call.start < order.start and (
+        (not conditions and _holds_condition(utterance, call, ordered))
+        or (not has_own_condition and _is_silent_condition(said, ordered))
+        or _is_one_question(said, ordered)
+    )
+
+
+def _runs_on(said: str) -> bool:
+    return not said.rstrip().endswith((".", "!", "?", "。"))
 
 
 def _from_aside(utterance: Utterance, aside: Clause, *, is_before: bool) -> Iterator[Stretch]:
@@ -52,7 +75,7 @@ def _from_aside(utterance: Utterance, aside: Clause, *, is_before: bool) -> Iter
         m for m in marks if (is_time(m) or m.value == "later") and not is_present(m, utterance.context.now)
     ]
     rest = blanked(utterance.text, map(span, times))[slice(*span(aside))]
-    runs_on = is_before and not said.rstrip().endswith((".", "!", "?", "。"))
+    runs_on = is_before and _runs_on(said)
     is_condition = opening(said, *CONDITIONS, at=skip(said, "fillers")) or (
         runs_on
         and (
@@ -81,7 +104,7 @@ def _names_another(utterance: Utterance, read: Clause, order: Clause) -> bool:
 def _holds_condition(utterance: Utterance, call: Clause, order: str) -> bool:
     """A read that runs on into the order, and is what the order depends on."""
     tool, said = utterance.toolbox.tools.get(call.tool or ""), utterance.said(span(call))
-    runs_on = tool and tool.read_only and not said.rstrip().endswith((".", "!", "?", "。"))
+    runs_on = tool and tool.read_only and _runs_on(said)
     return bool(runs_on and (find(said, "ifs", "unlesses", "condition_ends") or opens_consequence(order)))
 
 
@@ -100,5 +123,5 @@ def _is_silent_condition(question: str, order: str) -> bool:
 
 
 def _takes_back(prohibition: str, order: str) -> bool:
-    named = set(terms(without(prohibition, "retractions", "prohibitions", "fillers", "courtesies")))
-    return is_retraction(prohibition) or (bool(named) and named <= set(terms(order)))
+    names_something = terms(without(prohibition, "retractions", "prohibitions", "fillers", "courtesies"))
+    return is_retraction(prohibition) or (bool(names_something) and repeats(prohibition, order))

@@ -14,7 +14,7 @@ from edge_agent.reasoning.timing import is_present
 from edge_agent.reasoning.utterance import Utterance, is_time, span
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.effects import takes_steps
-from edge_agent.tools.vocabulary import find, is_named, is_only, listed
+from edge_agent.tools.vocabulary import find, is_named, is_only, listed, opening
 
 _PAUSE = r"(?<![ -~]) (?![ -~])|^ (?![ -~])"
 """Dictation sets Chinese clauses apart by spaces."""
@@ -89,7 +89,8 @@ class _Cue:
         match self._kind:
             case "negation":
                 is_otherwise = clause.role == "else" and is_only(before, "fillers", "ifs")
-                return is_otherwise or self._is_in_preamble or is_ceasing(self._utterance, binding)
+                is_lead = is_otherwise or self._is_reply or self._is_in_preamble
+                return is_lead or is_ceasing(self._utterance, binding)
             case "question":
                 is_favour = self._said == "?" and bool(find(before, "favours"))
                 return is_favour or self._is_in_preamble or mood(self._whole) == "order"
@@ -108,6 +109,13 @@ class _Cue:
                 is_urging = self._said.lower() in listed("urging") and not find(self._whole, "befores")
                 return self._is_deferred or is_urging
         return False
+
+    @property
+    def _is_reply(self) -> bool:
+        """The "no" of "no put it back on" is to the last turn."""
+        is_first = self._binding.clause.follows and is_only(self._before, "fillers")
+        has_verb = opening(self._after.lstrip(), "changing_verbs") and find(self._after, "pronouns")
+        return is_first and self._said.lower() in listed("bare_no") and bool(has_verb)
 
     @property
     def _is_inside_order(self) -> bool:

@@ -17,6 +17,7 @@ from edge_agent.reasoning.utterance import USED, Utterance, is_time, span
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.pack import BuiltInPack, Pack
 from edge_agent.tools.relevance import relevance
+from edge_agent.tools.skills.skill import Skill
 from edge_agent.tools.vocabulary import blanked, is_only, opening
 
 _OUTRIGHT, _CLEAR, _IN_PLAN = 0.44, 0.4, 0.2
@@ -84,9 +85,8 @@ def _piece(utterance: Utterance, piece: Piece) -> list[Clause]:
     stretch = body(utterance.text, whole)
     is_condition = piece.role in CONDITIONS.values()
     owned, standing = utterance.toolbox.owned, utterance.toolbox.standing[::-1]
-
-    said = utterance.said(stretch)
-    is_aside = whole != (0, len(utterance.text)) and not is_condition and mood(said) == "statement"
+    said, is_part = utterance.said(stretch), whole != (0, len(utterance.text))
+    is_aside = is_part and not is_condition and mood(said) == "statement"
 
     def readings() -> Iterator[Sequence[Clause]]:
         for words in dict.fromkeys((stretch, whole)):
@@ -98,14 +98,8 @@ def _piece(utterance: Utterance, piece: Piece) -> list[Clause]:
             yield _named(utterance, stretch, _IN_PLAN if is_condition else _OUTRIGHT, is_condition)
         yield from (_by_pack(utterance, pack, stretch) for pack in standing)
         if piece.role != "dont":
-            is_step = whole != (0, len(utterance.text)) and mood(said) in ("lookup", "question")
-            yield _named(
-                utterance,
-                stretch,
-                _IN_PLAN if is_step or is_condition else _CLEAR,
-                is_condition,
-                is_step or is_condition,
-            )
+            in_plan = is_condition or (is_part and mood(said) in ("lookup", "question"))
+            yield _named(utterance, stretch, _IN_PLAN if in_plan else _CLEAR, is_condition, in_plan)
 
     tools = utterance.toolbox.tools
     for found in readings():
@@ -195,6 +189,8 @@ def _named(
     said = subject_of(criterion_in(utterance, stretch).words) if is_condition else said
     may_order = not is_condition and mood(said) in ("order", "bare", "statement")
     tools = [t for t in toolbox.tools.values() if not toolbox.is_built_in(t) and (t.read_only or may_order)]
+    if is_condition:  # A skill's result is its steps', and a plain read tells the same more surely.
+        tools = [t for t in tools if not isinstance(t, Skill) and relevance(t, said) >= enough] or tools
     ranked = sorted(((relevance(tool, said), tool) for tool in tools), key=lambda pair: -pair[0])
     if not ranked or ranked[0][0] < enough or not ranked[0][1].read_only:
         return []

@@ -91,31 +91,46 @@ def _sentence(text: str, sentence: Stretch) -> list[Piece]:
         role = _role(said, text[: start + 1][sentence[0] :])
         if before and _is_bare_condition(text, before):
             pieces[-1:] = replace(before, role="if", is_joined=False), Piece(role, start, end)
+        elif before and role == "if" and _is_topic(text, before, (start, end)):
+            pieces[-1] = Piece(role, before.start, end)
         elif before and role == "call" and (grown := _grown(text, before, start, end)):
             pieces[-1:] = grown
         else:
-            is_joined = bool(before) and role == "call" and not opens_request(said[skip(said, *_LEADS) :])
+            is_joined = (
+                bool(before) and role == "call" and not _opens_own_request(said, text[sentence[1] - 1])
+            )
             pieces.append(Piece(role, start, end, is_joined and pieces[-1].role in ("call", "else")))
     is_leading = not pieces[1:] or opening(text[pieces[-1].start :].lstrip(), "joints")
     lacks_order = is_leading or all(piece.role != "call" for piece in pieces)
-    return _doubting(
-        text,
-        [
-            part
-            for piece in pieces
-            for part in _cut_at_verb(text, piece, bool(lacks_order) and piece is pieces[-1])
-        ],
-    )
+    cuts = (_cut_at_verb(text, piece, bool(lacks_order) and piece is pieces[-1]) for piece in pieces)
+    return _doubting(text, [part for parts in cuts for part in parts])
+
+
+def _opens_own_request(said: str, stop: str) -> bool:
+    """Before a full stop, ", which wasn't my idea" asks nothing."""
+    start = skip(said, *_LEADS)
+    return opens_request(said[start:]) and not (stop == "." and opening(said, "relatives", at=start))
 
 
 def _is_bare_condition(text: str, piece: Piece) -> bool:
-    """Chinese needs no "if": 超过40度就关掉."""
-    said = text[piece.start : piece.end]
+    """Chinese needs no "if": 超过40度就关掉, 下雨就不浇, and 有没有货,有就订."""
+    said, rest = text[piece.start : piece.end].strip(), text[piece.end :]
+    if piece.role not in ("call", "dont") or said.endswith(",") or not opens_consequence(rest):
+        return False
     is_test = find(
         said, "above", "below", "at_least", "at_least_after", "at_most_after", "denials", "failure"
     )
-    is_open = piece.role in ("call", "dont") and not said.rstrip().endswith(",")
-    return is_open and bool(is_test) and opens_consequence(text[piece.end :])
+    is_echo = any(f"{denial}{said}" in text[: piece.start] for denial in listed("denials"))
+    is_veto = piece.start and mood(rest) == "prohibition"
+    return bool(is_test or is_echo or is_veto)
+
+
+def _is_topic(text: str, piece: Piece, condition: Stretch) -> bool:
+    """Chinese may name the thing before the "if": 水箱要是空了就停泵."""
+    said = text[piece.start : piece.end]
+    is_thing = piece.role == "call" and mood(said) == "bare" and not find(said, "changing_verbs", "on", "off")
+    is_glued = said[-1:].isalnum() and not text[condition[0]].isascii()
+    return is_thing and is_glued
 
 
 def opens_consequence(said: str) -> bool:

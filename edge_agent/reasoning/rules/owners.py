@@ -47,9 +47,7 @@ def by_function(utterance: Utterance, pack: Pack, stretch: Stretch) -> list[Clau
         try:
             ask = partial(rule, replace(utterance.context, question=utterance.said(stretch)))
             calls = (within(_RULE_S, ask, pack.name) if pack in utterance.toolbox.owned else ask()) or ()
-        except (
-            Exception
-        ) as error:  # An owner's rule is code like any tool, and must not take the others down.
+        except Exception as error:  # An owner's rule must not take the others down.
             notices.report(f"A rule in {pack.name} failed: {error}")
             continue
         if calls := [call for call in calls if call.tool in utterance.toolbox.tools]:
@@ -112,9 +110,13 @@ def _fits(utterance: Utterance, clause: Clause) -> bool:
     binding = bind(utterance, clause)
     if any(argument.name in clause.words for argument in binding.missing):
         return False
-    codes = (binding.args.get(a.name, "") for a in arguments_of(binding.tool).values() if a.kind == "code")
-    if not all(str(code).isascii() for code in codes):
+    codes = [
+        str(binding.args.get(a.name, "")) for a in arguments_of(binding.tool).values() if a.kind == "code"
+    ]
+    if not all(map(str.isascii, codes)):
         return False
+    if binding.tool.read_only and len(binding.args) == len(codes) == 1 and codes[0][:1].isupper():
+        return True  # A code such as A-17 is plain among any words, and a read does no harm.
     rest = blanked(utterance.text, binding.used)
     captured = (found[0] for name, found in clause.words.items() if name != USED)
     return all(len(terms(rest[start:end])) <= _SPARE_TERMS for start, end in captured)

@@ -8,12 +8,12 @@ from edge_agent.language import all_words
 from edge_agent.language.clause import Stretch
 from edge_agent.language.marks import Name, Quantity
 from edge_agent.reasoning.moods import mood
-from edge_agent.reasoning.objections.corroboration import best_change
 from edge_agent.reasoning.rules.clauses import owners_clause
 from edge_agent.reasoning.rules.cutting import body, cut, messages_in
 from edge_agent.reasoning.utterance import USED, Utterance, touches
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.relevance import relevance
+from edge_agent.tools.toolbox import best_change
 from edge_agent.tools.vocabulary import listed, skip, without
 
 

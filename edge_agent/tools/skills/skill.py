@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from edge_agent.language.text import joined
 from edge_agent.tools.tool import Context, Tool, Wording, in_language
-from edge_agent.tools.wording import joined, plain
+from edge_agent.tools.wording import plain
 from edge_agent.types import Call, Failed, Handoff, JsonObject, Language, Result
 
 REFERENCE = re.compile(r"\{(\w+(?:\.\w+)*)\}")
