@@ -1,6 +1,6 @@
 """A weather question as the tool is given it."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 Subject = Literal[
     "general", "temperature", "hot", "cold", "high", "low", "feels", "frost", "ice", "rain", "dry", "snow",
@@ -20,6 +20,9 @@ ActivityName = Literal[
     "heating", "cooling", "umbrella", "coat", "gloves", "sunscreen", "sunglasses",
 ]  # fmt: skip
 
+NEEDS = frozenset(get_args(ActivityName)[get_args(ActivityName).index("watering") :])
+"""Of these, yes means that it is needed. Of the others, that the weather suits it."""
+SUBJECTS = frozenset(get_args(Subject))
 SUN = frozenset({"sunrise", "sunset", "daylight"})
 
 
@@ -39,7 +42,8 @@ class Query(NamedTuple):
     units: tuple[str, ...] = ()
     """Names that `choose_units` knows."""
     hints: tuple[str, ...] = ()
-    """Closed classes of words that narrow the question: the keys of `hint` in `rules/words.*.toml`."""
+    """Closed classes of words that narrow the question: the keys of `hint` in `rules/words.*.toml`,
+    and a few that `rules/hints.py` derives. With `unsure`, no verdict is given."""
     between: tuple[str, ...] = ()
     """A start and an end in ISO 8601, for code that must ask about the same hours again."""
 

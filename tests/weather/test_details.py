@@ -62,7 +62,7 @@ ANSWERS = [
     # Questions whose yes is the topic's no.
     ("Is it too cold for shorts tomorrow?", True, "^Yes: .* only 14°C"),
     ("Is it too warm for a coat on Wednesday?", True, "^Yes: you will not need"),
-    ("Is a light jacket enough on Friday?", None, "^You will need a coat"),
+    ("Is a light jacket enough on Friday?", False, "^No: you will need a winter coat"),
     ("Is it cold enough for a jacket on Friday?", True, "^Yes"),
     ("明天穿短袖冷不冷", None, "不适合穿夏装"),
     ("Is tomorrow a bad day for a run?", None, "poor"),

@@ -69,7 +69,7 @@ def test_with_no_home_it_asks_and_keeps_the_reply_for_the_session(ask, settings)
         [(None, 3, None, "tomorrow")],
     )
     second = ask(question, ask.calls(question)[0] | {"place": ["Oslo"]})
-    assert second.verdict and 'config set home "Oslo"' in second.text
+    assert second.verdict and "say “I live in Oslo”" in second.text
     ask("weather in Bergen")
     later = ask("weather here on Friday", hour=20)
     assert entries(later, "name") == [("Oslo",)] and "config" not in later.text

@@ -188,36 +188,3 @@ def test_a_faulty_file_of_activities_is_named_and_the_weather_still_answers(ask,
     with notices.collect() as notes:
         assert ask.query(activity="washing", when=["Wednesday"]).verdict is True
     assert cause in " ".join(notes)
-
-
-def test_a_reading_that_the_words_contradict_gets_the_facts_and_no_verdict(ask):
-    for options in ({"subject": "rain", "negated": True}, {"subject": "dry"}):
-        result = ask.read("Will it rain tomorrow?", ask="whether", **options)
-        assert result.verdict is None and "94%" in result.text and not result.text.startswith(("Yes", "No"))
-    assert ask.read("Will it rain tomorrow?", ask="whether", subject="rain").verdict is True
-    over = {"ask": "whether", "subject": "temperature"}
-    verdicts = [
-        ask.read("Will it get above 10 degrees tomorrow?", bound=side, **over).verdict
-        for side in ("above", "below")
-    ]
-    assert verdicts == [True, None]
-
-
-@pytest.mark.parametrize(
-    ("question", "options", "verdict", "words"),
-    [
-        ("Is there any risk of thunder on Thursday?", {"subject": "storm", "ask": "chance"}, True, "thunder"),
-        (
-            "Does it get below freezing on Friday?",
-            {"subject": "temperature", "ask": "whether"},
-            True,
-            "below 0°C",
-        ),
-        ("Will the ice thaw on Saturday?", {"subject": "ice", "ask": "whether"}, True, "above 0°C"),
-        ("Must I defrost the car on Friday?", {"subject": "ice", "ask": "whether"}, True, "frost"),
-        ("Will it be foggy tomorrow?", {"subject": "wind", "ask": "whether"}, None, "42 km/h"),
-    ],
-)
-def test_marked_words_complete_a_reading_or_put_it_in_doubt(ask, question, options, verdict, words):
-    result = ask.read(question, **options)
-    assert result.verdict == verdict and words in result.text

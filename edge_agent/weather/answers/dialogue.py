@@ -11,24 +11,10 @@ from edge_agent.weather.query import ActivityName, Query, Subject
 STATE_VERSION = 2
 # A whole new question stops inheriting the last place and time after this; a follow-up never does.
 LAPSES = timedelta(hours=2)
-_OF_ONE_TURN = frozenset(
-    {
-        "here",
-        "there",
-        "than",
-        "now",
-        "then",
-        "past",
-        "ahead",
-        "paired",
-        "either",
-        "both",
-        "day",
-        "hour",
-        "unsure",
-        "thaw",
-    }
-)
+_OF_ONE_TURN = frozenset({
+    "here", "there", "than", "versus", "now", "then", "past", "ahead", "paired", "either", "both", "day",
+    "hour", "thaw", "polar",
+})  # fmt: skip
 _RELEASED_TOPICS = {
     "warm": "hot", "cool": "cold", "sleet": "ice", "smog": "air", "arid": "humidity",
     "warnings": "hazards", "laundry": "washing", "outing": "outdoors", "carwash": "car_wash",
@@ -107,7 +93,9 @@ def completed(query: Query, last: Query) -> Query:
         kept = last.ask if last.ask != "compare" and not is_figure and not query.activity else None
         if not is_same or query.threshold:
             return query._replace(ask=query.ask or (None if query.threshold else kept), units=units)
-    base = last._replace(hints=tuple(hint for hint in last.hints if hint not in _OF_ONE_TURN))
+    # A reading that was in doubt stays so for "And tomorrow?", until the question is put again.
+    spent = _OF_ONE_TURN | ({"unsure"} if query.ask or query.subject or query.activity else set())
+    base = last._replace(hints=tuple(hint for hint in last.hints if hint not in spent))
     if query.ask and query.ask != last.ask:
         base = base._replace(negated=False, length=None)
         base = base._replace(threshold=None, bound=None) if query.ask in ("amount", "chance") else base

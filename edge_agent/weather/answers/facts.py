@@ -93,10 +93,8 @@ def _wet(voice: Voice, spell: Spell) -> str | None:
     amount, chance = spell.given("precip_mm"), spell.given("precip_chance_pct")
     words = {"falls": falls(voice, spell), "figure": voice.depth(amount or 0)}
     if chance and not (spell.is_past and amount is not None):
-        article = "an" if str(chance).startswith("8") or chance in (11, 18) else "a"
-        return voice.say(
-            "fact.chance_of_amount" if amount else "fact.chance_of", a=article, odds=chance, **words
-        )
+        key = "fact.chance_of_amount" if amount else "fact.chance_of"
+        return voice.say(key, a=voice.article(round(chance)), odds=chance, **words)
     if amount:
         return voice.say("fact.melted" if is_snowing(spell) else "fact.amount", **words)
     if (wet := is_wet(spell)) is None:

@@ -11,12 +11,15 @@ from edge_agent.weather.answers.engine import Quantifier, settle
 from edge_agent.weather.answers.facts import COMPASS, bearing
 from edge_agent.weather.answers.hazards import hazards
 from edge_agent.weather.answers.inquiry import WeatherInquiry
+from edge_agent.weather.answers.limits import Limit
 from edge_agent.weather.answers.meaning import TIMINGS
 from edge_agent.weather.answers.scene import Finding, Scene
 from edge_agent.weather.answers.sun import sun
 from edge_agent.weather.answers.thresholds import Length, Threshold
 from edge_agent.weather.answers.voice import Voice
 from edge_agent.weather.query import SUN, Query
+
+_A_GAP = Length(2, in_days=False)
 
 
 def find_all(
@@ -100,12 +103,19 @@ def _ask(inquiry: WeatherInquiry) -> Finding | None:
     if not criterion.limits:
         is_peak = query.ask in TIMINGS and inquiry.spell.length_h > 1
         return (choices.pick(inquiry) if is_peak else None) or _temperature(inquiry)
-    if inquiry.length:
-        return windows.stretch(inquiry, inquiry.length)
+    is_gap = criterion.name == "dry" and query.has("gap") and query.ask == "whether" and not query.negated
+    if length := inquiry.length or (_A_GAP if is_gap and inquiry.spell.length_h > _A_GAP.steps else None):
+        return windows.stretch(inquiry, length)
     if query.ask in TIMINGS and (finding := windows.timing(inquiry)):
         return finding
     if criterion.name == "wind" and query.has("direction", *COMPASS):
         return _direction(inquiry)
+    return _judged(inquiry)
+
+
+def _judged(inquiry: WeatherInquiry) -> Finding | None:
+    """A yes or no where one was asked for or says more than the figures, and the data bears it out."""
+    query, criterion, scene = inquiry.query, inquiry.criterion, inquiry.scene
     is_told = criterion.activity or criterion.threshold or criterion.name in ("nice", "bad", "hail")
     is_told = is_told or (query.ask == "chance" and criterion.name != "rain")
     if criterion.name in ("snow", "storm", "fog", "ice"):  # "No snow" says more than the sky does.
@@ -117,6 +127,8 @@ def _ask(inquiry: WeatherInquiry) -> Finding | None:
         return shown and Finding(scene.voice.passage(shown.text, scene.voice.say("note.unjudged")))
     if query.has("on_water") and criterion.name in ("ice", "frost"):
         return Finding(scene.voice.passage(finding.text, scene.voice.say("note.on_water")))
+    if criterion.name == "ice" and not finding.holds and Limit("temperature", below=0).is_met(inquiry.spell):
+        return Finding(scene.voice.passage(finding.text, scene.voice.say("note.dry_frost")))
     if criterion.name == "hail" and finding.holds:
         return finding._replace(holds=None)  # No provider says that hail will fall.
     return finding

@@ -102,6 +102,8 @@ class WeatherInquiry:
     def degree(self, form: str) -> str:
         """`form` is more or most: "windier", "best for mowing"."""
         name = "figure" if self.criterion.threshold else self.criterion.name
+        if name == "cold" and (self.spell.given("temp_min_c") or 0) >= self.spell.site.options.cold_c:
+            name = "cool"
         name = f"{name}_low" if name == "figure" and (self.criterion.rank or "").startswith("-") else name
         return self.voice.say(f"{name}.{form}", **self.names)
 
@@ -123,7 +125,10 @@ class WeatherInquiry:
             if reasons := voice.clauses(*(facts.reason(voice, spell, limit) for limit in worst)):
                 return reasons
         shown = facts.facts(voice, spell, criterion.shows)
-        is_idle = shown == voice.say("fact.dry") and not criterion.activity  # "It will be dry: no rain."
+        # "It will be dry: no rain" and "Fog is forecast: fog" say one thing twice.
+        if shown == voice.say("condition.fog"):
+            return facts.facts(voice, spell, ("temperature", "humidity"))
+        is_idle = shown == voice.say("fact.dry") and not criterion.activity
         return (is_idle and facts.facts(voice, spell, ("sky", "temperature"))) or shown
 
     def statement(self, holds: bool, spell: Spell | None = None, *, basis: Spell | None = None) -> str:

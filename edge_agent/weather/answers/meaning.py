@@ -13,7 +13,7 @@ from edge_agent.weather.answers.criteria import (
 from edge_agent.weather.answers.hazards import ANY_HAZARD
 from edge_agent.weather.answers.thresholds import Threshold
 from edge_agent.weather.options import WeatherSettings
-from edge_agent.weather.query import Ask, Query
+from edge_agent.weather.query import Ask, Query, Subject
 
 TIMINGS = frozenset({"when", "when_ends", "how_long"})
 FIGURES = frozenset({"temperature", "high", "low", "feels"})
@@ -26,7 +26,7 @@ _NARROWER = {
     ("rain", "ground"): "mud",
     ("rain", "mud"): "mud",
     ("snow", "lying"): "lying_snow",
-    ("ice", "on_glass"): "frost",
+    ("ice", "freezes"): "frost",
     ("dry", "mud"): "firm",
     ("dry", "ground"): "firm",
     ("snow", "ground"): "lying_snow",
@@ -35,6 +35,8 @@ _NARROWER = {
     ("wind", "heavy"): "gale",
 }
 """What a hint makes of a subject."""
+_IMPLIED: dict[str, Subject] = {"mud": "rain", "lying": "snow", "freezes": "frost"}
+"""The subject that a hint stands for, where there is none."""
 
 
 def settled(query: Query, known: Mapping[str, Activity]) -> Query:
@@ -45,7 +47,7 @@ def settled(query: Query, known: Mapping[str, Activity]) -> Query:
     query = query._replace(
         ask=query.ask or _usual_ask(query), also=None if query.also == query.subject else query.also
     )
-    query = _in_our_terms(query)
+    query = _as_a_job(_as_a_subject(_as_an_ask(query)))
     if query.activity and query.subject:
         query = _one_of_the_two(query, known[query.activity])
     if query.activity or query.subject not in (None, "general", "wear"):
@@ -84,22 +86,49 @@ def criterion_of(
     return criterion
 
 
-def _in_our_terms(query: Query) -> Query:
+def _as_an_ask(query: Query) -> Query:
+    """The ask that the hints settle."""
+    if query.ask == "chance" and query.has("polar"):
+        return query._replace(ask="whether")  # "Any risk of frost?"
+    is_a_pair = len(query.when) == 2 or len(query.place) + query.has("here") == 2
+    if query.ask == "amount" and is_a_pair and query.has("versus") and not query.threshold:
+        return query._replace(ask="which")  # "How much warmer is it than …?"
+    if query.activity and query.subject == "cold" and query.ask == "when":
+        return query._replace(ask="which")  # The coolest time for it.
+    return query
+
+
+def _as_a_subject(query: Query) -> Query:
     """What has no option of its own, such as mud or a thaw, as the subject that settles it."""
-    if not query.activity and query.subject in (None, "general", "other") and query.has("mud", "lying"):
-        query = query._replace(subject="rain" if query.has("mud") else "snow")  # Neither is a subject.
-    if query.ask == "chance" and query.has("any_chance"):
-        query = query._replace(ask="whether")
+    if query.activity == "field_work" and not query.subject and not query.has("too", "enough", "advice"):
+        is_of_the_ground = query.ask == "whether" and query.has("mud", "lying") and not query.negated
+        query = query._replace(activity=None) if is_of_the_ground else query
+    if not query.activity and query.subject in (None, "general", "other"):
+        implied = (subject for hint, subject in _IMPLIED.items() if query.has(hint))
+        query = query._replace(subject=next(implied, query.subject))
+    if query.activity == "sailing" and query.has("enough_wind") and not query.threshold:
+        return query._replace(activity=None, subject="wind", threshold="10 km/h", bound="above")
+    if query.subject in ("rain", "snow") and query.ask == "whether" and query.has("ceased"):
+        return query._replace(negated=True)
     if query.subject in ("snow", "ice", "frost") and query.has("thaw") and not query.threshold:
         ask = "when" if query.ask in TIMINGS else query.ask
-        query = query._replace(
-            subject="temperature", ask=ask, threshold="0 celsius", bound="above", negated=False
-        )
+        return query._replace(subject="temperature", ask=ask, threshold="0 °C", bound="above", negated=False)
     if query.subject == "rain" and query.length and not query.threshold:
-        query = query._replace(subject="dry", negated=False)  # Hardly anyone looks for a run of wet days.
-    if query.activity and query.subject == "cold" and query.ask == "when":
-        query = query._replace(ask="which")  # The coolest time for it.
+        return query._replace(subject="dry", negated=False)  # Hardly anyone looks for a run of wet days.
     return query
+
+
+def _as_a_job(query: Query) -> Query:
+    if query.has("guessed_job") and query.has("unsure") and query.activity and query.ask == "whether":
+        return query._replace(activity=None)  # The outlook is true, whichever job was meant.
+    if query.activity != "coat":
+        return query
+    if not query.has("enough"):
+        return query._replace(activity="winter_coat") if query.has("thick") else query
+    # A jacket is enough where no winter coat is needed. Of a winter coat, only the figures can tell.
+    if query.has("thick"):
+        return query._replace(activity=None, subject="wear")
+    return query._replace(activity="winter_coat", subject=None, negated=True)
 
 
 def _usual_ask(query: Query) -> Ask:
@@ -116,7 +145,7 @@ def _one_of_the_two(query: Query, activity: Activity) -> Query:
         query.ask in ("whether", *TIMINGS)
         and not query.threshold
         and bool(
-            query.has("enough")
+            query.has("enough", "cold_enough", "enough_wind")
             or activity.when
             or (query.subject in _WISHED_FOR and query.activity != "other")
         )

@@ -134,7 +134,9 @@ class _Reply:
         for index, where in enumerate(self.places):
             place, times = where.place or self.home, [self.times[index]] if is_paired else self.times
             now = self._now_in(place)
-            for text, found in where_when.periods_of(times, query, place, context, activity):
+            periods = list(where_when.periods_of(times, query, place, context, activity))
+            is_run_of_days = self.length and self.length.in_days
+            for text, found in where_when.as_one_run(periods, now) if is_run_of_days else periods:
                 period = found and where_when.widened(found, text, query, self.length, now)
                 scene = (
                     Scene(context, self.voice, where.place, period, deadline)
@@ -161,8 +163,8 @@ class _Reply:
             notes.append(voice.say("note.unread", text=shorten(unread, 60)))
         if answered and query.has("indoors") and query.subject in ("temperature", "hot", "cold", "humidity"):
             notes.append(voice.say("note.outdoors"))  # Asked about soil or a room, the figure would mislead.
-        if home := self.learned_home:
-            notes.append(scenes[0].say("note.set_home", name=home.label("en")))
+        if self.learned_home:
+            notes.append(scenes[0].say("note.set_home"))
         status: Status = "needs_input" if questions else "answered" if answered else "no_data"
         return found._replace(text=voice.passage(found.text, *dict.fromkeys(notes), *questions)), status
 

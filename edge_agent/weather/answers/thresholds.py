@@ -95,6 +95,8 @@ def _measure(query: Query, unit: str | None) -> str:
     implied = _MEASURE_OF_SUBJECT.get(query.subject or "") or (
         "wind" if query.activity in _WIND_JOBS and not query.subject else "temperature"
     )
+    if implied == "temperature" and query.has("highs") != query.has("lows"):
+        implied = "high" if query.has("highs") else "low"
     if unit in ("celsius", "fahrenheit", "degree"):
         return implied if implied in TEMPERATURES else "temperature"
     if unit == "percent":

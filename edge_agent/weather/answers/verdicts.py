@@ -30,7 +30,7 @@ def whether(inquiry: WeatherInquiry) -> Finding | None:
     must_last = criterion.name in ("rain", "snow", "sunny") and inquiry.query.has("throughout")
     if holds and must_last and _share(inquiry, part) < _THROUGHOUT:
         return Finding(inquiry.voice.say("say.not_throughout", text=text), False)
-    afterwards = _aftermath(inquiry) if not holds else None
+    afterwards = _aftermath(inquiry) if holds == criterion.unless else None
     other = windows.alternative(inquiry) if not holds and criterion.unless else None
     return Finding(inquiry.voice.passage(text, afterwards, other), holds, usable)
 
@@ -85,8 +85,9 @@ def _over_days(inquiry: WeatherInquiry) -> Finding | None:
 
 
 def _hours(inquiry: WeatherInquiry, spell: Spell, key: str = "timing.between") -> str:
-    day = inquiry.scene.period.start.date()
-    start, end = inquiry.scene.moment(spell.opens, day), inquiry.scene.ending(spell.closes, day)
+    scene = inquiry.scene
+    start = scene.moment(spell.opens, scene.period.start.date())
+    end = scene.ending(spell.closes, spell.opens.date())
     return inquiry.voice.say(key, start=start, end=end)
 
 
@@ -113,7 +114,7 @@ def _timing(inquiry: WeatherInquiry, spell: Spell) -> str | None:
 def _aftermath(inquiry: WeatherInquiry) -> str | None:
     """Dry hours may still have wet or white ground, which is often why they were asked about."""
     spell, voice = inquiry.spell, inquiry.voice
-    if inquiry.criterion.name not in ("rain", "snow") or spell.length_h > 6 or is_wet(spell):
+    if inquiry.criterion.name not in ("rain", "dry", "snow") or spell.length_h > 6 or is_wet(spell):
         return None
     if EVENTS["lying_snow"](spell):
         return voice.say("say.lying")

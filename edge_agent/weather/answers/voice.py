@@ -92,8 +92,13 @@ class Voice(NamedTuple):
             "join.twelve_hours" if self.units.temperature == "F" else "join.clock",
             moment=moment,
             hour=f"{(moment.hour - 1) % 12 + 1}" + (f":{moment:%M}" if moment.minute else ""),
-            half="am" if moment.hour < 12 else "pm",
+            half=self.say("join.am" if moment.hour < 12 else "join.pm"),
         )
+
+    def article(self, number: int) -> str:
+        """The one that goes before a number: "an 80% chance"."""
+        articles = sentences_of(self.language)["article"]
+        return str(articles["vowel" if number in articles["vowel_before"] else "usual"])
 
     def lasting(self, number: int, unit: str) -> str:
         """`unit` is hour or day."""

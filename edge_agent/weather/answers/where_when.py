@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -102,8 +103,11 @@ def periods_of(
     if query.between:
         yield " – ".join(query.between), _fixed_period(query.between, now)
     elif times[0].words is None:
-        words = _usual_words(query, activity)
-        yield None, read([words])[0][1] if words else _usual_period(query, place, context, now)
+        is_tonight = activity and activity.time == "night" and query.ask not in (*TIMINGS, "which")
+        if is_tonight and not query.has("ahead", "past"):
+            yield None, read([sentences_of(context.language)["heard"]["tonight"]])[0][1]
+        else:
+            yield None, _usual_period(query, place, context, now)
     elif all(time.text and time.text == time.words for time in times):
         yield from read([str(time.words) for time in times], anchor=times[0].anchor)
     else:
@@ -125,6 +129,17 @@ def widened(period: Period, text: str | None, query: Query, length: Length | Non
     if length and length.in_days and (period.end - period.start) < length.steps * DAY - DAY / 2:
         return days_period(first, first + (min(length.steps, 366) - 1) * DAY, now)
     return period
+
+
+def as_one_run(
+    found: Sequence[tuple[str | None, Period | None]], now: datetime
+) -> Sequence[tuple[str | None, Period | None]]:
+    """ "Two dry days, on Saturday and Sunday" is one search, which must not run on into Monday."""
+    days = [period for _, period in found if period and period.kind == "day"]
+    if len(days) < max(2, len(found)) or any(one.end != other.start for one, other in pairwise(days)):
+        return found
+    words = " ".join(dict.fromkeys(text for text, _ in found if text)) or None
+    return [(words, days_period(days[0].start.date(), days[-1].start.date(), now))]
 
 
 def _fixed_period(bounds: Sequence[str], now: datetime) -> Period | None:
@@ -156,16 +171,15 @@ def _tidy(items: Sequence[str]) -> list[str]:
 
 
 def _as_meant(text: str, query: Query, language: Language, now: datetime) -> str:
-    """Spell out the two kinds of time that only the language or the question settles."""
+    """Spell out the kinds of time that only the language or the question settles."""
     words = sentences_of(language)["heard"]
     if re.fullmatch(_DOTTED, text):
         return f"{text}{words['dotted_date']}"
-    if (
-        query.ask == "which"
-        and len(query.when) == 1
-        and len(query.place) < 2
-        and text.startswith(words["in"])
-    ):
+    is_a_state = query.subject == "dry" or query.has("ceased")
+    if query.ask == "whether" and is_a_state and len(query.when) == 1 and text.startswith(words["by"]):
+        return text.removeprefix(words["by"])
+    is_within_one = query.ask == "which" and len(query.when) == 1 and len(query.place) < 2
+    if is_within_one and text.startswith(words["in"]):
         within = f"{words['within']}{text.removeprefix(words['in'])}"
         return (
             within if all(period and period.kind == "days" for _, period in resolve([within], now)) else text
@@ -193,11 +207,6 @@ def _with_other_day(times: list[Time], query: Query, last: date, now: datetime) 
     is_same = named[0][1] is not None and named[0][1].start.date() == last and named[0][1].kind != "days"
     other = Time(None, str(today if is_same and last != today else last - DAY * is_same))
     return [other, *times] if query.has("than") else [*times, other]
-
-
-def _usual_words(query: Query, activity: Activity | None) -> str | None:
-    is_tonight = activity and activity.time == "night" and query.ask not in (*TIMINGS, "which")
-    return "tonight" if is_tonight and not query.has("ahead", "past") else None
 
 
 def _usual_period(query: Query, place: Place | None, context: Context, now: datetime) -> Period:

@@ -52,9 +52,9 @@ def stretch(inquiry: WeatherInquiry, length: Length) -> Finding | None:
             for run in _waking(inquiry, length).hour_runs(spell, any_time=length.steps > _ONE_OUTING_H)
         }
     if run := next((run for run, size in sizes.items() if size >= length.steps), None):
-        text = voice.say(
-            "say.lasting", text=inquiry.statement(True, run), length=voice.lasting(sizes[run], unit)
-        )
+        text = inquiry.statement(True, run)
+        if sizes[run] > 1:
+            text = voice.say("say.lasting", text=text, length=voice.lasting(sizes[run], unit))
         return Finding(text, True, run)
     text = scene.say("say.no_run", length=voice.lasting(length.steps, unit))
     if (longest := max(sizes, key=sizes.__getitem__, default=None)) is None:

@@ -117,7 +117,7 @@ def _is_placed(text: str, start: int, end: int) -> bool:
 
 
 def _has_topic(text: str, end: int) -> bool:
-    return text[end : end + 20].lstrip(" 的").startswith(tuple(words("topics")))
+    return text[end : end + 20].lstrip(" " + "".join(words("within"))).startswith(tuple(words("topics")))
 
 
 def _is_subject(text: str, start: int, end: int) -> bool:

@@ -1,21 +1,20 @@
 """The query that a weather question's words come to. Where its yes could go either way, it asks for none."""
 
-from itertools import dropwhile, islice, pairwise
 from typing import get_args
 
 from edge_agent.language.clause import Stretch
 from edge_agent.types import JsonObject
-from edge_agent.weather.query import SUN, ActivityName, Also, Subject
+from edge_agent.weather.query import SUBJECTS, SUN, ActivityName, Also
+from edge_agent.weather.rules.polarity import is_negated, is_unclear
 from edge_agent.weather.rules.question import Heard
-from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, WeatherWord, spellings
+from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, VAGUE, WeatherWord, spellings
 
-_SUBJECTS = frozenset(get_args(Subject))
-_VAGUE = frozenset({"general", "nice", "bad", "high", "low", "temperature"})
 _FIGURES = frozenset({"general", "temperature", "high", "low", "feels", "pressure", "wear", "other"})
 _MEASURED = frozenset({"wind", "humidity", "uv", "air"})
-_INVERTING = ("polar", "past", "suit", "whether", "contraction")
-_CARRIED = frozenset({"umbrella", "coat", "gloves", "sunglasses"})
+_INVERTING = ("polar", "past", "suit", "whether", "contraction", "it", "not")
+_UNNAMED = (None, "general", "wear")
 OPPOSITES = {"rain": "dry", "snow": "dry", "hot": "cold", "wind": "calm", "cloudy": "sunny"}
+OPPOSITES |= {"dry": "rain", "cold": "hot", "calm": "wind", "sunny": "cloudy"}
 
 
 def words_of(heard: Heard) -> dict[str, tuple[Stretch, ...]]:
@@ -45,10 +44,12 @@ def options_of(heard: Heard, *, follows: bool) -> JsonObject:
     subjects, activity = _topics(heard)
     subject = next(iter(subjects), None)
     ask = _ask(heard, subject, activity, follows=follows)
-    negated = _is_negated(heard)
-    if negated and ask in ("when", "which", "how_long") and subject in OPPOSITES:
-        subject, negated = OPPOSITES[subject], False
-    if ask == "whether" and (_is_unclear(heard, negated) or (activity and _is_two_edged(heard, subject))):
+    negated = is_negated(heard)
+    if subject in OPPOSITES and ask in ("when", "which", "how_long", "compare"):
+        is_less = any(heard.said(word) in spellings("less") for word in heard.main)
+        if is_less != (negated and ask != "compare"):
+            subject, negated = OPPOSITES[subject], negated and ask == "compare"
+    if ask == "whether" and is_unclear(heard, subject, activity):
         ask = "outlook"
     also = next(
         (other for other in subjects[1:] if other in get_args(Also) and other != OPPOSITES.get(subjects[0])),
@@ -59,7 +60,7 @@ def options_of(heard: Heard, *, follows: bool) -> JsonObject:
         "subject": subject or (None if activity or follows or "threshold" in words_of(heard) else "general"),
         "also": also if ask not in ("which", "compare") else None,
         "ask": ask,
-        "bound": _bound(heard, subject),
+        "bound": bound_of(heard, subject),
         "activity" if is_ours else "job": activity,
         "negated": negated and ask in ("whether", "compare"),
     }
@@ -91,19 +92,11 @@ def _corrected(heard: Heard, named: list[WeatherWord]) -> list[WeatherWord]:
 
 def _topics(heard: Heard) -> tuple[list[str], str | None]:
     """The subjects and the activity. A precise word beats a vague one, and advice the weather behind it."""
-    named = list(dict.fromkeys(word.name for word in heard.main if word.kind in TOPIC_KINDS))
-    subjects = [name for name in named if name in _SUBJECTS]
-    precise = [name for name in subjects if name not in _VAGUE]
-    sources = heard.main if precise else [*heard.main, *heard.words]
-    jobs = [word for word in sources if word.kind in TOPIC_KINDS and word.name not in _SUBJECTS]
-    job = min(jobs, key=lambda word: word.kind == "job", default=None)
-    if (
-        job
-        and job.kind == "job"
-        and not heard.has("suit", "enough", "need", "when", "too")
-        and "most" not in {w.kind for w in heard.words}
-    ):
-        job = job if not subjects or set(subjects) <= {"nice", "bad"} else None
+    subjects = _subjects_in(heard.main)
+    if "length" in heard.kinds and VAGUE.issuperset(subjects):  # "I need three dry hours. When is best?"
+        subjects += _subjects_in(heard.words)
+    precise = [name for name in subjects if name not in VAGUE]
+    job = _job(heard, subjects)
     if job and job.kind != "job":
         return (precise[:1] if heard.has("too") else []), job.name
     if "bad" in heard.names("most"):
@@ -124,72 +117,86 @@ def _topics(heard: Heard) -> tuple[list[str], str | None]:
     return precise or vague[:1], job.name if job else None
 
 
+def _subjects_in(words: list[WeatherWord]) -> list[str]:
+    """A faint word is no second subject beside a plain one: "dry enough to clear the gutter"."""
+    found = [word for word in words if word.kind in TOPIC_KINDS and word.name in SUBJECTS]
+    is_plain = any(word.kind != "faint" and word.name not in VAGUE for word in found)
+    kept = (word for word in found if not is_plain or word.kind != "faint" or word.name in (*VAGUE, "feels"))
+    return list(dict.fromkeys(word.name for word in kept))
+
+
+def _job(heard: Heard, subjects: list[str]) -> WeatherWord | None:
+    """A job's word counts where advice is sought, or nothing else is asked about."""
+    sources = [*heard.main, *heard.words] if VAGUE.issuperset(subjects) else heard.main
+    jobs = [word for word in sources if word.kind in TOPIC_KINDS and word.name not in SUBJECTS]
+    job = min(jobs, key=lambda word: word.kind == "job", default=None)
+    is_sought = heard.has("suit", "enough", "need", "when", "too") or "most" in heard.kinds
+    return job if job and (job.kind != "job" or is_sought or set(subjects) <= {"nice", "bad"}) else None
+
+
 def _ask(heard: Heard, subject: str | None, activity: str | None, *, follows: bool) -> str | None:
-    roles = {word.name for word in heard.main if word.kind == "role"}
-    kinds = [word.kind for word in heard.words]
-    main_kinds = {word.kind for word in heard.main}
-    is_open = not roles.isdisjoint({"open", "which", "quantity"}) and "whether" not in roles
-    has_several = max(kinds.count("place") + heard.has("here"), kinds.count("time")) > 1
+    asks_with = heard.asks_with
+    is_open = asks_with("open", "which", "quantity") and not asks_with("whether")
     if subject in SUN:
-        return "whether" if "when" not in roles and not is_open and roles & {"polar", "past"} else "when"
-    if "threshold" not in kinds:
-        is_choice = has_several and (heard.has("which", "or", "when") or ("more" in kinds and is_open))
-        is_judged = activity or subject in ("nice", "bad") or "more" in kinds
-        is_choice = is_choice and bool(is_judged or heard.has("which", "when", "compare"))
-        is_choice |= "which" in roles and subject not in (None, "general", "wear")
-        if "most" in main_kinds or is_choice:
-            return "which"
-        if "more" in main_kinds or "than" in roles:
-            return (
-                "when"
-                if "when" in roles
-                else "which"
-                if (is_open or subject == "temperature") and has_several
-                else "compare"
-            )
-    if "long" in roles:
-        return "how_long"
-    if "when" in roles:
-        return "when_ends" if "stop" in roles else "when"
-    if "stop" in roles and subject in ("rain", "snow") and "polar" not in roles:
-        return "when_ends"
-    if "chance" in roles and (is_open or heard.main[0].name != "polar"):
+        is_polar = asks_with("polar", "past") and not (asks_with("when") or is_open or subject == "daylight")
+        return "whether" if is_polar else "when"
+    if ask := _choice(heard, subject, activity, is_open=is_open) or _timing(heard, subject):
+        return ask
+    if asks_with("chance") and (is_open or heard.main[0].name != "polar"):
         return "chance"
-    is_bare_figure = (
-        "unit" in main_kinds and "polar" not in roles and "threshold" not in kinds and not follows
-    )
-    if (
-        is_bare_figure
-        or "quantity" in roles
-        or "figure" in roles
-        or (is_open and subject not in (None, "general", "wear"))
-    ):
+    is_bare = not (asks_with("polar") or "threshold" in heard.kinds or follows)
+    is_bare_figure = is_bare and any(word.kind == "unit" for word in heard.main)
+    if is_bare_figure or asks_with("quantity", "figure") or (is_open and subject not in _UNNAMED):
         return "amount"
     if is_open:
         return None if follows and not subject else "outlook"
-    if "threshold" in kinds or "length" in kinds or (activity and not follows):
+    if not heard.kinds.isdisjoint({"threshold", "length"}) or (activity and not follows):
         return "whether"
     if subject in _FIGURES or (subject is None and not activity):
         return None if follows else "outlook"
-    is_inverted = not roles.isdisjoint((*_INVERTING, "it", "not"))
-    return (
-        "whether"
-        if is_inverted or activity
-        else None
-        if follows
-        else "amount"
-        if subject in _MEASURED
-        else "whether"
+    if activity or asks_with(*_INVERTING):
+        return "whether"
+    is_measure = subject in _MEASURED or any(
+        heard.said(one).endswith(spellings("measures")) for one in heard.main
     )
+    return None if follows else "amount" if is_measure else "whether"
 
 
-def _bound(heard: Heard, subject: str | None) -> str | None:
+def _choice(heard: Heard, subject: str | None, activity: str | None, *, is_open: bool) -> str | None:
+    if "threshold" in heard.kinds:
+        return None
+    kinds, main_kinds = [word.kind for word in heard.words], {word.kind for word in heard.main}
+    has_several = max(kinds.count("place") + heard.has("here"), kinds.count("time")) > 1
+    is_offered = has_several and (heard.has("which", "or", "when") or ("more" in kinds and is_open))
+    is_judged = activity or subject in ("nice", "bad") or "more" in kinds
+    if is_offered and (is_judged or heard.has("which", "when", "compare")):
+        return "which"
+    if "most" in main_kinds or (heard.asks_with("which") and subject not in _UNNAMED):
+        return "which"
+    if "more" not in main_kinds and not heard.asks_with("than"):
+        return None
+    if heard.asks_with("when"):
+        return "when"
+    return "which" if (is_open or subject == "temperature") and has_several else "compare"
+
+
+def _timing(heard: Heard, subject: str | None) -> str | None:
+    if heard.asks_with("long"):
+        return "how_long"
+    if heard.asks_with("when"):
+        return "when_ends" if heard.asks_with("stop") else "when"
+    is_ending = heard.asks_with("stop") and subject in ("rain", "snow") and not heard.asks_with("polar")
+    return "when_ends" if is_ending else None
+
+
+def bound_of(heard: Heard, subject: str | None) -> str | None:
     index = next((index for index, word in enumerate(heard.words) if word.kind == "threshold"), None)
     if index is None:
         return None
     near = [heard.words[at].name for at in (index - 1, index + 1, index - 2) if 0 <= at < len(heard.words)]
     near.sort(key=lambda name: name == "above")  # 到十度以下 and "below ten at least" both mean below.
     side = next((name for name in near if name in ("above", "below")), None)
+    side = side or ("below" if "cold" in near else None)  # "Colder than five degrees."
     side = side or ("below" if subject in ("cold", "calm", "dry") else "above")
     is_reached = (
         side == "above"
@@ -198,67 +205,4 @@ def _bound(heard: Heard, subject: str | None) -> str | None:
     )
     if is_reached and heard.said(heard.words[index - 1]) in spellings("reaching"):
         side = "below"
-    return f"always_{side}" if heard.has("stay") else side
-
-
-def _is_negated(heard: Heard) -> bool:
-    """Whether a denial comes before the subject. "Won't it rain?" asks the same as "Will it rain?"."""
-    denied, words = False, heard.main
-    if heard.has("rhetorical") and heard.has("polar", "not"):
-        return False
-    for word, following in pairwise(words):
-        if word.kind in (*TOPIC_KINDS, "threshold") and word.name not in _VAGUE:
-            return denied != (word.name != "dry" and _is_denied_after(heard, word, following))
-        if word.name == "leave":
-            denied ^= following.kind in ("sure", "likely")
-        elif word.name == "not" and not heard.text[word.end :].startswith(","):
-            denied = not denied
-        elif word.name == "contraction":
-            is_inverted = following.name in ("it", "the") or heard.said(following) in spellings("subjects")
-            denied ^= not (is_inverted or (word == words[0] and following.kind in ("time", "place")))
-    return denied != (bool(words) and heard.said(words[-1]) in spellings("frost_free"))
-
-
-def _is_denied_after(heard: Heard, word: WeatherWord, following: WeatherWord) -> bool:
-    """As in "snow-free" and 风不大."""
-    is_denial = following.name == "not" and following != heard.main[-1] and following.start == word.end
-    return (
-        is_denial
-        or heard.said(word).endswith(spellings("free"))
-        or heard.said(following) in spellings("free")
-    )
-
-
-def _is_unclear(heard: Heard, negated: bool) -> bool:
-    """A denial that may belong to the background, or a figure that was not understood."""
-    is_run_on = any(mark in heard.text[heard.main[0].start : heard.main[-1].start] for mark in ".?!。")
-    return negated if is_run_on else any(word.kind == "number" for word in heard.main)
-
-
-def _is_two_edged(heard: Heard, subject: str | None) -> bool:
-    """Yes is the activity's no in "Should I bring the washing in?" and "Is a jacket enough?"."""
-    topics = [word.name for word in heard.main if word.kind in TOPIC_KINDS]
-    is_left_out = "washing" in topics and any(
-        heard.said(word).startswith(spellings("left_out")) for word in heard.main
-    )
-    is_cold_in_it = topics[1:2] in (["hot"], ["cold"]) and topics[0] not in _SUBJECTS
-    return (
-        heard.has("undo")
-        or (heard.has("leave") and _CARRIED.isdisjoint(topics) and not is_left_out)
-        or _has_unknown_verb(heard)
-        or "bad" in topics
-        or is_cold_in_it
-        or (heard.has("too") and not subject)
-        or (heard.has("enough") and _SUBJECTS.isdisjoint(topics))
-    )
-
-
-def _has_unknown_verb(heard: Heard) -> bool:
-    """ "Should we bin the ride?" and "Should we risk the ride?" differ only in their verb."""
-    rest = dropwhile(lambda word: not heard.said(word).startswith(spellings("should")), heard.main)
-    verb = next((word for word in islice(rest, 1, None) if word.name != "filler"), None)
-    return (
-        verb is not None
-        and verb.kind == "unknown"
-        and any(word.kind == "job" for word in heard.main[heard.main.index(verb) :])
-    )
+    return f"always_{side}" if heard.asks_with("stay") and not is_negated(heard) else side

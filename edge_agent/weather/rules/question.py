@@ -21,23 +21,12 @@ from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, WeatherWord, scan, 
 from edge_agent.weather.station import Station
 
 MAX_QUESTION_CHARS = 400
-ASKING = frozenset(
-    {
-        "polar",
-        "past",
-        "whether",
-        "suit",
-        "enough",
-        "contraction",
-        "when",
-        "quantity",
-        "figure",
-        "chance",
-        "long",
-    }
-)
+ASKING = frozenset({
+    "polar", "past", "whether", "suit", "enough", "contraction", "when", "quantity", "figure", "chance",
+    "long",
+})  # fmt: skip
 _SIDES = ("above", "below", "than")
-_BREAKS = ",.!?;。-"
+_BREAKS = frozenset(",.!?;。-")
 
 
 @dataclass(frozen=True)
@@ -87,34 +76,71 @@ class Heard:
 
     @cached_property
     def main(self) -> list[WeatherWord]:
-        """The clause that asks and has a subject, by choice one with a question mark."""
-        clauses: list[list[WeatherWord]] = [self.words[:1]]
-        for before, word in pairwise(self.words):
-            if (
-                self.folded[before.end : word.start].strip() in tuple(_BREAKS)
-                and self.folded[before.end : word.start] != "-"
-            ):
-                clauses.append([])
-            clauses[-1].append(word)
-        asking = [one for one in clauses if any(word.name in ASKING | {"open", "which"} for word in one)]
-        asking.sort(key=lambda one: not self.folded[one[-1].end :].lstrip().startswith("?"))
+        """The clause that asks and has a subject; else all the words."""
+        clauses, asking = self._clauses, self._asking_clauses
         about = (one for one in asking if any(word.kind in (*TOPIC_KINDS, "threshold") for word in one))
         # With no asking word, a weather word and a time will do, unless the clause before begins a list.
         is_list = len(clauses[0]) <= 2 and any(word.kind in TOPIC_KINDS for word in clauses[0])
-        kinds = [] if asking or is_list else [{word.kind for word in one} for one in clauses]
-        timed = (one for one, has in zip(clauses, kinds, strict=False) if {"time", "likely"} <= has)
-        return next(about, None) or next(timed, self.words)
+        timed = (one for one in clauses if {"time", "likely"} <= {word.kind for word in one})
+        return next(about if asking or is_list else timed, self.words)
+
+    @property
+    def asking(self) -> Stretch:
+        return (self.main[0].start, self.main[-1].end) if self.main else self.stretch
+
+    @property
+    def put(self) -> Stretch:
+        """Like `asking`, but only the sentence that asks even if the subject is in another."""
+        own = next(iter(self._asking_clauses), None) if self.main is self.words else None
+        return (own[0].start, own[-1].end) if own else self.asking
+
+    @property
+    def has_threshold_in_background(self) -> bool:
+        return any(word.kind == "threshold" and not word.overlaps(*self.put) for word in self.words)
+
+    @cached_property
+    def kinds(self) -> frozenset[str]:
+        return frozenset(word.kind for word in self.words)
 
     @cached_property
     def roles(self) -> frozenset[str]:
         return frozenset(word.name for word in self.words if word.kind == "role")
 
+    @property
+    def is_terse(self) -> bool:
+        """Whether its language does without "it" and most other small words."""
+        return bool(tables(self.context.language)["terse"])
+
     @cached_property
-    def implied(self) -> list[str]:
-        return phrases(tables(self.context.language)["implied"])
+    def frames(self) -> frozenset[str]:
+        """How the question is put: keys of `frame` in the vocabulary."""
+        found = scan(self.folded, kinds=("frame",))
+        return frozenset(word.name for word in found if word.kind == "frame" and word.overlaps(*self.put))
+
+    @property
+    def is_polar(self) -> bool:
+        """Whether it opens or ends as a question for a yes or no does."""
+        edges = (*self.main[:1], *self.main[-1:])
+        is_open = self.asks_with("open", "which", "when", "quantity", "figure")
+        return not is_open and any(word.name == "polar" for word in edges)
+
+    @cached_property
+    def has_loose_figure(self) -> bool:
+        """Whether the question holds a speed, a depth or the like that is not its threshold."""
+        start, end = self.asking
+        measures = (one for one in self._quantities if one[2].unit and dimension(one[2].unit) != "time")
+        return "threshold" not in self.kinds and any(start <= one[0] < end for one in measures)
 
     def has(self, *roles: str) -> bool:
         return not self.roles.isdisjoint(roles)
+
+    def asks_with(self, *names: str) -> bool:
+        """Like `has`, but not in the background."""
+        return any(word.name in names and word.kind != "unknown" for word in self.main)
+
+    def is_parted(self, word: WeatherWord, following: WeatherWord) -> bool:
+        gap = self.folded[word.end : following.start]
+        return gap != "-" and gap.strip() in _BREAKS
 
     def names(self, *kinds: str) -> set[str]:
         return {word.name for word in self.words if word.kind in kinds}
@@ -129,6 +155,9 @@ class Heard:
             return False
         if any(word.name == "when" and word.start < start for word in inside):
             return False
+        is_sought = any(word.name == "when" and word.end <= start for word in self.plain)
+        if is_sought and all(word.name == "stay" for word in inside):  # "When is it dry all day?"
+            return False
         following = self._within(end, end + 2)
         if len(inside) == 1 and inside[0].name == "season" and following and following[0].kind == "likely":
             return False
@@ -140,6 +169,23 @@ class Heard:
             return False
         others = [word for word in self.plain if word.kind in ("sure", "likely") and word not in inside]
         return bool(others) or not all(word.name in SUN for word in inside)
+
+    @cached_property
+    def _clauses(self) -> list[list[WeatherWord]]:
+        clauses = [self.words[:1]]
+        for before, word in pairwise(self.words):
+            if self.is_parted(before, word):
+                clauses.append([])
+            clauses[-1].append(word)
+        return clauses
+
+    @cached_property
+    def _asking_clauses(self) -> list[list[WeatherWord]]:
+        """Those with a question mark first."""
+        asking = (
+            one for one in self._clauses if any(word.name in ASKING | {"open", "which"} for word in one)
+        )
+        return sorted(asking, key=lambda one: not self.folded[one[-1].end :].lstrip().startswith("?"))
 
     def _within(self, start: int, end: int) -> list[WeatherWord]:
         return [word for word in self.plain if word.overlaps(start, end)]
@@ -156,16 +202,20 @@ class Heard:
         return WeatherWord("time", "", start, last.start if is_cut else end)
 
     @cached_property
+    def _quantities(self) -> list[tuple[int, int, Quantity]]:
+        marks = ((one.start, one.end, one.value) for one in mark(self.text, self.context.now))
+        return [
+            (a, b, value) for a, b, value in marks if isinstance(value, Quantity) and not value.is_ordinal
+        ]
+
+    @cached_property
     def _figures(self) -> list[WeatherWord]:
         """At most one threshold and one length."""
         found: dict[str, WeatherWord] = {}
-        for one in mark(self.text, self.context.now):
-            if isinstance(one.value, Quantity) and not one.value.is_ordinal:
-                word = self._length(one.start, one.end, one.value) or self._threshold(
-                    one.start, one.end, one.value
-                )
-                if word and not any(word.overlaps(other.start, other.end) for other in found.values()):
-                    found.setdefault(word.kind, word)
+        for quantity in self._quantities:
+            word = self._length(*quantity) or self._threshold(*quantity)
+            if word and not any(word.overlaps(other.start, other.end) for other in found.values()):
+                found.setdefault(word.kind, word)
         for before, word in pairwise(self.plain):
             if before.name in _SIDES and self.said(word) in spellings("freezing_point"):
                 found.setdefault("threshold", word._replace(kind="threshold", name=""))

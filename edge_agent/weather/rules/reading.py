@@ -65,7 +65,11 @@ def _with_its_frame(context: Context, stretch: Stretch) -> Heard:
     """The core leaves out an opening "and" or "what about", which is what makes a follow-up."""
     whole = hear(context, (0, len(context.question)))
     outside = (word for word in whole.plain if not word.overlaps(*stretch))
-    return whole if all(word.name in ("follow", "filler") for word in outside) else hear(context, stretch)
+    if all(word.name in ("follow", "filler") for word in outside):
+        return whole
+    # Nor is the "first" of "first day" the first step of a plan.
+    start = min([stretch[0], *(word.start for word in whole.plain if word.overlaps(*stretch))])
+    return hear(context, (start, stretch[1]))
 
 
 def _may_lead_to_a_town(heard: Heard, word: WeatherWord) -> bool:

@@ -9,24 +9,10 @@ from itertools import pairwise
 from edge_agent.weather.rules.question import ASKING, Heard
 from edge_agent.weather.rules.vocabulary import TOPIC_KINDS, spellings
 
-_CONNECTING = frozenset(
-    {
-        "follow",
-        "above",
-        "below",
-        "in",
-        "at",
-        "the",
-        "or",
-        "here",
-        "there",
-        "then",
-        "now",
-        "filler",
-        "than",
-        "too",
-    }
-)
+_CONNECTING = frozenset({
+    "follow", "above", "below", "in", "at", "the", "or", "here", "there", "then", "now", "filler", "than",
+    "too", "ever",
+})  # fmt: skip
 _WORN = frozenset({"coat", "gloves", "shorts", "sunglasses", "wear", "uv"})
 _MEASURED_INDOORS = frozenset({"temperature", "high", "low", "feels", "air", "uv", "pressure", "humidity"})
 _JUDGEMENTS = frozenset({"nice", "bad"})
@@ -45,7 +31,7 @@ class Cues:
 
     def __init__(self, heard: Heard) -> None:
         self.heard, self.has = heard, heard.has
-        self.kinds = {word.kind for word in heard.words}
+        self.kinds = heard.kinds
         self.topics, self.elsewhere = heard.names(*TOPIC_KINDS), heard.names("elsewhere")
         strays = [
             word for word in heard.main if word.kind in ("unknown", "elsewhere", "job") and word.name != "why"
@@ -54,7 +40,7 @@ class Cues:
         self.strays = sum(1 if heard.said(word).isascii() else 2 / 3 for word in strays)
         self.is_anchored = not self.kinds.isdisjoint({"place", "time"}) or self.has("here", "now")
         self.is_outside = "general" in heard.names("faint")
-        self.is_framed = self.has("it", "need") or "it" in heard.implied
+        self.is_framed = self.has("it", "need") or heard.is_terse
         self.asks = self.has(*ASKING)
         self.is_open = self.has("open", "which")
         self.opening = next(
@@ -94,11 +80,14 @@ class Cues:
             asks = roles - {"follow", "filler", "polar", "it", "suit", "stop", "the"}
             return asks in ({"when"}, {"quantity"}, {"long"}, {"chance"})
         spare = {"open", "suit", "polar", "not"} if self.has("follow") else set()
-        spare |= {"open"} if self.heard.implied and "time" in self.kinds else set()
+        spare |= {"open"} if self.heard.is_terse and "time" in self.kinds else set()
         spare |= {"not"} if self.heard.words[0].name == "not" else set()  # "Not Thursday, Friday."
         is_bare = roles - _CONNECTING <= spare
         fillers = sum(word.name == "filler" for word in self.heard.words)
-        return is_bare and fillers <= self.has("follow") + 2 * len(self.heard.implied)
+        return is_bare and fillers <= self.has("follow") + 2 * self.heard.is_terse
+
+    def _says(self, name: str) -> bool:
+        return any(f"{word} " in self.heard.folded for word in spellings(name))
 
     def _seeks_advice(self) -> bool:
         """Whether it asks if a time suits a job. The job's object is no stray word."""
@@ -127,7 +116,7 @@ class Cues:
 
     def _is_for_someone_else(self, sure: set[str]) -> bool:
         is_forecast = bool(sure) and self.is_anchored and ("general" in sure or not self.is_open)
-        is_forecast |= "place" in self.kinds and bool(self.heard.implied)
+        is_forecast |= "place" in self.kinds and self.heard.is_terse
         is_deliverable = self.strays <= 1 and (
             "general" in sure or not self.kinds.isdisjoint({"place", "time"})
         )
@@ -158,7 +147,7 @@ class Cues:
             is_climate
             and self.strays > 0
             and not is_dated
-            and (is_placed or (bool(self.heard.implied) and not sure))
+            and (is_placed or (self.heard.is_terse and not sure))
         )
 
     def _is_of_outdoors(self) -> bool:
@@ -169,10 +158,10 @@ class Cues:
         """Whether the one weather word describes an unknown noun: "rain barrel", "sales forecast"."""
         words = self.heard.words
         cues = [index for index, word in enumerate(words) if word.kind in ("sure", "likely")]
-        if len(cues) != 1 or self.has("it", "need") or "will " in self.heard.folded:
+        if len(cues) != 1 or self.has("it", "need") or self._says("future"):
             return False
         cue, before, after = words[cues[0]], words[: cues[0]][-1:], words[cues[0] + 1 :]
-        if self.heard.implied:  # 周杰伦的晴天 is a song.
+        if self.heard.is_terse:  # 周杰伦的晴天 is a song.
             is_owned = (
                 not after
                 and self.heard.folded[: cue.start].endswith(spellings("possessive"))
@@ -189,12 +178,12 @@ class Cues:
                 word.kind == "unknown" for word in around
             )
         is_noun = after and after[0].kind == "unknown" and after[0].start == cue.end + 1
-        is_noun = is_noun and not after[0].name.endswith(("ing", "ed", "ly"))
+        is_noun = is_noun and not after[0].name.endswith(spellings("not_nouns"))
         return bool(is_noun) and cue.name != "general" and "place" not in self.kinds
 
     def _has_recipient(self) -> bool:
         """Whether it is "Tell Anna it is raining", as opposed to "Tell me"."""
-        names = ("unknown",) if "general" in self.topics or self.heard.implied else ("unknown", "place")
+        names = ("unknown",) if "general" in self.topics or self.heard.is_terse else ("unknown", "place")
         words = self.heard.words
         return any(
             word.name == "tell"
@@ -243,7 +232,7 @@ class Cues:
         if "number" in self.kinds:
             return is_about_it and (self.is_outside or "unit" in self.kinds)
         if topics and topics <= _JUDGEMENTS:
-            is_about_a_day = "time" in self.kinds and ("most" in self.kinds or "be " in self.heard.folded)
+            is_about_a_day = "time" in self.kinds and ("most" in self.kinds or self._says("be"))
             is_about_a_day |= {"time", "place", "more"} <= self.kinds
             return (is_about_a_day or (is_about_it and self.is_anchored)) and not self.has("open")
         if not topics:

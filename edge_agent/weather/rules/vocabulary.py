@@ -12,11 +12,11 @@ from edge_agent.types import JsonObject, Language
 
 TOPIC_KINDS = ("sure", "likely", "faint", "job", "more", "most")
 MAIN_KINDS = (*TOPIC_KINDS, "unit", "role", "elsewhere")
+VAGUE = frozenset({"general", "nice", "bad", "high", "low", "temperature"})
+"""Subjects that give way to any other."""
 
 _LETTER = r"[^\W\d\u3400-\u9fff]"
 _TOKEN = re.compile(rf"[a-z]+(?:'[a-z]+)?(?!{_LETTER})|\d+(?:\.\d+)?|{_LETTER}+|\w")
-# 冷不冷 and 有没有 ask; they do not deny.
-_A_NOT_A = re.compile(r"(..?)[不没](?=\1)")
 
 
 class WeatherWord(NamedTuple):
@@ -46,13 +46,20 @@ def scan(
     folded: str, fixed: Sequence[WeatherWord] = (), kinds: tuple[str, ...] = MAIN_KINDS
 ) -> list[WeatherWord]:
     """The words in order. Each of `fixed` stands as it is."""
-    folded = _A_NOT_A.sub(lambda match: "吗" * len(match[0]), folded)
+    (particle,) = spellings("question_particle")
+    folded = _verb_not_verb().sub(lambda match: particle * len(match[0]), folded)
     words: list[WeatherWord] = []
     position = 0
     for word in sorted(fixed, key=lambda word: word.start):
         words += [*_match(folded, position, word.start, kinds), word]
         position = max(position, word.end)
     return [*words, *_match(folded, position, len(folded), kinds)]
+
+
+@cache
+def _verb_not_verb() -> re.Pattern[str]:
+    """冷不冷 and 有没有 ask; they do not deny."""
+    return re.compile(rf"(..?)(?:{'|'.join(spellings('between_verbs'))})(?=\1)")
 
 
 def _match(folded: str, start: int, end: int, kinds: tuple[str, ...]) -> Iterator[WeatherWord]:
