@@ -10,7 +10,6 @@ from edge_agent.language.clause import Clause, Stretch
 from edge_agent.language.marks import Mark
 from edge_agent.tools.pack import BuiltInPack, Faq
 from edge_agent.tools.tool import Context
-from edge_agent.types import Call, Language
 from edge_agent.weather.options import ACTIVITIES_FILE, WeatherSettings
 from edge_agent.weather.revision import revision
 from edge_agent.weather.tool import weather
@@ -32,12 +31,6 @@ def _bind(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
     from edge_agent.weather.rules.binding import bind
 
     return bind(context, clause, marks)
-
-
-def _describe(call: Call, language: Language) -> str:
-    from edge_agent.weather.answers.voice import briefing
-
-    return briefing(call.args, language)
 
 
 def _revision(settings: Settings) -> str:
@@ -78,5 +71,4 @@ PACK = BuiltInPack(
     mark=_mark,
     read=_read,
     bind=_bind,
-    describe=_describe,
 )

@@ -49,7 +49,7 @@ ANSWERS = [
     # The sun.
     ("Is it dark yet?", False, "^No, the sun is up"),
     ("Is it dark at 2am tomorrow?", True, "^Yes, the sun is down"),
-    ("Will it be dark by 11pm?", None, "^Sunset"),
+    ("Will it be dark by 11pm?", True, "^Yes, the sun is down .* 23:00"),
     ("天亮了吗", True, "天是亮的"),
     # The house and the garden.
     ("Should I light the stove on Friday?", True, "^Yes, you will need heating"),

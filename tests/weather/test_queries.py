@@ -166,7 +166,7 @@ unless = [{ what = "wet" }, { what = "high", below = 20 }]
 
 
 def test_an_owners_activity_is_found_by_its_words_whatever_the_reader_said(ask):
-    Path(ask.settings.paths.config, "activities.toml").write_text(OWN)
+    Path(ask.settings.paths.config, "activities.toml").write_text(OWN.replace("open the", "open\xa0the"))
     result = ask("Can I open the hives on Wednesday?")
     assert result.verdict is True and "good for opening the hives" in result.text
     assert ask("今天能开箱吗").verdict is False

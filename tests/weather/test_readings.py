@@ -7,6 +7,7 @@ from weather.asking import Asker, entries
 from weather.replies import load, open_meteo
 
 from edge_agent.language.clause import Clause
+from edge_agent.language.marking import mark
 from edge_agent.weather.pack import PACK
 
 
@@ -111,6 +112,12 @@ def test_the_rules_may_take_over_where_they_know_every_word_or_see_another_subje
         ("Is there a dry patch tomorrow?", {"subject": "dry"}, False, "no such run of 2 hours"),
         ("Will the rain have stopped by noon on Wednesday?", {"subject": "rain"}, True, "at 12:00"),
         ("Is there enough wind for the dinghy on Wednesday?", {"activity": "sailing"}, False, "8 km/h"),
+        ("Is there any day without rain this week?", {"subject": "dry"}, True, "Wed 4 Jun"),
+        ("这周有没有不下雨的日子", {"subject": "rain", "negated": True}, True, "没有雨"),
+        ("Will it be under 25 on Wednesday?", {"subject": "temperature"}, False, "above 25°C at times"),
+        ("Will it drop under 25 on Wednesday?", {"subject": "temperature"}, True, "below 25°C"),
+        ("Will it be cooler tomorrow?", {"subject": "cold"}, True, "than today"),
+        ("明天雨大不大", {"subject": "rain"}, False, "没有大雨"),
         ("Do I need a coat today?", {"activity": "coat"}, False, "coat or jacket"),
         ("Do I need a coat tomorrow?", {"activity": "coat"}, True, "coat or jacket"),
         ("明天要穿羽绒服吗", {"activity": "coat"}, False, "不用穿厚外套"),
@@ -140,6 +147,23 @@ def test_here_is_one_of_the_choices_wherever_it_stands(ask):
     question = "Oslo or here, where is it warmer today?"
     result = ask.read(question, at(question, place=["Oslo"]), ask="which", subject="hot")
     assert result.text.startswith("Oslo will be warmer than Bergen")
+
+
+def test_a_question_about_every_day_sets_no_briefing(ask):
+    context = ask.context(question := "Will it rain every day next week?")
+    words = at(question, timing=["every day"], when=["next week"])
+    clause = Clause("call", 0, len(question), "weather", {"subject": "rain", "ask": "whether"}, words)
+    assert "timing" not in PACK.bind(context, clause, mark(question, context.now)).words
+
+
+def test_a_length_that_cannot_be_read_costs_the_verdict(ask):
+    result = ask.query(subject="hot", threshold="20", length="ages", when=["Wednesday"])
+    assert result.verdict is None and "“ages”" in result.text
+
+
+def test_figures_for_some_days_are_not_those_of_the_others(ask):
+    text = ask.query(subject="dry", ask="whether", when=["this week"], hints=["some_day"]).text
+    assert "Sat 7 Jun" in text and "94%" not in text
 
 
 def test_two_named_days_are_one_run_that_stops_with_them(ask):

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 
 from edge_agent.base.files import read_toml
 from edge_agent.errors import EdgeAgentError
+from edge_agent.language.text import clean
 from edge_agent.types import JsonObject, Language
 from edge_agent.weather.answers.limits import EVENTS, MEASURES
 from edge_agent.weather.answers.spell import TimeOfDay
@@ -72,5 +73,6 @@ def checked(path: Path) -> JsonObject:
         raise EdgeAgentError(f"{path} is not used until it is corrected. {where}: {why}.") from None
     for key, table in tables.items():
         name = table["name"] = table["name"] or key.replace("_", " ")
-        table["words"] += [name] if isinstance(name, str) else name.values()
+        names = [name] if isinstance(name, str) else name.values()
+        table["words"] = [clean(words) for words in (*table["words"], *names)]  # As questions are.
     return dict(tables)

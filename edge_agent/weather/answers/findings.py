@@ -19,6 +19,8 @@ from edge_agent.weather.answers.thresholds import Length, Threshold
 from edge_agent.weather.answers.voice import Voice
 from edge_agent.weather.query import SUN, Query
 
+_MAX_TOLD = 3
+"""Of more places and periods than this, only those that decide the verdict are told."""
 _A_GAP = Length(2, in_days=False)
 
 
@@ -42,6 +44,8 @@ def find_all(
     order = sorted(
         zip(pairs, found, strict=True), key=lambda one: holds not in (None, one[1] and one[1].holds)
     )
+    if holds is not None and len(order) > _MAX_TOLD:
+        order = [(pair, finding) for pair, finding in order if finding and finding.holds == holds]
     texts, named = [], None
     for (scene, criterion), finding in order:
         if finding and scene.place == named:
@@ -74,7 +78,9 @@ def _find(
         return overview.hour_by_hour(scene)
     if criterion is None:
         return overview.wear(scene) if query.subject == "wear" else overview.general(scene)
-    inquiry = WeatherInquiry(scene, _as_a_change(scene, query, criterion), query, length)
+    inquiry = WeatherInquiry(
+        scene, _as_a_ceiling(scene, query, _as_a_change(scene, query, criterion)), query, length
+    )
     finding = _ask(inquiry)
     is_unproved = finding and finding.holds == criterion.unless and not (length or inquiry.is_a_job)
     return (
@@ -92,6 +98,19 @@ def _as_a_change(scene: Scene, query: Query, criterion: WeatherCriterion) -> Wea
     if query.subject == "hot":
         return of_threshold(Threshold("high", round(high + overview.NOTABLE_CHANGE_C), "above", None))
     return of_threshold(Threshold("high", round(high - overview.NOTABLE_CHANGE_C), "below", None))
+
+
+def _as_a_ceiling(scene: Scene, query: Query, criterion: WeatherCriterion) -> WeatherCriterion:
+    """A day that is "under 30" is so at its warmest. A night is "under 5" if it gets that cold."""
+    threshold = criterion.threshold
+    if not (threshold and threshold.bound == "below" and query.ask == "whether" and query.has("ceiling")):
+        return criterion
+    is_of_cold = query.subject in ("cold", "frost") or threshold.value <= 0 or scene.period.kind != "day"
+    if threshold.what not in ("temperature", "wind", "gust") or (
+        threshold.what == "temperature" and is_of_cold
+    ):
+        return criterion
+    return of_threshold(threshold._replace(bound="always_below"))
 
 
 def _ask(inquiry: WeatherInquiry) -> Finding | None:

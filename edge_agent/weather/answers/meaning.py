@@ -93,6 +93,11 @@ def _as_an_ask(query: Query) -> Query:
     is_a_pair = len(query.when) == 2 or len(query.place) + query.has("here") == 2
     if query.ask == "amount" and is_a_pair and query.has("versus") and not query.threshold:
         return query._replace(ask="which")  # "How much warmer is it than …?"
+    is_a_change = query.has("change") and query.subject in ("hot", "cold") and query.when
+    if query.ask == "whether" and is_a_change and not (query.threshold or query.activity or query.length):
+        return query._replace(ask="compare")  # "Will it be cooler tomorrow?"
+    if query.ask == "whether" and query.subject == "rain" and query.negated and query.has("some_day"):
+        return query._replace(subject="dry", negated=False)  # One day without rain, and not all.
     if query.activity and query.subject == "cold" and query.ask == "when":
         return query._replace(ask="which")  # The coolest time for it.
     return query

@@ -153,11 +153,11 @@ class _Reply:
         if not scenes:
             return Finding(voice.passage(*questions)), "needs_input"
         query = self.query
-        if unread := (query.threshold and not self.threshold and query.threshold) or (
-            query.length and not self.length and query.length
-        ):
+        stated = ((query.threshold, self.threshold), (query.length, self.length))
+        if unread := next((words for words, read in stated if words and not read), None):
             query = query._replace(ask="amount")  # A yes or no would be to another question.
         found, answered = find_all(scenes, query, self.criteria, self.length)
+        found = found._replace(holds=None) if unread else found
         notes = [note for lookup in lookups for note in self._notes(lookup, answered)]
         if unread and answered:
             notes.append(voice.say("note.unread", text=shorten(unread, 60)))

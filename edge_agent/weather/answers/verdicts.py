@@ -63,15 +63,17 @@ def figures(inquiry: WeatherInquiry) -> Finding | None:
 def _over_days(inquiry: WeatherInquiry) -> Finding | None:
     scene, criterion, voice = inquiry.scene, inquiry.criterion, inquiry.voice
     verdicts = {day: held for day in inquiry.spell.days if (held := inquiry.holds(day)) is not None}
-    is_every_day = inquiry.query.has("throughout", "both")
-    holds = settle(list(verdicts.values()), "all" if is_every_day else criterion.over_days)
+    is_every_day = inquiry.query.has("throughout", "both") and not inquiry.query.has("some_day")
+    usual = "any" if inquiry.query.has("some_day") and not inquiry.query.negated else criterion.over_days
+    holds = settle(list(verdicts.values()), "all" if is_every_day else usual)
     if holds is None:
         return None
     good = [day for day, held in verdicts.items() if held]
     deciding = [day for day, held in verdicts.items() if held == holds]
     focus = inquiry.best(good) if holds else None
-    is_by_day = criterion.rank is None or not criterion.unless
-    basis = inquiry.usable(focus) if focus and is_by_day and criterion.rank is None else inquiry.spell
+    # The figures of the whole period would belie what holds only on some of its days.
+    is_partial = len(good) < len(verdicts) and (criterion.unless or criterion.threshold)
+    basis = inquiry.usable(focus) if focus and (criterion.rank is None or is_partial) else inquiry.spell
     if len(deciding) == len(verdicts):
         if inquiry.is_a_job and not holds and (nearest := inquiry.best(deciding)):
             basis = inquiry.part_of(nearest)

@@ -107,12 +107,3 @@ class Voice(NamedTuple):
     def age(self, age: timedelta) -> str:
         hours = int(age / timedelta(hours=1))
         return self.lasting(hours, "hour") if hours < 48 else self.lasting(hours // 24, "day")
-
-
-def briefing(args: JsonObject, language: Language) -> str:
-    """A call that is to be made later, as it follows "I'll"."""
-    voice = Voice(language, Units())
-    places, times = (voice.listing(args[name]) if args.get(name) else "" for name in ("place", "when"))
-    where = voice.say("briefing.place", place=places) if places else ""
-    when = voice.say("briefing.when", when=times) if times else ""
-    return voice.say("briefing.whole", where=where, when=when)

@@ -175,7 +175,7 @@ def _as_meant(text: str, query: Query, language: Language, now: datetime) -> str
     words = sentences_of(language)["heard"]
     if re.fullmatch(_DOTTED, text):
         return f"{text}{words['dotted_date']}"
-    is_a_state = query.subject == "dry" or query.has("ceased")
+    is_a_state = query.subject in ("dry", *SUN) or query.has("ceased")
     if query.ask == "whether" and is_a_state and len(query.when) == 1 and text.startswith(words["by"]):
         return text.removeprefix(words["by"])
     is_within_one = query.ask == "which" and len(query.when) == 1 and len(query.place) < 2

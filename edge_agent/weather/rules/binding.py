@@ -50,7 +50,12 @@ def with_timing(
         (one for one in marks if isinstance(one.value, Recurrence) and start <= one.start < end), None
     )
     is_wanted = heard.has("tell") or "general" in heard.names("sure")
-    if every is None or TIMING in words or heard.has("polar") or not is_wanted:
+    if every is None:
+        return dict(words)
+    if heard.is_polar and not is_wanted:
+        untimed = {name: spans for name, spans in words.items() if name != TIMING}
+        return untimed | {"used": (*words.get("used", ()), (every.start, every.end))}
+    if TIMING in words or heard.has("polar") or not is_wanted:
         return dict(words)
     times = words.get("when", ())
     if any(first < every.end < last for first, last in times):

@@ -78,6 +78,9 @@ def _names_another(heard: Heard, clause: Clause, ruled: JsonObject) -> bool:
         return activity == "coat" and "coat" not in named and "umbrella" in plainly
     if not (subject := read.get("subject")):
         return read.get("ask") == "whether" and not clause.follows and other not in (None, "general")
+    offered, heeded = {other, ruled.get("also")}, {subject, read.get("also")}
+    if read.get("ask") == "whether" and "also" in ruled and heard.asks_with("or"):
+        return len(heeded - {None}) < 2 and not any(offered <= family for family in _FAMILIES)
     if "activity" in ruled or other not in plainly:
         return False
     is_other_end = {subject, other} in ({"low", "hot"}, {"high", "cold"}) and subject not in named

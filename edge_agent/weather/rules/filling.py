@@ -99,6 +99,9 @@ def _topics(heard: Heard) -> tuple[list[str], str | None]:
     job = _job(heard, subjects)
     if job and job.kind != "job":
         return (precise[:1] if heard.has("too") else []), job.name
+    is_plainly_named = not set(precise).isdisjoint(heard.names("sure", "more", "most"))
+    if job and heard.asks_with("suit") and not (is_plainly_named or heard.has("too", "enough")):
+        return [], job.name  # The "pouring" of "all right for pouring concrete" is no rain.
     if "bad" in heard.names("most"):
         return ["bad"], None
     for leading in (SUN, {"hazards"}, {"other"}, {"feels"}, {"wear"}):
@@ -131,12 +134,14 @@ def _job(heard: Heard, subjects: list[str]) -> WeatherWord | None:
     jobs = [word for word in sources if word.kind in TOPIC_KINDS and word.name not in SUBJECTS]
     job = min(jobs, key=lambda word: word.kind == "job", default=None)
     is_sought = heard.has("suit", "enough", "need", "when", "too") or "most" in heard.kinds
-    return job if job and (job.kind != "job" or is_sought or set(subjects) <= {"nice", "bad"}) else None
+    is_judged = set(subjects) <= {"nice", "bad"} or set(subjects) == {"nice", "general"}
+    return job if job and (job.kind != "job" or is_sought or is_judged) else None
 
 
 def _ask(heard: Heard, subject: str | None, activity: str | None, *, follows: bool) -> str | None:
     asks_with = heard.asks_with
-    is_open = asks_with("open", "which", "quantity") and not asks_with("whether")
+    wants_figure = any(heard.said(word).startswith(spellings("how_many")) for word in heard.main)
+    is_open = (wants_figure or asks_with("open", "which", "quantity")) and not asks_with("whether")
     if subject in SUN:
         is_polar = asks_with("polar", "past") and not (asks_with("when") or is_open or subject == "daylight")
         return "whether" if is_polar else "when"
@@ -177,7 +182,9 @@ def _choice(heard: Heard, subject: str | None, activity: str | None, *, is_open:
         return None
     if heard.asks_with("when"):
         return "when"
-    return "which" if (is_open or subject == "temperature") and has_several else "compare"
+    if (is_open or subject == "temperature") and has_several:
+        return "which"
+    return "amount" if is_open and not heard.asks_with("than", "quantity") else "compare"
 
 
 def _timing(heard: Heard, subject: str | None) -> str | None:

@@ -47,7 +47,9 @@ def scan(
 ) -> list[WeatherWord]:
     """The words in order. Each of `fixed` stands as it is."""
     (particle,) = spellings("question_particle")
-    folded = _verb_not_verb().sub(lambda match: particle * len(match[0]), folded)
+    # The verb of 下不下雨 belongs to what follows it, but a hint, as in 雨大不大, to what comes before.
+    pad = str.ljust if kinds == ("hint",) else str.rjust
+    folded = _verb_not_verb().sub(lambda match: pad(match[1], len(match[0]), particle), folded)
     words: list[WeatherWord] = []
     position = 0
     for word in sorted(fixed, key=lambda word: word.start):
@@ -59,7 +61,7 @@ def scan(
 @cache
 def _verb_not_verb() -> re.Pattern[str]:
     """冷不冷 and 有没有 ask; they do not deny."""
-    return re.compile(rf"(..?)(?:{'|'.join(spellings('between_verbs'))})(?=\1)")
+    return re.compile(rf"(..?)(?:{'|'.join(spellings('between_verbs'))})\1")
 
 
 def _match(folded: str, start: int, end: int, kinds: tuple[str, ...]) -> Iterator[WeatherWord]:
