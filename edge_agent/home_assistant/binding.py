@@ -125,6 +125,8 @@ def _with_target(clause: Clause, phrase: Phrase, last: Call | None) -> Clause:
         lists = phrase.having("kind.list", DEVICE)
         pointed = tuple(at for at in pointed if any(touches(word, [at]) for word in lists)) or pointed
     target = target_in(phrase, pointed, domains)
+    if clause.tool == "home_set" and "value" not in words and all(w.is_number and not w.tags for w in target):
+        target = []  # The figure of "make it 22", to which a reader may point as to a name.
     target = target or phrase.having("kind.mower", "kind.vacuum")
     words[USED] += phrase.runs(target)
     options: JsonObject = {"target": phrase.said(target), "near": near_words(clause, phrase, target, last)}

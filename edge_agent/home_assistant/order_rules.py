@@ -75,8 +75,10 @@ def _level(words: Sorted, has_subject: bool) -> Clause | None:
 
 
 def _way(words: Sorted, is_step: bool) -> Way:
-    if is_step and words.verbs & {"open", "close"}:
-        return "up" if "open" in words.verbs else "down"
+    # One word may both turn on and open.
+    moves = {"open", "close", "on", "off"} if words.domains == {"cover"} else {"open", "close"}
+    if is_step and words.verbs & moves:
+        return "up" if words.verbs & moves & {"open", "on"} else "down"
     return "up" if words.ways == ["up"] else "down" if words.ways else "to"
 
 

@@ -110,6 +110,8 @@ class Phrase:
         before, after = self.beside(word, -1), self.beside(word, 1)
         if word.has("same") and not word.has(DEVICE, AREA, "kind", "floor", "aside"):
             return not word.has("filler") and not (before.has("kind") and word.has("same.tasks"))
+        if word.has("kind.music") and before.has("determiner") and self.beside(word, -2).has("purpose"):
+            return False  # "Turn them off for the movie" says why.
         if word.has("aside"):
             return after.has(*NOUNS) or before.has("determiner")
         if not word.has(*ACTING, "ask", "is") or word.is_plural or before.has("determiner"):

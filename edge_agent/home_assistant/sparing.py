@@ -48,9 +48,8 @@ def kept_as_it_is(phrase: Phrase, target: Sequence[Word]) -> str:
     """Those of the target's devices that "…but leave the lamp on" or "…, 灯带别关" spares."""
     parts = (part for step in (-1, 1) for part in phrase.parts_beside(step)[:1])
     for part in (part for part in parts if part.having("keeping")):
-        kept, meant = (
-            phrase.directory.describe(p.said(n)) for p, n in ((part, part.nouns()), (phrase, target))
-        )
+        kept = phrase.directory.describe(part.said(part.nouns()))
+        meant = phrase.directory.describe(phrase.said(target))
         if not kept.is_empty and frozenset() < kept.devices < meant.devices:
             return kept.text
     return ""

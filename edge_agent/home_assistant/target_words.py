@@ -15,7 +15,9 @@ def target_in(phrase: Phrase, pointed: Sequence[Stretch], domains: set[str] | No
     """What the reader pointed at, less its stray verbs, and with the names and the room that it left out."""
     nouns = [word for word in phrase.nouns() if touches(word, pointed) or _may_be_meant(word, domains)]
     found = [
-        w for w in phrase.words if touches(w, pointed) and (w in nouns or not w.has(*ACTING, "pause", "ask"))
+        w
+        for w in phrase.words
+        if touches(w, pointed) and (w in nouns or not w.has(*ACTING, "pause", "ask", "kind.music"))
     ]
     if not any(word in nouns or not word.tags for word in found):
         found += nouns

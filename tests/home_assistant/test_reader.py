@@ -93,6 +93,18 @@ def test_an_exception_that_was_read_as_an_order_of_its_own_is_still_spared(house
     assert house.changes == {"light.living": OFF}
 
 
+def test_a_purpose_is_no_device(house, reader):
+    house.say("Is the kitchen light on?")
+    house.say(reader.hears("[home_turn_off] I need it off for the <target:movie>"))
+    assert house.changes == {"light.kitchen": OFF}
+
+
+def test_a_figure_that_was_read_as_a_name_is_still_the_level(house, reader):
+    house.say("Set the thermostat to 21")
+    house.say(reader.hears("[home_set what=temperature] 改成<target:二十二>"))
+    assert house.changes == {"climate.main": {"temperature": 22}}
+
+
 def test_a_missed_name_is_not_taken_for_the_last_device(house, reader):
     house.say(reader.hears("[home_turn_off] turn off the <target:floor lamp>"))
     assert house.say(reader.hears("[home_turn_on] spark up the kiln")).endswith("?")
