@@ -160,11 +160,7 @@ class Client:
                 )
             except Gone as gone:
                 self._lose_daemon()
-                if (
-                    gone.was_sent
-                    and not self._borrows
-                    and _may_change(request, daemon.greeting["unconfirmed"])
-                ):
+                if gone.was_sent and not self._borrows and _may_change(self._here(), request):
                     return _unsure(request)
         return self._here().answer(request)
 
@@ -221,13 +217,18 @@ def _to_json(request: Request) -> JsonObject:
     return fields | {"text": request.text[:10_000], "now": now and now.isoformat()}
 
 
-def _may_change(request: Request, has_unconfirmed_tools: bool) -> bool:
-    """A question never sets off a change, and the rest needs consent: by flag, by reply or by setting."""
+def _may_change(core: "Core", request: Request) -> bool:
+    """A question never does. The rest takes consent, by flag or reply, or a tool that asks for none."""
+    from edge_agent.core.assembly import unconfirmed
     from edge_agent.reasoning.moods import is_question
 
-    return not is_question(clean(request.text[:10_000])) and (
-        request.confirmed or bool(request.session) or has_unconfirmed_tools
-    )
+    if is_question(clean(request.text[:10_000])):
+        return False
+    if request.confirmed or request.session:
+        return True
+    free = unconfirmed(core.toolbox, core.settings)
+    steps = core.answer(replace(request, rehearsal=True)).steps
+    return any(step.tool in free and step.error == "NEEDS_CONFIRMATION" for step in steps)
 
 
 def _unsure(request: Request) -> Answer:

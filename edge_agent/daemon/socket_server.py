@@ -153,5 +153,4 @@ class _Visit:
             "offline": offline(),
             "broken": daemon.live.problems,
             "problems": [*daemon.live.problems, *daemon.background.faults],
-            "unconfirmed": bool(core.settings.general.allow),
         }

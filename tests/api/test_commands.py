@@ -87,6 +87,24 @@ def test_a_lost_daemon_costs_no_answer_and_repeats_no_change(
         assert chatting.answer(Request(RAIN, parse_time(NOW), session="s")).verdict is True
 
 
+def test_a_job_that_a_silent_daemon_may_have_set_is_not_set_again(configure, spawn, monkeypatch, capsys):
+    configure('model = "absent.gguf"')
+    process, _ = spawn()
+    monkeypatch.setattr(client, "SILENCE_S", 2)
+    texts = ("Set a timer for ten minutes", "Remind me to feed the cat at 6 pm", "Weather tomorrow")
+    clients = [client.Client(Settings.load()) for _ in texts]
+    process.send_signal(signal.SIGSTOP)
+    answers = []
+    for asker, text in zip(clients, texts, strict=True):
+        with closing(asker):
+            answers.append(asker.answer(Request(text, parse_time(NOW))))
+    assert ["Check whether that was done" in answer.text for answer in answers] == [True, True, False]
+    assert answers[-1].status == "answered"
+    capsys.readouterr()
+    assert main(["schedule", "list", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["scheduled"] == []
+
+
 def test_the_one_real_model_is_lent_out_and_brought_back(
     model_path, spawn, ask, eventually, garden, tmp_path, monkeypatch
 ):
