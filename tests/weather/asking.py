@@ -1,6 +1,7 @@
 """A made-up week in Bergen and Oslo, and a way to ask about it as the rules would."""
 
 import json
+import re
 
 from weather.replies import at, load, open_meteo
 
@@ -72,6 +73,16 @@ class Asker:
         result = tool.invoke(tool.validate(args), self.context(question, **more))
         self.state = json.loads(json.dumps(self.state | result.state))
         return result
+
+    def misses(self, table):
+        """The questions whose answers lack the verdict or the pattern beside them."""
+        wrong = []
+        for question, verdict, words in table:
+            self.state = {}
+            result = self(question)
+            if (result.status, result.verdict) != ("answered", verdict) or not re.search(words, result.text):
+                wrong.append((question, result.verdict, result.text))
+        return wrong
 
     def read(self, question, words=None, **options):
         """Call the tool as a reader's clause would, with these stretches and options."""

@@ -113,13 +113,7 @@ def ask(settings):
 
 
 def test_answers_give_the_verdict_first_and_the_figures_behind_it(ask):
-    wrong = []
-    for question, verdict, words in ANSWERS:
-        ask.state = {}
-        result = ask(question)
-        if (result.status, result.verdict) != ("answered", verdict) or not re.search(words, result.text):
-            wrong.append((question, result.verdict, result.text))
-    assert wrong == []
+    assert ask.misses(ANSWERS) == []
 
 
 @pytest.mark.parametrize(

@@ -94,13 +94,7 @@ def ask(settings):
 
 
 def test_the_narrower_question_is_the_one_answered(ask):
-    wrong = []
-    for question, verdict, words in ANSWERS:
-        ask.state = {}
-        result = ask(question)
-        if (result.status, result.verdict) != ("answered", verdict) or not re.search(words, result.text):
-            wrong.append((question, result.verdict, result.text))
-    assert wrong == []
+    assert ask.misses(ANSWERS) == []
 
 
 def test_a_long_downpour_is_heavy_and_lasts(settings):

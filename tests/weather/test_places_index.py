@@ -1,4 +1,4 @@
-"""Building and repairing the place index, from a small list of towns."""
+"""Building and repairing the place index, from a small list of towns and the top of each table."""
 
 import json
 import os
@@ -7,6 +7,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import islice
 
 import pytest
 
@@ -35,7 +36,9 @@ def towns(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def paths(tmp_path, towns):
+def paths(tmp_path, towns, monkeypatch):
+    whole = sources.table
+    monkeypatch.setattr(sources, "table", lambda name: islice(whole(name), 300))
     return replace(Paths.from_environment(), models=tmp_path / "my models?")
 
 

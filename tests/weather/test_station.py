@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from datetime import datetime
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -13,7 +14,7 @@ from weather.replies import BERGEN, at, between, decade, load, met, open_meteo, 
 from edge_agent.base import notices
 from edge_agent.base.settings import Settings
 from edge_agent.errors import EdgeAgentError
-from edge_agent.weather.sample import store_sample
+from edge_agent.weather.sample import generate, store_sample
 from edge_agent.weather.station import Station
 from edge_agent.weather.summary import Summary
 
@@ -275,3 +276,8 @@ def test_a_faulty_sensor_gives_way_to_the_forecast(settings, tmp_path, text, age
     load(station, steady(10))
     assert between(station, 9, 10, now=9).basis == "forecast"
     assert cause in notices.drain()[0]
+
+
+def test_a_samples_temperature_has_no_step_at_midnight():
+    temps = generate(BERGEN, int(at(0).timestamp())).hourly["temp_c"].values
+    assert max(abs(later - earlier) for earlier, later in pairwise(temps)) < 2

@@ -42,8 +42,11 @@ class WeatherCriterion:
 
     def holds(self, spell: Spell) -> bool | None:
         """The first limit is the one that it cannot be judged without. Others may lack their figure."""
-        met = [limit.is_met(spell) for limit in self.limits]
-        return any(met) != self.unless if any(met) or (met and met[0] is not None) else None
+        met = (limit.is_met(spell) for limit in self.limits)
+        first = next(met, None)
+        if first or any(met):
+            return not self.unless
+        return None if first is None else self.unless
 
     def met(self, spell: Spell) -> list[Limit]:
         """The limits that are met, the worst first."""

@@ -215,7 +215,7 @@ def _splits(text: str) -> Iterator[tuple[str, str]]:
         for cut in range(2, len(text) - 1) if len(text) <= _MAX_CHARACTERS else ():
             yield text[cut:], text[:cut]
         return
-    gaps = list(re.finditer(r" ?[,(] ?| in | ", text))
+    gaps = list(re.finditer(rf" ?[,(] ?| (?:{'|'.join(words('inside'))}) | ", text))
     at_commas = [gap for gap in gaps if "," in gap.group()]
     for gap in reversed(at_commas or gaps) if len(gaps) < _MAX_WORDS else ():
         yield text[: gap.start()], text[gap.end() :]
