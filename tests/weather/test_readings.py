@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from weather.asking import Asker, entries
+from weather.asking import Asker, arguments, entries
 from weather.replies import load, open_meteo
 
 from edge_agent.language.clause import Clause
@@ -154,6 +154,12 @@ def test_a_question_about_every_day_sets_no_briefing(ask):
     words = at(question, timing=["every day"], when=["next week"])
     clause = Clause("call", 0, len(question), "weather", {"subject": "rain", "ask": "whether"}, words)
     assert "timing" not in PACK.bind(context, clause, mark(question, context.now)).words
+
+
+def test_a_condition_under_a_figure_is_met_by_the_coldest_hour(ask):
+    context = ask.context(question := "if it will be under 25 on Wednesday")
+    clause = Clause("if", 0, len(question), "weather", {"subject": "temperature", "ask": "whether"})
+    assert ask(question, arguments(context, clause)).verdict is True
 
 
 def test_a_length_that_cannot_be_read_costs_the_verdict(ask):

@@ -49,9 +49,9 @@ def with_timing(
     every = next(
         (one for one in marks if isinstance(one.value, Recurrence) and start <= one.start < end), None
     )
-    is_wanted = heard.has("tell") or "general" in heard.names("sure")
     if every is None:
         return dict(words)
+    is_wanted = heard.has("tell") or "general" in heard.names("sure")
     if heard.is_polar and not is_wanted:
         untimed = {name: spans for name, spans in words.items() if name != TIMING}
         return untimed | {"used": (*words.get("used", ()), (every.start, every.end))}

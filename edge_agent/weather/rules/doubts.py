@@ -40,6 +40,8 @@ def trust_in(heard: Heard, clause: Clause) -> Trust:
         return Trust(in_reading=False, in_verdict=False)
     if not _may_be_inverted(heard, clause, ruled):
         return Trust(in_reading=True, in_verdict=True)
+    if clause.role != "call":  # A condition without a verdict is of no use.
+        return Trust(in_reading=False, in_verdict=False)
     rules_know_better = "unknown" not in heard.kinds and ruled.get("ask") == clause.options["ask"]
     return Trust(in_reading=not rules_know_better or ruled == clause.options, in_verdict=False)
 

@@ -27,6 +27,8 @@ def hints_of(
         for word in _hint_words(heard, clause, named)
     )
     untrue = {"none", "future", *(("past", "present") if hints.keys() & {"future", "now", "ceased"} else ())}
+    if clause.role != "call":  # A guard against "under 3 degrees" must act on the coldest hour.
+        untrue.add("ceiling")
     topics = heard.names(*TOPIC_KINDS)
     derived = {
         "now": "ceased" in hints and "now" not in hints,
