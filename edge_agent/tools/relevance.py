@@ -6,12 +6,17 @@ from functools import lru_cache
 from edge_agent.language.text import terms
 from edge_agent.tools.glossary import known_words, with_english
 from edge_agent.tools.tool import Tool
-from edge_agent.tools.vocabulary import blanked, listed
+from edge_agent.tools.vocabulary import any_of, blanked, listed, without
 
 ONE_WORD = 0.33
 """The relevance of one word of a tool's name."""
 NAMED = 0.36
 """The relevance of more than that."""
+ORDER_FRAME = (
+    "changing_verbs", "on", "off", "rising", "falling", "targets", "wishes", "courtesies", "fillers",
+    "list_joiners", "order_particles",
+)  # fmt: skip
+"""The lists of the words in an order that name no thing."""
 _NAME, _DESCRIPTION, _ARGUMENT = 1.0, 0.6, 0.3
 _HALF_WAY = 2.0
 """The matched weight at which relevance is one half."""
@@ -26,10 +31,15 @@ def relevance(tool: Tool, text: str) -> float:
     return matched / (matched + _HALF_WAY)
 
 
-def without_words_of(tool: Tool, text: str) -> str:
-    """With spaces for the words that are the tool's, in English or by the glossary."""
-    found = (*known_words(text), *re.finditer(r"[A-Za-z]+", text))
-    return blanked(text, (word.span() for word in found if relevance(tool, word[0])))
+def explains(tool: Tool, order: str) -> bool:
+    """Whether an order names nothing but what the tool's own words do, in English or by the glossary."""
+    found = (*known_words(order), *re.finditer(r"[A-Za-z]+", order), *any_of(_keywords(tool)).finditer(order))
+    rest = blanked(order, (word.span() for word in found if relevance(tool, word[0])))
+    return not terms(without(rest, *ORDER_FRAME))
+
+
+def _keywords(tool: Tool) -> frozenset[str]:
+    return frozenset(filter(None, tool.keywords))
 
 
 @lru_cache(maxsize=16)

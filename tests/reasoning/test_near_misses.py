@@ -43,6 +43,10 @@ def yard(farm):
         """Move the hatch."""
 
     @change
+    def move_stock(origin: str, destination: str):
+        """Move the stock."""
+
+    @change
     def unlock_locker(number: int):
         """Unlock a locker."""
 
@@ -66,7 +70,7 @@ def yard(farm):
         return 58
 
     changes = [message_crew, hire_trailer, book_visit, porch_awning, move_hatch, unlock_locker, barn_lights]
-    return [*changes, barn_status, vet_slots, boiler_temperature]
+    return [*changes, move_stock, barn_status, vet_slots, boiler_temperature]
 
 
 @pytest.mark.parametrize(
@@ -101,6 +105,8 @@ def yard(farm):
             ["set_pump on=True"],
         ),
         ("?[remark] Right, that's done, [set_pump on=true] start the pump", ["set_pump on=True"]),
+        ("?[set_lamp] 把灯调到<percent:五>吧", ["set_lamp percent=5"]),
+        ("[move_stock] move them from <destination:Hove to Rye>", ["move_stock Rye Hove"]),
         ("?[unlock_locker] unlock locker <number:a hundred and six>", ["unlock_locker 106"]),
         (
             "?[lock_gate gate=north] lock the north gate [lock_gate gate=lane] and the lane gate",
@@ -135,6 +141,11 @@ def test_the_words_bear_the_reader_out(tell, farm, yard, line, made):
             "couldn't tell",
         ),
         ("[set_pump on=true] pump on <timing:at 6 am every day next week>", "every day next week"),
+        ("?[set_lamp] 灯的色温调到<percent:五>", "不确定"),
+        (
+            "[if tank_level] if the tank is under 20% and it isn't dark, [set_pump on=true] pump on",
+            "couldn't tell",
+        ),
         ("?[dont] don't mow [set_pump on=true] and start the pump", "not sure"),
         ("?[none] what happens when you say [set_pump on=true] start the pump", "Did you mean"),
         ("?[set_pump on=true] start the sump pump", "not sure"),
@@ -193,6 +204,9 @@ def test_a_confirmation_names_its_thing_once(tell, yard, line, question):
         ("给1号浇水,1号湿度超过50就不浇", ["water 1"]),
         ("1号湿度要是低于30就启动水泵", ["pump"]),
         ("2号湿度要是低于30就启动水泵", []),
+        ("1号湿度低于30而且水泵没开的话,启动水泵", ["pump"]),
+        ("2号湿度低于30而且水泵没开的话,启动水泵", []),
+        ("如果2号湿度低于30而且水泵没开,就启动水泵", []),
     ],
 )
 def test_the_rules_know_what_a_condition_covers(agent_with, garden, text, made):

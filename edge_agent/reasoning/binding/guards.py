@@ -13,7 +13,7 @@ from edge_agent.reasoning.binding.parts import BoundPart
 from edge_agent.reasoning.reading import Comparison, Condition
 from edge_agent.reasoning.rules.cutting import body
 from edge_agent.reasoning.states import names_nothing, names_only_figure, without_figures
-from edge_agent.reasoning.utterance import Utterance, span
+from edge_agent.reasoning.utterance import Utterance, span, touches
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.relevance import relevance
 from edge_agent.tools.skills.skill import Skill
@@ -98,7 +98,11 @@ def _asks_more(utterance: Utterance, binding: Binding, test: Criterion) -> bool:
         return True
     if not test.is_numeric:
         return bool(utterance.find(stretch, "alternatives")) and not binding.several
-    return any(isinstance(value, Quantity) and value != Quantity(1) for value in unused)
+    # In "under 20 and the pump isn't on", the "not" is no part of the comparison.
+    has_second_half = test.is_denied and any(
+        not touches(at, binding.used) for at in utterance.find(stretch, "joints")
+    )
+    return has_second_half or any(isinstance(value, Quantity) and value != Quantity(1) for value in unused)
 
 
 def _is_for_another_time(

@@ -10,9 +10,9 @@ from edge_agent.language.names import codes_in
 from edge_agent.reasoning.binding.finder import Finder, are_one
 from edge_agent.reasoning.binding.labels import without_nouns
 from edge_agent.reasoning.utterance import Utterance, is_time, span, touches
-from edge_agent.tools.arguments import Argument
+from edge_agent.tools.arguments import Argument, arguments_of
 from edge_agent.tools.relevance import relevance
-from edge_agent.tools.vocabulary import blanked, is_named, is_only, opening, skip, without
+from edge_agent.tools.vocabulary import blanked, is_named, is_only, listed, opening, skip, without
 
 _WRAPPING = ' ,.;:!。、"“”‘'
 
@@ -32,6 +32,21 @@ class TextFinder(Finder):
             self._binding.reserved += whole
 
     def plainly_meant(self, argument: Argument) -> None:
+        if argument.kind == "text" and argument.is_required:
+            find_it = self._origin if is_named(argument.name, "origin_names") else self._recipient
+            find_it(argument)
+
+    def _origin(self, argument: Argument) -> None:
+        """A reader may give all of "from Leeds to York" to the destination."""
+        for name, places in list(self._binding.places.items()):
+            other, (start, end) = arguments_of(self._tool)[name], places[0] if places else (0, 0)
+            is_route = other.kind == "text" and self._text[:start].rstrip().endswith(tuple(listed("starts")))
+            if is_route and len(joints := self._utterance.find((start, end), "route_joiners")) == 1:
+                halves = whole_words(self._utterance, [(start, joints[0][0]), (joints[0][1], end)])
+                for one, half in zip((argument, other), halves, strict=True) if len(halves) == 2 else ():
+                    self._binding.give(one, [self._utterance.said(half)], [half])
+
+    def _recipient(self, argument: Argument) -> None:
         """The name between the verb and the message: "tell Jo to lock up"."""
         places = self._binding.places
         messages = [at for name in places if is_named(name, "message_names") for at in places[name]]
@@ -39,7 +54,7 @@ class TextFinder(Finder):
             self._text, "passing_verbs", at=skip(self._text, "fillers", "wishes", at=self._whole[0])
         )
         is_only_one = [a for a in self._binding.missing if a.is_required] == [argument]
-        if argument.kind == "text" and is_only_one and start and messages:
+        if is_only_one and start and messages:
             between = without(self._text[start : messages[0][0]], "quoting", "infinitives").rstrip(" ,")
             if between.istitle() and not touches(
                 name := (start + 1, start + len(between)), self._binding.used

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from edge_agent.language.clause import TIMING, Clause, Stretch
-from edge_agent.language.text import terms
 from edge_agent.reasoning.binding.bound import Binding
 from edge_agent.reasoning.binding.values import options_in, truths_in
 from edge_agent.reasoning.moods import is_plain_order
@@ -12,7 +11,7 @@ from edge_agent.reasoning.rules.cutting import body, cut
 from edge_agent.reasoning.utterance import USED, Utterance, span
 from edge_agent.tools.arguments import arguments_of
 from edge_agent.tools.effects import direction
-from edge_agent.tools.relevance import ONE_WORD, relevance
+from edge_agent.tools.relevance import ONE_WORD, ORDER_FRAME, explains, relevance
 from edge_agent.tools.toolbox import best_change
 from edge_agent.tools.vocabulary import blanked, find, opening, without
 
@@ -71,13 +70,9 @@ def _names_values(utterance: Utterance, text: str, order: Stretch, binding: Bind
 
 
 def _names_tool(utterance: Utterance, said: str, unused: str, binding: Binding) -> bool:
-    """No other tool fits as well, and no word is left over. Chinese cannot be cut into words to see that."""
-    tool = binding.tool
-    nouns = without(
-        unused, "changing_verbs", "wishes", "courtesies", "fillers", "on", "off", "rising", "falling"
-    )
-    is_explained = all(relevance(tool, word) for word in nouns.split() if word.isascii() and terms(word))
-    given = binding.args | binding.several
+    """No other tool fits as well, and no word is left over."""
+    tool, given = binding.tool, binding.args | binding.several
     has_option = any(a.is_subject and a.options and a.name in given for a in arguments_of(tool).values())
     is_best = best_change(utterance.toolbox, said, 0.0 if has_option else ONE_WORD) is tool
-    return is_best and is_explained and (has_option or bool(relevance(tool, nouns)))
+    is_named = has_option or bool(relevance(tool, without(unused, *ORDER_FRAME)))
+    return is_best and is_named and explains(tool, unused)

@@ -11,13 +11,9 @@ from edge_agent.reasoning.moods import mood
 from edge_agent.reasoning.rules.cutting import body, cut
 from edge_agent.reasoning.utterance import USED, Utterance, span, touches
 from edge_agent.tools.effects import polarity
-from edge_agent.tools.relevance import ONE_WORD, relevance, without_words_of
-from edge_agent.tools.tool import Tool
+from edge_agent.tools.relevance import ONE_WORD, explains, relevance
 from edge_agent.tools.toolbox import best_change
-from edge_agent.tools.vocabulary import blanked, find, is_only, opening, skip, without
-
-_FRAME = ("changing_verbs", "on", "off", "wishes", "courtesies", "fillers", "determiners")
-"""The words of an order that name no thing."""
+from edge_agent.tools.vocabulary import blanked, find, opening, skip, without
 
 
 def other_things(utterance: Utterance, binding: Binding, used: Sequence[Stretch]) -> Iterator[Stretch]:
@@ -57,13 +53,9 @@ def _other_tools_thing(utterance: Utterance, rest: str, binding: Binding) -> Ite
     """The clause names nothing but another tool's thing, and a way to switch it."""
     said, toolbox = rest[slice(*span(binding.clause))], utterance.toolbox
     has_own = any(at and polarity(binding.args.get(name)) is None for name, at in binding.places.items())
-
-    def explains(tool: Tool) -> bool:
-        return is_only(without_words_of(tool, said), *_FRAME)
-
-    if not has_own and not explains(binding.tool):
+    if not has_own and not explains(binding.tool, said):
         rivals = (t for t in toolbox.tools.values() if not t.read_only and not toolbox.is_built_in(t))
-        if any(relevance(rival, said) >= ONE_WORD and explains(rival) for rival in rivals):
+        if any(relevance(rival, said) >= ONE_WORD and explains(rival, said) for rival in rivals):
             yield span(binding.clause)
 
 

@@ -21,6 +21,7 @@ _PAUSE = r"(?<!\d),|,(?!\d{3})"
 _QUOTED = r'"[^"]{0,600}"|“[^”]{0,600}”'
 _ANY_TIME = datetime(2026, 1, 1, tzinfo=UTC)
 _PASSING_REACH = 40
+_TESTS = ("above", "below", "at_least", "at_least_after", "at_most_after", "denials", "failure")
 _CUTS = ("joints", "sequences", "alternatives", "consequences", "elses", "afters", *CONDITIONS)
 _LEADS = (
     "afters",
@@ -89,7 +90,7 @@ def _sentence(text: str, sentence: Stretch) -> list[Piece]:
     for start, end in _segments(text, sentence):
         said, before = text[start:end], pieces[-1] if pieces else None
         role = _role(said, text[: start + 1][sentence[0] :])
-        if before and _is_bare_condition(text, before):
+        if before and (_is_bare_condition(text, before) or _is_first_half(text, before, said)):
             pieces[-1:] = replace(before, role="if", is_joined=False), Piece(role, start, end)
         elif before and role == "if" and _is_topic(text, before, (start, end)):
             pieces[-1] = Piece(role, before.start, end)
@@ -117,12 +118,16 @@ def _is_bare_condition(text: str, piece: Piece) -> bool:
     said, rest = text[piece.start : piece.end].strip(), text[piece.end :]
     if piece.role not in ("call", "dont") or said.endswith(",") or not opens_consequence(rest):
         return False
-    is_test = find(
-        said, "above", "below", "at_least", "at_least_after", "at_most_after", "denials", "failure"
-    )
     is_echo = any(f"{denial}{said}" in text[: piece.start] for denial in listed("denials"))
     is_veto = piece.start and mood(rest) == "prohibition"
-    return bool(is_test or is_echo or is_veto)
+    return bool(find(said, *_TESTS) or is_echo or is_veto)
+
+
+def _is_first_half(text: str, piece: Piece, said: str) -> bool:
+    """An "if" at the end covers all that is joined before it: 水位低于20而且泵没开的话."""
+    first = text[piece.start : piece.end]
+    is_open = piece.role == "call" and not opens_request(first) and bool(find(first, *_TESTS))
+    return is_open and bool(opening(said, "joints", "alternatives") and find(said, "condition_ends"))
 
 
 def _is_topic(text: str, piece: Piece, condition: Stretch) -> bool:
@@ -216,7 +221,7 @@ def _grown(text: str, before: Piece, start: int, end: int) -> list[Piece] | None
     if before.role in CONDITIONS.values():
         if not opening(said, "joints", "alternatives") or opens_request(said[skip(said, *_LEADS) :]):
             return None
-        if all(find(part, "statement_signs") for part in (text[before.start : before.end], said)):
+        if all(find(part, "statement_signs", *_TESTS) for part in (text[before.start : before.end], said)):
             return [before, Piece(before.role, start, end)]
     elif opening(said, "sequences") or not opening(said, "alternatives", "consequences"):
         return None
