@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from edge_agent.language.clause import Clause
+from edge_agent.language.marks import Moment, Recurrence
 from edge_agent.language.messages import message
 from edge_agent.llm.model import Model, ModelUnavailable
 from edge_agent.reasoning.acting.execution import Execution
@@ -82,7 +83,10 @@ class Rung:
         if len(asked) != 1 or (order := asked[0]).call or not order.conditions:
             return None
         is_readable = all(condition.read.tool for condition in order.conditions)
-        if not is_readable or not best_change(self._toolbox, order.words):
+        tested = " ".join(condition.words for condition in order.conditions)
+        times = (m for m in self._utterance.marks if isinstance(m.value, Moment | Recurrence))
+        is_for_now = all(self._utterance.said(span(found)) in tested for found in times)
+        if not (is_readable and is_for_now and best_change(self._toolbox, order.words)):
             return None
         holds, seen = Execution(self._run).settled(order.conditions)
         skipped = self._run.runner.stopped(Call(""), "SKIPPED", "answered", "not_needed", words=order.words)

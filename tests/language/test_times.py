@@ -210,11 +210,11 @@ def test_a_period_is_valid_until_its_words_mean_another(text, until):
     ("text", "english", "chinese"),
     [
         ("now", "right now (Wed 22 Jul, 09:20)", "现在（7月22日 09:20）"),
-        ("tomorrow", "tomorrow (Thu 23 Jul)", "明天（7月23日）"),
+        ("tomorrow", "tomorrow (Thu 23 Jul)", "明天（7月23日，周四）"),
         ("Saturday", "on Saturday (25 Jul)", "周六（7月25日）"),
-        ("afternoon", "this afternoon (Wed 22 Jul)", "今天下午（7月22日）"),
-        ("tonight", "tonight (Wed 22 Jul)", "今天晚上（7月22日）"),
-        ("5pm tomorrow", "at 17:00 tomorrow (Thu 23 Jul)", "明天17:00（7月23日）"),
+        ("afternoon", "this afternoon (Wed 22 Jul)", "今天下午（7月22日，周三）"),
+        ("tonight", "tonight (Wed 22 Jul)", "今天晚上（7月22日，周三）"),
+        ("5pm tomorrow", "at 17:00 tomorrow (Thu 23 Jul)", "明天17:00（7月23日，周四）"),
         ("weekend", "this weekend (25–26 Jul)", "本周末（7月25日至26日）"),
         ("next week", "next week (27 Jul – 2 Aug)", "下周（7月27日至8月2日）"),
         ("1 March", "on Mon 1 Mar 2027", "2027年3月1日（周一）"),
@@ -341,3 +341,7 @@ def test_a_follow_up_counts_from_the_day_last_spoken_of(text, wanted):
 )
 def test_a_season_in_the_name_of_an_event_is_no_time(question, wanted):
     assert found(question) == wanted
+
+
+def test_an_age_is_no_time():
+    assert find_times("my five-year-old wants to go out") == []

@@ -107,6 +107,10 @@ def yard(farm):
         ("?[remark] Right, that's done, [set_pump on=true] start the pump", ["set_pump on=True"]),
         ("?[set_lamp] 把灯调到<percent:五>吧", ["set_lamp percent=5"]),
         ("[move_stock] move them from <destination:Hove to Rye>", ["move_stock Rye Hove"]),
+        (
+            "[set_pump on=true] pump on, [if tank_level] if it is under 50%, [dont] otherwise don't",
+            ["set_pump on=True"],
+        ),
         ("?[unlock_locker] unlock locker <number:a hundred and six>", ["unlock_locker 106"]),
         (
             "?[lock_gate gate=north] lock the north gate [lock_gate gate=lane] and the lane gate",
@@ -145,6 +149,10 @@ def test_the_words_bear_the_reader_out(tell, farm, yard, line, made):
         (
             "[if tank_level] if the tank is under 20% and it isn't dark, [set_pump on=true] pump on",
             "couldn't tell",
+        ),
+        (
+            "[set_pump on=true] pump on, [if tank_level] if it is under 50%, [dont] don't skip it",
+            "Did you mean",
         ),
         ("?[dont] don't mow [set_pump on=true] and start the pump", "not sure"),
         ("?[none] what happens when you say [set_pump on=true] start the pump", "Did you mean"),
@@ -218,6 +226,11 @@ def test_the_rules_know_what_a_condition_covers(agent_with, garden, text, made):
 def test_a_change_without_a_rule_is_answered_while_it_is_not_needed(agent_with, farm, limit, status):
     answer = agent_with(*farm.tools).run(f"If the tank level is under {limit}%, start the pump", level=2)
     assert (farm.made, answer.status, "So I skipped" in answer.text) == ([], status, limit == 20)
+
+
+def test_a_condition_for_later_is_not_settled_now(agent_with, farm):
+    answer = agent_with(*farm.tools).run("If the tank level is under 20%, start the pump at 6 pm", level=2)
+    assert (answer.status, [step.tool for step in answer.steps if step.tool]) == ("declined", [])
 
 
 def test_a_rule_for_a_read_finds_its_code_among_other_words(agent_with, farm):

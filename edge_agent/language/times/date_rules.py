@@ -20,7 +20,7 @@ UNITS = {
 
 
 def add_date_rules(g: Grammar) -> None:
-    for add_rules in (_numbers, _lengths, _days, _dates, _longer):
+    for add_rules in (_numbers, _lengths, _days, _dates, _weeks, _months_and_years):
         add_rules(g)
 
 
@@ -166,7 +166,7 @@ def _week_beside(step: int, day: days.Days) -> days.Days:
     return lambda c: (day(c)[0] + offsets[0], day(c)[0] + offsets[1])
 
 
-def _longer(g: Grammar) -> None:
+def _weeks(g: Grammar) -> None:
     g.add("WEEKEND", lambda: days.weekdays(5, 6), "WEEKEND_WORD")
     g.add("WEEKEND", lambda: days.weekdays(0, 4), "WORKING_WEEK")
     g.add("STRETCH", days.unless_nearly_over, worded="this_weekend")
@@ -192,6 +192,9 @@ def _longer(g: Grammar) -> None:
     g.add("WEEK", lambda day: days.around(days.week_of, day), worded="week_of")
     g.add("WEEK", lambda n, outer: days.nth_stretch(n, 7, outer), worded="nth_week_of")
     g.add("WEEK", lambda outer, n: days.nth_stretch(n, 7, outer), worded="period_then_nth_week")
+
+
+def _months_and_years(g: Grammar) -> None:
     g.add("SEASONAL", lambda month: days.named_month(month) if 1 <= month <= 12 else None, "MONTH_NUMBER")
     g.add("SEASONAL", days.season, worded="season")
     g.add("MONTH", same, "ONE_MONTH", worded="in_month")

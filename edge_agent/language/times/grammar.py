@@ -44,12 +44,19 @@ def _common() -> Grammar:
         for name, patterns in tables["rules"].items():
             worded[name] = list(dict.fromkeys([*worded.get(name, ()), *patterns]))
     rules = Grammar(worded)
-    for add_rules in (add_date_rules, add_clock_rules, _times, _ranges):
+    for add_rules in (
+        add_date_rules,
+        add_clock_rules,
+        _points_by_reference,
+        _points,
+        _bounded_times,
+        _ranges,
+    ):
         add_rules(rules)
     return rules
 
 
-def _times(g: Grammar) -> None:
+def _points_by_reference(g: Grammar) -> None:
     g.add("POINT", meanings.present, "NOW")
     g.add("POINT", lambda part: AtHours(days.from_anchor(0), part), worded="that_part")
     g.add("POINT", lambda part: AtHours(days.from_anchor(1), part), worded="part_after_that")
@@ -66,6 +73,9 @@ def _times(g: Grammar) -> None:
         lambda day, clock: AtHours(day, hours.narrowed(hours.part("5-9"), clock)),
         worded="morning_of_day_at",
     )
+
+
+def _points(g: Grammar) -> None:
     g.add("POINT", _in_zone, "TIME_ZONE POINT")
     g.add("POINT", flipped(_in_zone), "POINT TIME_ZONE")
     g.add("POINT", FromNow, worded="at_length_ahead")
@@ -96,6 +106,9 @@ def _times(g: Grammar) -> None:
     g.add(
         "POINT", lambda dow, at, week: AtHours(days.within(week, dow), at), worded="weekday_at_hours_of_week"
     )
+
+
+def _bounded_times(g: Grammar) -> None:
     g.add("TIME", lambda last: Until(last, is_through=True), "THROUGH POINT")
     g.add("TIME", Until, "UNTIL POINT")
     g.add("TIME", lambda clock: Until(meanings.undated(clock)), "UNTIL BARE_CLOCK")

@@ -32,16 +32,13 @@ def _with_answer_apart(text: str, clause: Clause) -> list[Clause]:
 
 def _as_one_message(utterance: Utterance, first: Clause, second: Clause) -> Clause | None:
     """The "and" of "ask Jo to buy milk and eggs" belongs to the message."""
-    name = next(iter(second.words), "")
+    name = next((name for name in first.words if is_named(name, "message_names")), "")
     is_same = (first.role, first.tool, first.options) == (second.role, second.tool, second.options)
-    if not (
-        is_same and second.words.keys() == {name} <= first.words.keys() and is_named(name, "message_names")
-    ):
+    if not is_same or second.words.keys() != {name}:
         return None
     (start, cut_at), (resumes, end) = first.words[name][-1], second.words[name][0]
-    gap = utterance.said((cut_at, resumes))
-    is_cut = not second.sure or opening(utterance.text, "joints", at=resumes)
-    if not (is_cut and cut_at <= resumes and without(gap, "joints").strip(" ,") == ""):
+    is_adjacent = cut_at <= resumes and not without(utterance.said((cut_at, resumes)), "joints").strip(" ,")
+    if not is_adjacent or (second.sure and not opening(utterance.text, "joints", at=resumes)):
         return None
     message = (*first.words[name][:-1], (start, end), *second.words[name][1:])
     return replace(first, end=second.end, words={**first.words, name: message})
@@ -62,7 +59,7 @@ def _with_veto_as_unless(utterance: Utterance, clauses: list[Clause]) -> list[Cl
 
 def repeats(prohibition: str, order: str) -> bool:
     """Whether a prohibition names nothing but what the order does."""
-    named = without(prohibition, "retractions", "prohibitions", "fillers", "courtesies", "pronouns")
+    named = without(prohibition, "prohibitions", "fillers", "courtesies", "pronouns", "doing")
     return all(term in order.lower() for term in terms(named))
 
 

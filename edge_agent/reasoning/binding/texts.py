@@ -12,7 +12,7 @@ from edge_agent.reasoning.binding.labels import without_nouns
 from edge_agent.reasoning.utterance import Utterance, is_time, span, touches
 from edge_agent.tools.arguments import Argument, arguments_of
 from edge_agent.tools.relevance import relevance
-from edge_agent.tools.vocabulary import blanked, is_named, is_only, listed, opening, skip, without
+from edge_agent.tools.vocabulary import blanked, is_named, is_only, opening, skip, without
 
 _WRAPPING = ' ,.;:!。、"“”‘'
 
@@ -32,33 +32,39 @@ class TextFinder(Finder):
             self._binding.reserved += whole
 
     def plainly_meant(self, argument: Argument) -> None:
-        if argument.kind == "text" and argument.is_required:
-            find_it = self._origin if is_named(argument.name, "origin_names") else self._recipient
-            find_it(argument)
+        if argument.kind != "text" or not argument.is_required:
+            return
+        if is_named(argument.name, "origin_names"):
+            self._split_route(argument)
+        elif [other for other in self._binding.missing if other.is_required] == [argument]:
+            self._take_recipient(argument)
 
-    def _origin(self, argument: Argument) -> None:
+    def _split_route(self, origin: Argument) -> None:
         """A reader may give all of "from Leeds to York" to the destination."""
-        for name, places in list(self._binding.places.items()):
-            other, (start, end) = arguments_of(self._tool)[name], places[0] if places else (0, 0)
-            is_route = other.kind == "text" and self._text[:start].rstrip().endswith(tuple(listed("starts")))
-            if is_route and len(joints := self._utterance.find((start, end), "route_joiners")) == 1:
-                halves = whole_words(self._utterance, [(start, joints[0][0]), (joints[0][1], end)])
-                for one, half in zip((argument, other), halves, strict=True) if len(halves) == 2 else ():
-                    self._binding.give(one, [self._utterance.said(half)], [half])
-
-    def _recipient(self, argument: Argument) -> None:
-        """The name between the verb and the message: "tell Jo to lock up"."""
-        places = self._binding.places
-        messages = [at for name in places if is_named(name, "message_names") for at in places[name]]
-        start = opening(
-            self._text, "passing_verbs", at=skip(self._text, "fillers", "wishes", at=self._whole[0])
+        starts = {end + 1 for _, end in self._utterance.find(self._whole, "starts")}
+        texts = (
+            (a, self._binding.places.get(a.name))
+            for a in arguments_of(self._tool).values()
+            if a.kind == "text"
         )
-        is_only_one = [a for a in self._binding.missing if a.is_required] == [argument]
-        if is_only_one and start and messages:
-            between = without(self._text[start : messages[0][0]], "quoting", "infinitives").rstrip(" ,")
-            if between.istitle() and not touches(
-                name := (start + 1, start + len(between)), self._binding.used
-            ):
+        for destination, (start, end) in [(a, places[0]) for a, places in texts if places]:
+            joints = self._utterance.find((start + 1, end - 1), "route_joiners")
+            if start in starts and len(joints) == 1:
+                for argument, half in (
+                    (origin, (start, joints[0][0] - 1)),
+                    (destination, (joints[0][1] + 1, end)),
+                ):
+                    self._binding.give(argument, [self._utterance.said(half)], [half])
+
+    def _take_recipient(self, argument: Argument) -> None:
+        """The name between the verb and the message: "tell Jo to lock up"."""
+        text, places = self._text, self._binding.places
+        messages = [at for name in places if is_named(name, "message_names") for at in places[name]]
+        start = opening(text, "passing_verbs", at=skip(text, "fillers", "wishes", at=self._clause.start))
+        if start and messages:
+            between = without(text[start : messages[0][0]], "quoting", "infinitives").rstrip(" ,")
+            name = start + 1, start + len(between)
+            if between.istitle() and not touches(name, self._binding.used):
                 self.from_stretches(argument, [name])
 
     def only_fit(self, argument: Argument) -> None:
@@ -84,9 +90,8 @@ class TextFinder(Finder):
         if argument.kind == "object" or (argument.kind == "code" and touches(stretch, used)):
             return False
         is_used_up = is_only(blanked(self._text, used)[slice(*stretch)], "list_joiners")
-        return is_named(argument.name, "message_names") or not (
-            is_used_up or self._is_mere_noun(argument, stretch)
-        )
+        is_message = is_named(argument.name, "message_names")
+        return is_message or not (is_used_up or self._is_mere_noun(argument, stretch))
 
     def _is_mere_noun(self, argument: Argument, stretch: Stretch) -> bool:
         """The word "part" names no part, nor is the target of "aim the lamp at it" the lamp."""

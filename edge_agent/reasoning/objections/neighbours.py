@@ -44,7 +44,8 @@ def _second_thoughts(
         yield from (span(m) for m in marks if m.value == "correction" and m.start <= reach)
     if [other.role for other in later[:2]] == ["if", "dont"] and is_set_off(utterance.text, later[0]):
         is_trailing = all(other.role != "call" for other in later[2:3])
-        if is_trailing and _runs_on(utterance.said(span(later[0]))):
+        is_otherwise = utterance.find(span(later[1]), "elses")
+        if is_trailing and not is_otherwise and _runs_on(utterance.said(span(later[0]))):
             yield later[0].start, later[1].end
 
 
@@ -123,5 +124,5 @@ def _is_silent_condition(question: str, order: str) -> bool:
 
 
 def _takes_back(prohibition: str, order: str) -> bool:
-    names_something = terms(without(prohibition, "retractions", "prohibitions", "fillers", "courtesies"))
-    return is_retraction(prohibition) or (bool(names_something) and repeats(prohibition, order))
+    named = without(prohibition, "retractions", "prohibitions", "fillers", "courtesies")
+    return is_retraction(prohibition) or (bool(terms(named)) and repeats(named, order))

@@ -221,11 +221,17 @@ def _grown(text: str, before: Piece, start: int, end: int) -> list[Piece] | None
     if before.role in CONDITIONS.values():
         if not opening(said, "joints", "alternatives") or opens_request(said[skip(said, *_LEADS) :]):
             return None
-        if all(find(part, "statement_signs", *_TESTS) for part in (text[before.start : before.end], said)):
+        if _is_statement(text[before.start : before.end]) and _is_statement(said):
             return [before, Piece(before.role, start, end)]
     elif opening(said, "sequences") or not opening(said, "alternatives", "consequences"):
         return None
     return [replace(before, end=end)]
+
+
+def _is_statement(said: str) -> bool:
+    """It has a subject of its own, as "and below 20" has not."""
+    tests = find(said, *_TESTS)
+    return bool(find(said, "statement_signs") or (tests and not is_only(said[: tests[0][0]], *_LEADS)))
 
 
 def _cut_at_verb(text: str, condition: Piece, lacks_order: bool) -> list[Piece]:
