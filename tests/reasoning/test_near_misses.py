@@ -111,6 +111,8 @@ def yard(farm):
             "[set_pump on=true] pump on, [if tank_level] if it is under 50%, [dont] otherwise don't",
             ["set_pump on=True"],
         ),
+        ("[set_pump on=true] pump on, [if tank_level] but not if it is under 50%", []),
+        ("[set_pump on=true] pump on [if tank_level] unless it is over 50%", ["set_pump on=True"]),
         ("?[unlock_locker] unlock locker <number:a hundred and six>", ["unlock_locker 106"]),
         (
             "?[lock_gate gate=north] lock the north gate [lock_gate gate=lane] and the lane gate",
@@ -154,6 +156,8 @@ def test_the_words_bear_the_reader_out(tell, farm, yard, line, made):
             "[set_pump on=true] pump on, [if tank_level] if it is under 50%, [dont] don't skip it",
             "Did you mean",
         ),
+        ("[set_pump on=true] 打开水泵, [tank_level] 水箱满了就算了", "水箱满了就算了"),
+        ("[water_bed] bed <bed:1> <timing:at 6 every day next week>", "every day next week"),
         ("?[dont] don't mow [set_pump on=true] and start the pump", "not sure"),
         ("?[none] what happens when you say [set_pump on=true] start the pump", "Did you mean"),
         ("?[set_pump on=true] start the sump pump", "not sure"),
@@ -208,6 +212,8 @@ def test_a_confirmation_names_its_thing_once(tell, yard, line, question):
     [
         ("Water bed 2, but if the moisture of bed 2 is over 50, don't", []),
         ("Water bed 1, but if the moisture of bed 1 is over 50, don't", ["water 1"]),
+        ("Water bed 2, but not if the moisture of bed 2 is over 50", []),
+        ("Water bed 1, but not if the moisture of bed 1 is over 50", ["water 1"]),
         ("给2号浇水,2号湿度超过50就不浇", []),
         ("给1号浇水,1号湿度超过50就不浇", ["water 1"]),
         ("1号湿度要是低于30就启动水泵", ["pump"]),

@@ -15,7 +15,7 @@ def recut(utterance: Utterance, clauses: Sequence[Clause]) -> list[Clause]:
         if kept and (whole := _as_one_message(utterance, kept[-1], clause)):
             kept[-1] = whole
         else:
-            kept.append(clause)
+            kept.append(_with_its_own_sense(utterance.text, clause))
     return _with_veto_as_unless(utterance, kept)
 
 
@@ -28,6 +28,13 @@ def _with_answer_apart(text: str, clause: Clause) -> list[Clause]:
         return [clause]
     rest = [] if is_only(text[end : clause.end]) else [replace(clause, start=end + 1)]
     return [Clause("if", clause.start, end + 1), *rest]
+
+
+def _with_its_own_sense(text: str, clause: Clause) -> Clause:
+    """An "unless" that was read as an "if" would make the change just when it is not wanted."""
+    start = skip(text, "fillers", "joints", at=clause.start)
+    is_unless = clause.role == "if" and opening(text, "plain_unlesses", at=start)
+    return replace(clause, role="unless") if is_unless else clause
 
 
 def _as_one_message(utterance: Utterance, first: Clause, second: Clause) -> Clause | None:

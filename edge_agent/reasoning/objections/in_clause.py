@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from edge_agent.language.clause import TIMING, Stretch
 from edge_agent.language.marks import Moment, Quantity, Recurrence
+from edge_agent.language.spans import Cover
 from edge_agent.language.text import as_words, terms
 from edge_agent.language.units import dimension
 from edge_agent.reasoning.binding.bound import Binding
@@ -106,9 +107,9 @@ def _delays(utterance: Utterance, binding: Binding) -> Iterator[Stretch]:
 def _lost_repetition(utterance: Utterance, binding: Binding) -> Iterator[Stretch]:
     """The mark for "at six every day next week" is one moment, so the change would be made once."""
     marks = utterance.marks_in(span(binding.clause), binding.texts)
-    if not any(isinstance(found.value, Recurrence) for found in marks):
-        moments = (span(found) for found in marks if isinstance(found.value, Moment))
-        yield from (at for at in moments if utterance.find(at, "recurring"))
+    repeating = Cover(found for found in marks if isinstance(found.value, Recurrence))
+    moments = (span(found) for found in marks if isinstance(found.value, Moment))
+    yield from (at for at in moments if utterance.find(at, "recurring") and not repeating.holds(*at))
 
 
 def _is_plain_figure(utterance: Utterance, binding: Binding, amount: Argument) -> bool:

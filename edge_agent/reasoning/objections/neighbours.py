@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from edge_agent.language.clause import Clause, Stretch
 from edge_agent.language.text import terms
 from edge_agent.reasoning.binding.recutting import is_set_off, repeats
-from edge_agent.reasoning.moods import is_question
+from edge_agent.reasoning.moods import is_question, mood
 from edge_agent.reasoning.rules.cutting import CONDITIONS, is_retraction, opens_consequence
 from edge_agent.reasoning.timing import is_present
 from edge_agent.reasoning.utterance import Utterance, is_time, span, touches
@@ -42,11 +42,19 @@ def _second_thoughts(
         reach = other.end if other.role in _ASIDES else skip(utterance.text, "fillers", at=other.start) + 1
         marks = utterance.marks_in(span(other), used)
         yield from (span(m) for m in marks if m.value == "correction" and m.start <= reach)
+        if other.role in ("call", "none", "remark") and _ends_in_veto(utterance, other):
+            yield span(other)
     if [other.role for other in later[:2]] == ["if", "dont"] and is_set_off(utterance.text, later[0]):
         is_trailing = all(other.role != "call" for other in later[2:3])
         is_otherwise = utterance.find(span(later[1]), "elses")
         if is_trailing and not is_otherwise and _runs_on(utterance.said(span(later[0]))):
             yield later[0].start, later[1].end
+
+
+def _ends_in_veto(utterance: Utterance, clause: Clause) -> bool:
+    """As 明天下雨就算了 does, which is no question about the weather."""
+    rests = (utterance.said((end, clause.end)) for _, end in utterance.find(span(clause), "consequences"))
+    return any(is_retraction(rest) or mood(rest) == "prohibition" for rest in rests)
 
 
 def _is_hidden_condition(
