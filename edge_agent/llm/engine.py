@@ -77,7 +77,7 @@ class Engine:
     def __init__(self, weights: Weights, threads: int, context_tokens: int) -> None:
         self.context = new_context(weights, threads, context_tokens, BATCH_TOKENS)
         self.context_tokens = context_tokens
-        self.tokens_evaluated = self.passes = 0
+        self.tokens_evaluated = 0
         self._memory: Any = llama.llama_get_memory(self.context)
         self._batch = llama.llama_batch_init(BATCH_TOKENS, 0, 1)
         self._held: list[int] = []
@@ -131,4 +131,3 @@ class Engine:
             raise RuntimeError(f"llama_decode returned {status}")
         self._held += chunk
         self.tokens_evaluated += len(chunk)
-        self.passes += 1
