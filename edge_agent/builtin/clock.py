@@ -9,14 +9,15 @@ from zoneinfo import ZoneInfo
 from edge_agent.base.clock import looks_wrong
 from edge_agent.builtin.forms import call_of, forms_of, is_listed, reply
 from edge_agent.builtin.towns import Locate, Town
-from edge_agent.language import words
+from edge_agent.language import all_words, words
 from edge_agent.language.clause import Clause, Stretch
-from edge_agent.language.marks import Mark, Moment, Name
+from edge_agent.language.marks import Mark, Moment, Name, Recurrence
 from edge_agent.language.wording import join_sentences
 from edge_agent.tools.tool import Context
 from edge_agent.types import JsonObject, Language, Result
 
 Wanted = Literal["time", "date"]
+Spans = dict[str, tuple[Stretch, ...]]
 _FIELDS = {"time": "%H:%M", "date": "%Y-%m-%d", "weekday": "%A", "utc_offset": "%z"}
 _OPTIONS: dict[str, JsonObject] = {
     "time": {"wanted": "time"},
@@ -41,17 +42,20 @@ class Clock:
         past: bool = False,
         counts: bool = False,
         follows: bool = False,
+        when_in: str | None = None,
     ) -> Result:
         """Tell the current time or date."""
         language = context.language
         earlier = context.state.get("clock", {}) if follows else {}
         place, wanted = place or earlier.get("place"), wanted or earlier.get("wanted")
-        found = None
-        if place and not is_listed("here", place) and not (found := self.locate(place)):
-            return Result(None, reply("which_town", language, place=place), "needs_input", asks="place")
-        town = found.place if found else None
-        now = context.now.astimezone(ZoneInfo(town.timezone)) if town else context.now
-        at = now if not when or is_listed("now", when) else _resolve(when, context.now, now, past)
+        named = [name for name in (place, when_in) if name and not is_listed("here", name)]
+        towns = {name: found.place for name in named if (found := self.locate(name))}
+        if unknown := next((name for name in named if name not in towns), None):
+            asks = "place" if unknown == place else "when_in"
+            return Result(None, reply("which_town", language, place=unknown), "needs_input", asks=asks)
+        town = towns.get(place or "")
+        now, said = (_now_in(towns.get(name or ""), context.now) for name in (place, when_in))
+        at = now if not when or is_listed("now", when) else _resolve(when, said, now, past)
         if at is None:
             return Result(None, reply("which_day", language, when=when), "needs_input", asks="when")
         text = _worded(at, now, town, _tense(at, now, wanted, counts), language)
@@ -77,7 +81,7 @@ class Clock:
 
 def bind_clock(context: Context, clause: Clause, marks: Sequence[Mark]) -> Clause:
     """Take the town and the day from the marks where the reader pointed at none."""
-    found: dict[str, tuple[Stretch, ...]] = {}
+    found: Spans = {}
     for one in marks:
         where = (one.start, one.end)
         if any(start <= one.start < end for start, end in clause.withdrawn):
@@ -88,13 +92,30 @@ def bind_clock(context: Context, clause: Clause, marks: Sequence[Mark]) -> Claus
             found["used"] = (where,)
         elif _fits(one, where, clause.options.get("wanted", "date")):
             found.setdefault("when", (where,))
-    found |= clause.words
+    found = _converted(context.question, found | dict(clause.words), marks)
     # The reader has no option for counting days, nor for the last 3rd in "What day was the 3rd?".
     forms = forms_of("clock", context.question, (clause.start, clause.end))
     implied = next((_OPTIONS[form.name] for form in forms if "counts" in _OPTIONS[form.name]), {})
     if "when" in found and any(one.value == "past" for one in marks):
         implied = implied | {"past": True}
     return replace(clause, words=found, options=clause.options | implied)
+
+
+def _converted(text: str, found: Spans, marks: Sequence[Mark]) -> Spans:
+    """Beside a town, a clock time is one to convert: from the town that it is said with, or from here."""
+    marked = [(m.start, m.end) for m in marks if isinstance(m.value, Name) and m.value.kind == "place"]
+    towns = marked or found.get("place", ())
+    times = [(one.start, one.end) for one in marks if isinstance(one.value, Moment) and one.value.clock]
+    if not towns or len(times) != 1 or any(isinstance(one.value, Recurrence) for one in marks):
+        return found
+    forms, when = [f for tables in all_words("builtin") for f in tables["towns_time"]], text[slice(*times[0])]
+    theirs = [t for t in towns if any(form.format(when=when, town=text[slice(*t)]) in text for form in forms)]
+    parts = {"when": times, "when_in": theirs[:1], "place": [t for t in towns if t not in theirs][:1]}
+    return {name: tuple(where) for name, where in parts.items() if where}
+
+
+def _now_in(town: Town | None, now: datetime) -> datetime:
+    return now.astimezone(ZoneInfo(town.timezone)) if town else now
 
 
 def _fits(found: Mark, when: Stretch, wanted: str | None) -> bool:

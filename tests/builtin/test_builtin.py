@@ -6,8 +6,9 @@ from fleet_servers import box
 from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
+from labelled import Labelled, unlabelled
 
-from edge_agent import Context, Failed, Result, tool
+from edge_agent import Agent, Context, Failed, Result, tool
 from edge_agent.builtin import builtin_pack
 from edge_agent.builtin.arithmetic import evaluate
 from edge_agent.builtin.calculator import bind_sum, calculate
@@ -53,6 +54,22 @@ def test_every_faq_entry_speaks_both_languages(settings):
 )
 def test_the_clock(ask, question, answer):
     assert ask(question).text == answer
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("what's the time in <place:Tokyo> at 6pm", "19:00 on Tuesday 31 March 2026 in Tokyo"),
+        ("what time is it here when it's <when:3pm> in <place:London>", "22:00 on Tuesday 31 March 2026."),
+        ("9am in <place:London> is what time in Tokyo", "17:00 on Tuesday 31 March 2026 in Tokyo"),
+        ("我们这里<timing:下午三点>的时候<place:纽约>是几点", "纽约那时是03:00"),
+        ("<place:纽约>下午<timing:三点>是我们这里几点", "那时是03:00，2026年4月1日"),
+    ],
+)
+def test_a_clock_time_is_converted_from_the_town_that_it_is_said_with(line, says):
+    with Agent(model=Labelled(f"[clock wanted=time] {line}")) as agent:
+        answer = agent.run(unlabelled(line), now=NOW, level=0)
+    assert says in answer.text and not answer.to_json()["scheduled"]
 
 
 def test_an_unknown_town_is_asked_about(chat):
