@@ -104,6 +104,12 @@ def test_a_long_downpour_is_heavy_and_lasts(settings):
     assert [ask(question).verdict for question in questions] == [True, True, False]
 
 
+def test_a_difference_is_that_of_the_figures_said(settings):
+    ask = Asker(settings.paths)
+    load(ask.station, open_meteo(temperature_2m=[22.4] * 24 + [23.6] * 25, precipitation=[0] * 49))
+    assert "24°C, against a high of 22°C, a difference of 2°" in ask("Is tomorrow warmer than today?").text
+
+
 def test_spells_are_told_from_where_the_day_has_got_to(settings):
     ask = Asker(settings.paths)
     amounts = [int(hour in (3, 12, 18)) for hour in range(25)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import sub
 
 from edge_agent.weather.answers.engine import best_window, runs
 from edge_agent.weather.answers.inquiry import WeatherInquiry, joined
@@ -64,7 +65,9 @@ def compare(inquiries: Sequence[WeatherInquiry]) -> Finding | None:
         against=voice.listing(shown[1:]),
     )
     if what in TEMPERATURES and not is_tie and len(others) == 1:
-        apart = round(voice.units.degrees(gap) - voice.units.degrees(0))
+        # Of the figures as they are said, so that the sentence adds up.
+        sign = -1 if winner.criterion.rank == f"-{what}" else 1
+        apart = abs(sub(*(voice.units.whole_degrees(sign * score) for score, _ in ranked)))
         text = voice.clauses(text, voice.say("compare.gap", difference=apart) if apart else None)
     if is_tie:
         return Finding(text, inquiries[0].query.has("equal"))
