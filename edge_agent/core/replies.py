@@ -108,9 +108,8 @@ def _value(utterance: Utterance, tool: Tool, argument: Argument) -> JsonObject:
 def _is_all_used(utterance: Utterance, binding: Binding) -> bool:
     """Whether the reply holds its values and no more than the tool's own words."""
     stretch = (binding.clause.start, binding.clause.end)
-    rest = without(
-        blanked(utterance.text, binding.used)[slice(*stretch)], "courtesies", "padding", "reply_openers"
-    )
+    unused = blanked(utterance.text, binding.used)[slice(*stretch)]
+    rest = without(unused, "reply_closers", "courtesies", "padding", "reply_openers")
     strange = [word for word in rest.split() if terms(word) and not relevance(binding.tool, word)]
     is_plain = not utterance.marks_in(
         stretch, [*binding.used, (len(utterance.text) - 1, len(utterance.text))]

@@ -71,6 +71,8 @@ def test_values(tell, farm, line, made):
     ("lines", "question", "made"),
     [
         (["[water_bed] water a bed", "the third one"], "Which bed?", "water_bed bed=3"),
+        (["[add_feed] add some feed", "2 kg should do"], "How many kilograms?", "add_feed kilograms=2.0"),
+        (["[add_feed] 加点饲料", "两公斤就够了"], "多少", "add_feed kilograms=2.0"),
         (["[lock_gate] lock the gate", "south"], "Which gate: north, south or lane?", "lock_gate gate=south"),
         (
             ["[add_feed] add <kilograms:three litres>", "2 kg"],
