@@ -25,7 +25,7 @@ develop: ## Set up, with the tools that the tests need
 	@$(SET_UP) develop
 
 test: check ## Run the checks and the tests
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 check: develop ## Check style, types and the direction of imports
 	$(BIN)/ruff check .

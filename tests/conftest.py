@@ -58,6 +58,16 @@ def aarhus(home, tmp_path):
     )
 
 
+@pytest.fixture
+def no_models(tmp_path, monkeypatch):
+    """A folder of models with none in it. It borrows the place index, which is slow to build."""
+    (models := tmp_path / "models").mkdir()
+    for index in Paths.from_environment().models.glob("places*"):
+        (models / index.name).symlink_to(index)
+    monkeypatch.setenv("EDGE_AGENT_MODELS", str(models))
+    return models
+
+
 @pytest.fixture(scope="session")
 def model_path():
     """The built default model."""

@@ -1,9 +1,11 @@
 import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
 import pytest
 
-from edge_agent.api import connections
+from edge_agent.api import connections, web
 
 RAIN = "Will it rain tomorrow?"
 HEAD = b"POST /v1/ask HTTP/1.1\r\nHost: localhost\r\nContent-Length: 900000\r\n\r\n"
@@ -70,3 +72,19 @@ def test_unfinished_bodies_make_room_for_a_whole_one(connect, http, monkeypatch)
     unfinished = [connect(HEAD + b" " * 800_000) for _ in range(4)]
     assert {until_closed(client)[:12] for client in unfinished[:3]} <= {b"HTTP/1.1 408", b""}
     assert http.ask(RAIN, padding="x" * 900_000)["verdict"] is True
+
+
+def test_the_daemon_answers_while_a_body_is_being_parsed(http, monkeypatch):
+    has_begun, may_end, parse = threading.Event(), threading.Event(), web.json_object
+
+    def slowly(*arguments):
+        has_begun.set()
+        assert may_end.wait(60)
+        return parse(*arguments)
+
+    monkeypatch.setattr(web, "json_object", slowly)
+    with ThreadPoolExecutor(1) as pool:
+        asked = pool.submit(http.ask, RAIN)
+        assert has_begun.wait(60) and http.health()["ready"] and not asked.done()
+        may_end.set()
+        assert asked.result()["verdict"] is True

@@ -144,26 +144,20 @@ def test_the_decoder_alone_still_answers(model_path):
 
 
 @pytest.mark.parametrize("damage", ["missing", "truncated", "overwritten"])
-def test_without_a_sound_model_the_rules_answer_and_say_what_to_do(model_path, tmp_path, damage):
-    models = tmp_path / "models"
-    models.mkdir()
-    for index in model_path.parent.glob("places*"):
-        (models / index.name).symlink_to(index)
+def test_without_a_sound_model_the_rules_answer_and_say_what_to_do(model_path, no_models, damage):
     if damage != "missing":
-        shutil.copy(seal_of(model_path), models)
-        with open(shutil.copy(model_path, models), "r+b") as file:  # noqa: PTH123
+        shutil.copy(seal_of(model_path), no_models)
+        with open(shutil.copy(model_path, no_models), "r+b") as file:  # noqa: PTH123
             file.seek(60_000_000)
             file.truncate() if damage == "truncated" else file.write(b"\x11" * 99_000)
-    done = cli("ask", UMBRELLA, "--now", NOW, "--json", EDGE_AGENT_MODELS=str(models))
+    done = cli("ask", UMBRELLA, "--now", NOW, "--json")
     answer = json.loads(done.stdout)
     assert (done.returncode, answer["by"], answer["verdict"]) == (0, "rules", True)
     assert "edge-agent model pull" in answer["notes"][0]
 
 
-def test_a_model_that_is_not_there_is_named_in_the_remedy(model_path, tmp_path):
-    for index in model_path.parent.glob("places*"):
-        (tmp_path / index.name).symlink_to(index)
-    unbuilt = cli("ask", UMBRELLA, "--json", "--model", "smollm2-360m", EDGE_AGENT_MODELS=str(tmp_path))
+def test_a_model_that_is_not_there_is_named_in_the_remedy(no_models):
+    unbuilt = cli("ask", UMBRELLA, "--json", "--model", "smollm2-360m")
     assert "`edge-agent model pull smollm2-360m`" in json.loads(unbuilt.stdout)["notes"][0]
     mistyped = cli("ask", UMBRELLA, "--model", "~nobody-here/chat.gguf")
     assert mistyped.returncode and "There is no model file" in mistyped.stderr

@@ -94,8 +94,7 @@ def test_a_model_is_scored_on_all_its_calls_in_any_order(settings, pack, example
         assert [mark.right for mark in marks] == [True, False, True]
 
 
-def test_the_rules_earn_a_missing_model_no_points(run, examples, monkeypatch, tmp_path):
-    monkeypatch.setenv("EDGE_AGENT_MODELS", str(tmp_path))
+def test_the_rules_earn_a_missing_model_no_points(run, examples, no_models):
     out = run(examples(LEVEL))[1]
     assert "model pull" in out and "0 of 1 right" in out
 
