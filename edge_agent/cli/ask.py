@@ -1,9 +1,7 @@
 """`ask` and `chat`."""
 
 import argparse
-import atexit
 import contextlib
-import gc
 import io
 import json
 import os
@@ -122,9 +120,6 @@ def _answerer(options: argparse.Namespace) -> Iterator[Answerer]:
                 return client.answer(request)
 
         yield answer_to
-        if not client.has_owners_packs:
-            # Taking every object apart at exit costs a sixth of the time. Only a pack may count on it.
-            atexit.register(gc.freeze)
 
 
 def _show(answer: Answer, trace: bool) -> None:

@@ -138,11 +138,6 @@ class Client:
         if self._borrows or not self._daemon:
             self._here()  # So that a broken set-up shows before the first question.
 
-    @property
-    def has_owners_packs(self) -> bool:
-        """In this process."""
-        return bool(self._core and self._core.toolbox.owned)
-
     def answer(self, request: Request) -> Answer:
         """Whoever runs a command is the owner, so the notes also say what is wrong with the set-up."""
         answer = self._answer(request)
