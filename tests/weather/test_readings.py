@@ -76,6 +76,24 @@ def test_a_limit_of_the_job_is_not_taken_for_what_is_asked(ask):
     assert verdicts == [False, None]
 
 
+def test_a_question_of_how_much_gets_no_yes(ask):
+    question = "How much warmer is Wednesday than today?"
+    result = ask.read(question, at(question, when=["Wednesday", "today"]), ask="compare", subject="hot")
+    assert result.verdict is None and "difference of 13°" in result.text
+
+
+def test_warm_enough_is_not_judged_by_the_coldest_hour(ask):
+    question = "Is Wednesday warm enough for a dip? It has to be 25"
+    words = at(question, threshold=["25"], when=["Wednesday"])
+    assert ask.read(question, words, ask="whether", activity="swimming", bound="always_above").verdict is None
+
+
+def test_a_piece_of_an_ordinary_word_is_no_place(ask):
+    question = "any frost on the cabbages on friday"
+    result = ask.read(question, at(question, place=["bba"], when=["friday"]), ask="whether", subject="frost")
+    assert result.verdict is True
+
+
 def test_a_doubted_job_that_no_word_names_gets_the_outlook(ask):
     result = ask.read("Can the sander stay out tomorrow?", ask="whether", activity="concrete", negated=True)
     assert "94%" in result.text and "concrete" not in result.text

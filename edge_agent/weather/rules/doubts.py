@@ -50,6 +50,8 @@ def _may_be_inverted(heard: Heard, clause: Clause, ruled: JsonObject) -> bool:
     read = clause.options
     if read.get("ask") not in ("whether", "compare") or ends_with_tag(heard):
         return False
+    if read["ask"] == "compare" and ruled.get("ask") == "which":  # "How much warmer…?" has no yes.
+        return True
     if "threshold" in clause.words:
         return _is_other_bound(heard, read, ruled)
     if "activity" in read:
@@ -95,11 +97,11 @@ def _names_another(heard: Heard, clause: Clause, ruled: JsonObject) -> bool:
 def _is_other_bound(heard: Heard, read: JsonObject, ruled: JsonObject) -> bool:
     bound, marked = str(read.get("bound", "")), str(ruled.get("bound", ""))
     is_always = bound.startswith("always")
+    if is_always and heard.asks_with("ever", "enough"):  # These ask whether it is reached, and not kept.
+        return True
     if heard.has_threshold_in_background:
         # In "It cannot take over 35 km/h. Is Monday all right?", yes means that the limit is not passed.
         return "activity" in read and not is_always and not read.get("negated")
-    if is_always and heard.asks_with("ever"):
-        return True
     if ruled.get("ask") != "whether" or bool(read.get("negated")) != bool(ruled.get("negated")):
         return False
     sides = {one.removeprefix("always_") for one in (bound, marked) if one}

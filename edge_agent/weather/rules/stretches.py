@@ -77,6 +77,8 @@ def _from_background(heard: Heard, clause: Clause, times: list[Stretch]) -> list
 def _place(heard: Heard, span: Stretch) -> Iterator[Stretch]:
     """The marked places that a reader's stretch touches; else itself, unless it is ordinary words."""
     inside = [word for word in heard.words if word.overlaps(*span)]
+    if len(inside) == 1 and heard.said(inside[0]).isascii():  # A piece of a word stands for all of it.
+        span = min(span[0], inside[0].start), max(span[1], inside[0].end)
     marked = [(word.start, word.end) for word in inside if word.kind == "place"]
     text, is_found = heard.context.question[span[0] : span[1]], _is_found(heard, span)
     if not is_found and inside and not any(word in heard.main for word in inside):
