@@ -100,7 +100,7 @@ def _unit_in_name(name: str) -> str | None:
         is_letter = start == 0 and len(name) == 1
         if units and not is_rate and not is_letter:
             return units[0]
-    return None
+    return "percent" if atoms and unit_named(atoms[0].text) == "percent" else None  # `percent_open`
 
 
 def _unit_in_description(description: str) -> str | None:

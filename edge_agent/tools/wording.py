@@ -102,7 +102,9 @@ def _plainly(tool: Tool, call: Call, data: Any, language: Language) -> str:
     if data is False:
         return message("not_done", language, action=describe(call, language, tool))
     said = message("done", language, action=describe(call, language, tool, done=True))
-    if str(data).lower() in listed("done_words"):
+    if isinstance(data, dict):  # The sentence has the arguments already.
+        data = {key: value for key, value in data.items() if (key, value) not in call.args.items()} or None
+    if data is None or str(data).lower() in listed("done_words"):
         return said
     result = forms["list"].format(thing=message("result", language), value=plain(data, language).rstrip("."))
     return joined([said, _sentence(result, language)])

@@ -7,7 +7,8 @@ import pytest
 from labelled import Labelled, unlabelled
 from support import DONE, NOW, Scripted, action
 
-from edge_agent import Pack, Rule
+from edge_agent import Pack, Rule, tool
+from edge_agent.tools.tool import Tool
 
 SEED, ROUNDS = 20260726, 40
 ORDERS = {
@@ -135,6 +136,8 @@ def test_an_addition_never_yields_the_same_change(agent_with, farm, reader, kind
         ("[set_pump on=true] pump on. [dont] Actually, don't.", "don't"),
         ("[tank_level] Why did you fill the tank [water_bed] and water bed <bed:2>?", "Why did you"),
         ("[set_pump on=true] Starte die Pumpe nicht", "only understand"),
+        ("[set_pump on=true] the goat knows how to start the pump", "how to"),
+        ("[add_feed] add <kilograms:a kilo> more than usual", "more than"),
         ("[book_vet] cancel the vet <day:tomorrow> at <hour:9>", "cancel"),
     ],
 )
@@ -142,6 +145,55 @@ def test_a_wrong_reading_is_asked_about_by_its_words(tell, farm, line, named):
     answer = tell(line)
     assert (farm.made, answer.status) == ([], "needs_input")
     assert named in answer.text.partition("Did you mean")[0]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["<brightness:thirty> <timing:minutes from now> dimmer on", "<brightness:三十><timing:分钟以后>把灯打开"],
+)
+def test_a_delay_is_not_also_the_amount(tell, line):
+    @tool
+    def set_dimmer(brightness: int):
+        """Set the dimmer."""
+
+    answer = tell(f"[set_dimmer] {line}", extras=[set_dimmer])
+    assert answer.status == "needs_input" and all(step.error for step in answer.steps)
+
+
+@pytest.mark.parametrize(("more", "is_made"), [("", False), (", express", True)])
+def test_an_optional_flag_needs_a_word_that_asks_for_it(tell, more, is_made):
+    @tool
+    def order_straw(bales: int, express: bool = False):
+        """Order straw."""
+
+    answer = tell(f"[order_straw express=true] get us <bales:six> of straw{more}", extras=[order_straw])
+    assert answer.status == ("answered" if is_made else "needs_input")
+
+
+@pytest.mark.parametrize(
+    ("field", "argument"),
+    [("target", "degrees"), ("hatch", "notches"), ("hatch_open_percent", "percent_open")],
+)
+def test_a_step_starts_from_the_field_that_has_only_the_tools_words(tell, field, argument):
+    @tool(read_only=True)
+    def hatch_report() -> dict:
+        """Read the hatch and the draught."""
+        return {"draught": 3, field: 20}
+
+    schema = {"type": "object", "properties": {argument: {"type": "integer"}}, "required": [argument]}
+    change = Tool("set_hatch", "Move the hatch.", schema, lambda **args: None)
+    answer = tell(f"[set_hatch up] hatch up by <{argument}:5>", extras=[hatch_report, change])
+    assert (answer.status, answer.steps[-1].args) == ("answered", {argument: 25})
+
+
+def test_a_result_does_not_repeat_the_arguments(tell):
+    @tool
+    def order_straw(bales: int):
+        """Order straw."""
+        return {"bales": bales, "ticket": 81}
+
+    said = tell("[order_straw] order <bales:six> bales of straw", extras=[order_straw]).text
+    assert said.count("6") == 1 and "81" in said
 
 
 def test_a_question_is_not_offered_a_change(tell, farm):

@@ -37,7 +37,8 @@ def present_value(done: Done, reader: Tool, tool: Tool, argument: Argument) -> f
         value = convert(number, unit, wanted) if unit and wanted else number
         about = set(terms(key)) if len(figures) > 1 else _words(reader)
         is_same = about & measured or (unit and wanted and about & _things(tool))
-        if value is not None and is_same:
+        is_own = about <= _words(tool) | set(terms(" ".join(listed("setting_names"))))  # A bare `target`.
+        if value is not None and (is_same or (about and is_own)):
             score = len(about & _things(tool)) + 2 * is_named(key, "setting_names")
             scored.setdefault(score, []).append(value)
     best = scored[max(scored)] if scored else []

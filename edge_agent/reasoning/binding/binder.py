@@ -1,6 +1,7 @@
 """Binding: a clause and the marks in it give a call's typed arguments."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from edge_agent.language.clause import TIMING, Clause, Stretch
 from edge_agent.reasoning.binding.bound import Binding
@@ -53,6 +54,8 @@ def _bind_values(utterance: Utterance, binding: Binding) -> None:
     arguments, pointed = arguments_of(binding.tool).values(), binding.clause.words
     for argument in (a for a in arguments if a.kind == "option" and a.name in binding.args):
         options.place_chosen(argument)
+    if any(map(options.is_unspoken_extra, arguments)):
+        binding.clause = replace(binding.clause, sure=False)
     for argument in sorted(binding.missing, key=lambda a: a.kind in NumberFinder.kinds):
         if pointed.get(argument.name):
             finders[argument.kind].from_stretches(argument, pointed[argument.name])

@@ -5,12 +5,14 @@ from itertools import pairwise
 from typing import Any
 
 from edge_agent.language.clause import Stretch
+from edge_agent.language.text import as_words, terms
 from edge_agent.reasoning.binding.finder import Finder
 from edge_agent.reasoning.binding.labels import without_nouns
 from edge_agent.reasoning.binding.values import options_in, truths_in
 from edge_agent.reasoning.utterance import is_time, span, touches
 from edge_agent.tools.arguments import Argument
-from edge_agent.tools.vocabulary import find, is_only
+from edge_agent.tools.glossary import with_english
+from edge_agent.tools.vocabulary import find, is_named, is_only
 
 
 class OptionFinder(Finder):
@@ -26,6 +28,15 @@ class OptionFinder(Finder):
             binding.give(argument, options, places)
         else:
             binding.give(argument, [chosen], [at for at, option in named if option == chosen])
+
+    def is_unspoken_extra(self, argument: Argument) -> bool:
+        """An optional flag, such as `express`, that no word of the request asks for."""
+        is_extra = self._binding.args.get(argument.name) is True and not argument.schema.get("default")
+        if not is_extra or argument.is_required or is_named(argument.name, "switch_names"):
+            return False
+        telling = [word for word in as_words(argument.name).split() if word not in self._tool.name]
+        said = terms(with_english(self._text))
+        return bool(telling) and not self._clause.follows and set(terms(" ".join(telling))).isdisjoint(said)
 
     def from_stretches(self, argument: Argument, stretches: Sequence[Stretch]) -> None:
         self._choose(argument, stretches[0])

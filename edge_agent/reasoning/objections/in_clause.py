@@ -25,7 +25,10 @@ def against_call(utterance: Utterance, binding: Binding, used: Sequence[Stretch]
     yield from _open_corrections(utterance, binding)
     yield from _lost_repetition(utterance, binding)
     yield from _delays(utterance, binding)
+    yield from _figures_from_timing(utterance, binding)
     yield from _stray_pronouns(utterance, binding)
+    yield from _outside_texts(utterance, binding, "methods")
+    yield from _outside_texts(utterance, binding, "beyond_another") if binding.clause.way == "to" else ()
     yield from _other_than_adding(utterance, binding)
     yield from (at for at in _undoing(utterance, binding) if not touches(at, used))
     yield from (at for at in _open_choice(utterance, binding) if not touches(at, used))
@@ -101,6 +104,16 @@ def _delays(utterance: Utterance, binding: Binding) -> Iterator[Stretch]:
         if (is_length and isinstance(moment, Moment)) or (
             is_exact and touches(found, pointed) and not is_delay
         ):
+            yield span(found)
+
+
+def _figures_from_timing(utterance: Utterance, binding: Binding) -> Iterator[Stretch]:
+    """The 40 of "40 minutes from now" cannot say both when and how much."""
+    amounts = (a.name for a in arguments_of(binding.tool).values() if a.kind == "amount")
+    taken = [at for name in amounts for at in binding.places.get(name, ())]
+    for found in utterance.marks_in(span(binding.clause)):
+        is_delay = isinstance(found.value, Moment) and found.value.offset
+        if is_delay and touches(found, taken) and touches(found, binding.clause.words.get(TIMING, ())):
             yield span(found)
 
 
