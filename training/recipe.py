@@ -16,7 +16,7 @@ from edge_agent.tuning.network import ReaderNetwork
 from edge_agent.tuning.trainer import start_keys, train
 from training import borrowed, public
 
-ROUNDS = ((1700, 1e-3), (1800, 8e-4))
+ROUNDS = ((1700, 1e-3), (1800, 8e-4), (2400, 7e-4))
 """Each one's steps and learning rate."""
 UNSEEN_LOGITS = 1.5
 """What did best on the held-out packs."""
