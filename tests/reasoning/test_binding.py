@@ -17,6 +17,7 @@ HEAT, VET = "set_heater celsius={} room=dairy", "book_vet day={} hour={} minute=
         ("[set_heater room=dairy] dairy to minus <celsius:four>", [HEAT.format(-4.0)]),
         ("[set_heater room=dairy] dairy to eight degrees", [HEAT.format(8.0)]),
         ("[set_heater room=dairy] 奶房调到<celsius:零下三度>", [HEAT.format(-3.0)]),
+        ("[set_heater room=dairy] ~office to <celsius:9>, sorry, I meant the~ dairy", [HEAT.format(9.0)]),
         ("[add_feed] tip in <kilograms:750 grams>", ["add_feed kilograms=0.75"]),
         ("[add_feed up] add <kilograms:two kilos> more", ["add_feed kilograms=2.0"]),
         ("[water_bed] bed <bed:2> for <minutes:an hour and a quarter>", ["water_bed bed=2 minutes=75"]),

@@ -138,6 +138,7 @@ def test_an_addition_never_yields_the_same_change(agent_with, farm, reader, kind
         ("[set_pump on=true] Starte die Pumpe nicht", "only understand"),
         ("[set_pump on=true] the goat knows how to start the pump", "how to"),
         ("[add_feed] add <kilograms:a kilo> more than usual", "more than"),
+        ("[set_lamp down] turn the lamp down by <percent:half>", "half"),
         ("[book_vet] cancel the vet <day:tomorrow> at <hour:9>", "cancel"),
     ],
 )
@@ -172,7 +173,12 @@ def test_an_optional_flag_needs_a_word_that_asks_for_it(tell, more, is_made):
 
 @pytest.mark.parametrize(
     ("field", "argument"),
-    [("target", "degrees"), ("hatch", "notches"), ("hatch_open_percent", "percent_open")],
+    [
+        ("target", "degrees"),
+        ("setpoint_c", "celsius"),
+        ("hatch", "notches"),
+        ("hatch_open_percent", "percent_open"),
+    ],
 )
 def test_a_step_starts_from_the_field_that_has_only_the_tools_words(tell, field, argument):
     @tool(read_only=True)

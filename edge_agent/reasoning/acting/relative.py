@@ -1,7 +1,7 @@
 """A step up or down, worked out from the present value where a tool tells it."""
 
 from edge_agent.language.text import as_words, terms
-from edge_agent.language.units import convert
+from edge_agent.language.units import convert, unit_named
 from edge_agent.reasoning.facts import facts_of, figures_of
 from edge_agent.tools.arguments import Argument, arguments_of
 from edge_agent.tools.ledger import Done
@@ -37,12 +37,19 @@ def present_value(done: Done, reader: Tool, tool: Tool, argument: Argument) -> f
         value = convert(number, unit, wanted) if unit and wanted else number
         about = set(terms(key)) if len(figures) > 1 else _words(reader)
         is_same = about & measured or (unit and wanted and about & _things(tool))
-        is_own = about <= _words(tool) | set(terms(" ".join(listed("setting_names"))))  # A bare `target`.
-        if value is not None and (is_same or (about and is_own)):
+        if value is not None and (is_same or (len(figures) > 1 and _names_nothing_else(key, tool))):
             score = len(about & _things(tool)) + 2 * is_named(key, "setting_names")
             scored.setdefault(score, []).append(value)
     best = scored[max(scored)] if scored else []
     return best[0] if len(best) == 1 else None
+
+
+def _names_nothing_else(key: str, tool: Tool) -> bool:
+    """Such as a bare `target`, or `setpoint_c`."""
+    words = [word for word in as_words(key).split() if not unit_named(word)]
+    return bool(words) and all(
+        word in listed("setting_names") or set() < set(terms(word)) <= _words(tool) for word in words
+    )
 
 
 def _words(tool: Tool) -> set[str]:

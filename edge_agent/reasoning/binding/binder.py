@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from edge_agent.language.clause import TIMING, Clause, Stretch
+from edge_agent.language.marks import Quantity
 from edge_agent.reasoning.binding.bound import Binding
-from edge_agent.reasoning.binding.finder import Finder
+from edge_agent.reasoning.binding.finder import Finder, are_one
 from edge_agent.reasoning.binding.numbers import NumberFinder
 from edge_agent.reasoning.binding.options import OptionFinder
 from edge_agent.reasoning.binding.texts import TextFinder, whole_words
+from edge_agent.reasoning.binding.values import value_of
 from edge_agent.reasoning.utterance import USED, Utterance, span, touches
 from edge_agent.tools.arguments import Argument, arguments_of
 from edge_agent.tools.pack import BuiltInPack
@@ -63,6 +65,8 @@ def _bind_values(utterance: Utterance, binding: Binding) -> None:
         finders[argument.kind].plainly_meant(argument)
     for argument in _counts_last(binding.missing):
         finders[argument.kind].only_fit(argument)
+    for argument in (a for a in binding.missing if a.kind == "amount" and a.is_required):
+        _keep_uncorrected(utterance, binding, argument)
     for argument in arguments:
         binding.used += _superseded(utterance, binding, argument, finders[argument.kind])
 
@@ -70,6 +74,21 @@ def _bind_values(utterance: Utterance, binding: Binding) -> None:
 def _counts_last(arguments: Iterable[Argument]) -> list[Argument]:
     """A number that is part of a date or a code is then no longer free."""
     return sorted(arguments, key=lambda argument: argument.kind in ("label", "amount"))
+
+
+def _keep_uncorrected(utterance: Utterance, binding: Binding, argument: Argument) -> None:
+    """In "the loft to 23, sorry, the lounge", the correction is of the room, and the 23 stands."""
+    clause = binding.clause
+    pointed = clause.words.get(argument.name, ())
+    if len(pointed) != 1 or not touches(pointed[0], clause.withdrawn):
+        return
+    after = max(end for _, end in clause.withdrawn)
+    places = [at for stretches in binding.places.values() for at in stretches if at[0] >= after]
+    figures = [m for m in utterance.marks_in(span(clause)) if isinstance(m.value, Quantity)]
+    if places and are_one(figures) and touches(figures[0], pointed):
+        value = value_of(figures[0], argument, binding.tool, is_step=clause.way != "to")
+        if value is not None:
+            binding.give(argument, [value], [span(figures[0])])
 
 
 def _superseded(utterance: Utterance, binding: Binding, argument: Argument, finder: Finder) -> list[Stretch]:

@@ -14,7 +14,17 @@ from edge_agent.tools.arguments import Argument, arguments_of
 from edge_agent.tools.effects import direction, opposed_words, takes_steps
 from edge_agent.tools.glossary import spellings
 from edge_agent.tools.relevance import relevance
-from edge_agent.tools.vocabulary import any_of, blanked, find, is_named, is_only, opening, skip, without
+from edge_agent.tools.vocabulary import (
+    any_of,
+    blanked,
+    find,
+    is_named,
+    is_only,
+    listed,
+    opening,
+    skip,
+    without,
+)
 
 
 def against_call(utterance: Utterance, binding: Binding, used: Sequence[Stretch]) -> Iterator[Stretch]:
@@ -26,6 +36,7 @@ def against_call(utterance: Utterance, binding: Binding, used: Sequence[Stretch]
     yield from _lost_repetition(utterance, binding)
     yield from _delays(utterance, binding)
     yield from _figures_from_timing(utterance, binding)
+    yield from _halving(utterance, binding)
     yield from _stray_pronouns(utterance, binding)
     yield from _outside_texts(utterance, binding, "methods")
     yield from _outside_texts(utterance, binding, "beyond_another") if binding.clause.way == "to" else ()
@@ -115,6 +126,13 @@ def _figures_from_timing(utterance: Utterance, binding: Binding) -> Iterator[Str
         is_delay = isinstance(found.value, Moment) and found.value.offset
         if is_delay and touches(found, taken) and touches(found, binding.clause.words.get(TIMING, ())):
             yield span(found)
+
+
+def _halving(utterance: Utterance, binding: Binding) -> Iterator[Stretch]:
+    """ "Down by half" is half of what it is now, and no step of 50 or of 0.5."""
+    if binding.clause.way != "to":
+        places = (at for stretches in binding.places.values() for at in stretches)
+        yield from (at for at in places if utterance.said(at).lower() in listed("halves"))
 
 
 def _lost_repetition(utterance: Utterance, binding: Binding) -> Iterator[Stretch]:
