@@ -138,7 +138,6 @@ def test_an_addition_never_yields_the_same_change(agent_with, farm, reader, kind
         ("[set_pump on=true] Starte die Pumpe nicht", "only understand"),
         ("[set_pump on=true] the goat knows how to start the pump", "how to"),
         ("[add_feed] add <kilograms:a kilo> more than usual", "more than"),
-        ("[set_lamp down] turn the lamp down by <percent:half>", "half"),
         ("[book_vet] cancel the vet <day:tomorrow> at <hour:9>", "cancel"),
     ],
 )
@@ -190,6 +189,17 @@ def test_a_step_starts_from_the_field_that_has_only_the_tools_words(tell, field,
     change = Tool("set_hatch", "Move the hatch.", schema, lambda **args: None)
     answer = tell(f"[set_hatch up] hatch up by <{argument}:5>", extras=[hatch_report, change])
     assert (answer.status, answer.steps[-1].args) == ("answered", {argument: 25})
+
+
+def test_down_by_half_is_no_step_of_fifty(tell, farm):
+    @tool(read_only=True)
+    def lamp_percent() -> int:
+        """Read the brightness of the yard lamp, in percent."""
+        return 60
+
+    assert tell("[set_lamp down] lamp down by <percent:half>", extras=[lamp_percent]).status == "needs_input"
+    tell("[set_lamp down] lamp down by <percent:20%>", extras=[lamp_percent])
+    assert farm.made == ["set_lamp percent=40"]
 
 
 def test_a_result_does_not_repeat_the_arguments(tell):
